@@ -1,0 +1,141 @@
+"""The calls that `import truewhite` offers. Each imports what it needs when it runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
+
+from truewhite.errors import TruewhiteError, UsageError
+from truewhite.results import Estimate, Result
+from truewhite.settings import Settings
+
+if TYPE_CHECKING:
+    from truewhite.color import Array
+    from truewhite.files.picture import Picture
+    from truewhite.files.source import Source
+
+PathLike = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The fields of `Settings`, as keyword arguments."""
+
+    method: str
+    temperature: float | None
+    tint: float | None
+    grey: tuple[int, int, int, int] | None
+    format: str
+    space: str
+    exposure: float
+
+
+def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
+    """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
+    from truewhite.balance.photo import estimate_file, estimate_picture
+
+    settings = Settings(**options)
+    if isinstance(photo, str | os.PathLike):
+        with _opened(photo) as source:
+            return estimate_file(source, settings)
+    return estimate_picture(_as_picture(photo), settings)
+
+
+def estimate_files(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    jobs: int | None = None,
+    memory: float | None = None,
+    **options: Unpack[Options],
+) -> list[Result]:
+    """A result for each photo in these files and folders, as `truewhite estimate` gives."""
+    from truewhite.batch.planning import plan_estimates
+    from truewhite.batch.running import run
+
+    return list(run(plan_estimates(_as_paths(paths), Settings(**options)), jobs, memory))
+
+
+@overload
+def correct(photos: PathLike | Array, **options: Unpack[Options]) -> Array: ...
+
+
+@overload
+def correct(
+    photos: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    memory: float | None = None,
+    **options: Unpack[Options],
+) -> list[Result]: ...
+
+
+def correct(
+    photos: PathLike | Iterable[PathLike] | Array,
+    output: PathLike | None = None,
+    *,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    memory: float | None = None,
+    **options: Unpack[Options],
+) -> Array | list[Result]:
+    """With `output`, write corrected copies as `truewhite correct` does, and return a result for each photo.
+
+    Without it, return the corrected pixels of one file or array. The array itself is not changed.
+    """
+    settings = Settings(**options)
+    if output is not None:
+        from truewhite.batch.planning import plan_corrections
+        from truewhite.batch.running import run
+
+        return list(run(plan_corrections(_as_paths(photos), Path(output), settings, overwrite), jobs, memory))
+
+    import numpy as np
+
+    from truewhite.balance.photo import Balancer, corrected_pixels
+
+    if isinstance(photos, str | os.PathLike):
+        with _opened(photos) as source:
+            return corrected_pixels(source, settings)
+    picture = _as_picture(np.array(photos, order="C"))
+    Balancer(settings)(picture)
+    return picture.pixels
+
+
+@contextmanager
+def _opened(path: PathLike) -> Iterator[Source]:
+    from truewhite.balance.photo import one_line_errors
+    from truewhite.files.source import open_source
+
+    try:
+        with one_line_errors(), open_source(Path(path)) as source:
+            yield source
+    except TruewhiteError as error:
+        error.args = (f"{os.fspath(path)}: {error}",)
+        raise
+
+
+def _as_paths(paths: PathLike | Iterable[PathLike] | Array) -> list[Path]:
+    if hasattr(paths, "dtype"):
+        raise UsageError("an array is corrected without an output: correct(array) returns the new array")
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _as_picture(array: Array) -> Picture:
+    import numpy as np
+
+    from truewhite.color.spaces import SRGB
+    from truewhite.files.picture import UNTAGGED_FLOAT, Picture, space_encoding
+
+    pixels = np.asarray(array)
+    if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.size == 0:
+        raise UsageError(f"expected a path, or an array of (height, width, 3 or 4), not of {pixels.shape}")
+    alpha = 3 if pixels.shape[2] == 4 else None
+    if pixels.dtype.kind == "f":
+        return Picture(pixels, UNTAGGED_FLOAT, 1, alpha)
+    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
+        raise UsageError(f"expected an array of uint8, uint16 or floats, not of {pixels.dtype}")
+    return Picture(pixels, space_encoding(SRGB), np.iinfo(pixels.dtype).max, alpha)

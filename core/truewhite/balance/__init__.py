@@ -1,0 +1,1 @@
+"""From files to samples, and from an estimate to corrected pixels."""

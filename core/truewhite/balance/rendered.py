@@ -1,0 +1,143 @@
+"""Correcting a rendered picture: a Bradford adaptation in linear light, which spares blown highlights."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from truewhite.balance.sampling import clip_level
+from truewhite.balance.tiles import for_each, look_up, one_if_same, root_table
+from truewhite.color import Array
+from truewhite.color.adaptation import BRADFORD, adaptation_matrix
+from truewhite.color.xyz import D65
+from truewhite.errors import TruewhiteError
+from truewhite.files.picture import Picture
+
+_TILE_PIXELS = 24_000
+_CLIPPING = (0.75, 0.97)  # between these linear levels, a channel goes from sound to clipped
+_BLOWN = (0.86, 0.97)  # and between these in its weakest channel, a pixel goes to blown white
+_NODES = 33
+_Transform = Callable[[Array], Array]
+
+
+def adaptation_to_white(light: Array) -> Array | None:
+    """The matrix on XYZ that makes a light (XYZ) white and keeps its luminance; None if it is white."""
+    light = light / light[1]
+    if np.allclose(light, D65, rtol=0, atol=1e-6):
+        return None
+    if (BRADFORD @ light).min() <= 0:
+        raise TruewhiteError("the light is too saturated to be made white")
+    return adaptation_matrix(light, D65)
+
+
+def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
+    """Apply a matrix on XYZ to a picture's pixels, in place."""
+    to_xyz = picture.encoding.to_xyz
+    transform = _transform(picture, np.linalg.solve(to_xyz, on_xyz @ to_xyz))
+    height, width = picture.pixels.shape[:2]
+    rows, columns = max(1, _TILE_PIXELS * threads // width), min(width, 32_000)
+
+    def work(tile: Array) -> None:
+        tile[..., :3] = transform(tile)
+
+    tiles = (
+        picture.pixels[y : y + rows, x : x + columns]
+        for y in range(0, height, rows)
+        for x in range(0, width, columns)
+    )
+    for_each(work, tiles, threads)
+
+
+def _transform(picture: Picture, matrix: Array) -> _Transform:
+    """The function from a tile of stored pixels to its new stored colours."""
+    encoding, dtype, top = picture.encoding, picture.pixels.dtype, picture.top
+    can_clip = clip_level(picture) == 1
+
+    def balance(linear: Array) -> Array:
+        result = cv2.transform(linear, matrix)
+        return _spare_highlights(linear, result) if can_clip else result
+
+    encode = encoding.encode
+    if (
+        encode is not None
+        and dtype in (np.uint8, np.uint16)
+        and not (picture.premultiplied or encoding.is_lab)
+    ):
+        stored = np.minimum(np.arange(np.iinfo(dtype).max + 1) / top, 1)
+        to_linear = one_if_same(encoding.decode(stored[:, None].repeat(3, axis=1)).astype(np.float32))
+        from_linear = root_table(encode, top, dtype)
+        return lambda tile: look_up(
+            balance(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear
+        )
+
+    if encode is None:
+        convert = _through_look_up_profile(encoding.decode, matrix)
+    else:
+
+        def convert(values: Array) -> Array:
+            return encode(balance(np.ascontiguousarray(encoding.decode(values))))
+
+    def transform(tile: Array) -> Array:
+        values, divisor = picture.scaled(tile)
+        with np.errstate(invalid="ignore", over="ignore"):
+            result = convert(values)
+            if not picture.is_float:
+                return np.rint(np.clip(result, 0, 1) * divisor)
+            if not np.isfinite(values).all():  # one channel that is no number must not spread to the others
+                result = np.where(np.isfinite(values).all(axis=-1, keepdims=True), result, values)
+            largest = np.finfo(dtype).max
+            return np.where(np.isfinite(result), np.clip(result * divisor, -largest, largest), result)
+
+    return transform
+
+
+def _spare_highlights(before: Array, after: Array) -> Array:
+    """Undo, in `after`, the tints that balancing gives to clipped colours.
+
+    A clipped channel was really brighter than stored, so it is not turned down below the others. Where all
+    three are clipped the colour is unknown, and the pixel stays as it was.
+    """
+    red, green, blue = cv2.split(before)
+    places = np.flatnonzero(cv2.max(cv2.max(red, green), blue) > _CLIPPING[0])
+    if len(places):
+        old = np.stack([channel.ravel().take(places) for channel in (red, green, blue)])
+        new = after.reshape(-1, 3).take(places, axis=0).T.copy()
+        new += _ramp(old, *_CLIPPING) * np.maximum(np.minimum(old, new.max(axis=0)) - new, 0)
+        new += _ramp(old.min(axis=0), *_BLOWN) * (old - new)
+        for channel, values in zip(after.reshape(-1, 3).T, new, strict=True):
+            channel[places] = values
+    return after
+
+
+def _ramp(values: Array, low: float, high: float) -> Array:
+    return np.asarray(np.clip((values - low) * (1 / (high - low)), 0, 1))
+
+
+def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
+    """Scanner profiles only map device values to colours, so solve for the way back on a grid."""
+    steps = np.linspace(0, 1, _NODES)
+    nodes = np.stack(np.meshgrid(steps, steps, steps, indexing="ij"), axis=-1).reshape(-1, 3)
+
+    def lightness(linear: Array) -> Array:
+        return np.asarray(np.sign(linear) * np.sqrt(np.abs(linear) + 1e-4) - np.sign(linear) * 1e-2)
+
+    wanted, found = lightness(decode(nodes) @ matrix.T), nodes.copy()
+    for _ in range(8):  # damped Gauss-Newton
+        here, step = lightness(decode(found)), np.where(found > 0.5, -0.02, 0.02)
+        slopes = np.stack([(lightness(decode(found + step * axis)) - here) for axis in np.eye(3)], axis=1)
+        slopes /= step[..., None]
+        normal = slopes @ slopes.swapaxes(1, 2) + 1e-3 * np.eye(3)
+        move = np.linalg.solve(normal, slopes @ (wanted - here)[..., None])[..., 0]
+        found = np.clip(found + np.clip(move, -0.2, 0.2), 0, 1)
+    found = _spare_highlights(nodes[None] ** 2.2, found[None] ** 2.2)[0] ** (1 / 2.2)
+    slices = (found - nodes).reshape(_NODES**2, _NODES, 3).astype(np.float32)
+
+    def convert(values: Array) -> Array:
+        red, green, blue = cv2.split(np.clip(np.nan_to_num(values), 0, 1).astype(np.float32) * (_NODES - 1))
+        lower = np.minimum(np.floor(red), _NODES - 2)
+        near, far = (
+            cv2.remap(slices, blue, (lower + up) * _NODES + green, cv2.INTER_LINEAR) for up in (0, 1)
+        )
+        return np.asarray(values + near + (far - near) * (red - lower)[..., None])
+
+    return convert

@@ -1,0 +1,63 @@
+"""Taking the Sample of sensor data or of a rendered picture."""
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.files.orientation import stored_area
+from truewhite.files.picture import Picture
+from truewhite.files.raw.sensor import Raw
+from truewhite.illuminant.sample import EMPTY, Sample, sample_grid
+
+Rectangle = tuple[int, int, int, int]
+_CLIPPED = 0.975  # 253 of 255 in sRGB, as JPEG coding scatters clipped values
+
+
+def sample_raw(raw: Raw, rectangle: Rectangle | None = None) -> Sample:
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        values = raw.linear(rows, columns)
+        clipped = values >= raw.saturation
+        raw.shade(values, rows, columns)
+        return values, clipped if clipped.ndim == 2 else clipped.any(axis=-1)
+
+    area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
+    colors, usable = sample_grid(read, *area, raw.pattern)
+    rgb = colors @ raw.to_rgb.T
+    return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.calibration, raw.as_shot, is_sensor=True)
+
+
+def sample_picture(picture: Picture, rectangle: Rectangle | None = None) -> Sample:
+    encoding, ceiling = picture.encoding, clip_level(picture)
+
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        if picture.indices is None:
+            stored = picture.pixels[rows[:, None], columns]
+        else:
+            stored = picture.pixels[0].take(picture.indices[rows[:, None], columns], axis=0, mode="clip")
+        values = picture.scaled(stored)[0]
+        unknown = ~np.isfinite(values)
+        values[unknown] = 0
+        linear = encoding.decode(values)
+        # A look-up profile does not put the device's limits at 1.
+        clipped = unknown | ((values**2.2 if encoding.encode is None else linear) >= _CLIPPED * ceiling)
+        spoiled = clipped[..., 0] | clipped[..., 1] | clipped[..., 2]
+        return linear, spoiled if picture.alpha is None else spoiled | (
+            stored[..., picture.alpha] < picture.top / 2
+        )
+
+    height, width = picture.shape
+    area = stored_area(rectangle, range(height), range(width), picture.orientation)
+    # In eight bits, the lowest steps are mostly rounding.
+    empty = 4 * EMPTY if picture.top <= 255 and not picture.is_float else EMPTY
+    rgb, usable = sample_grid(read, *area, empty=empty)
+    return Sample(rgb, usable, Calibration((np.linalg.inv(encoding.to_xyz),)), np.ones(3), is_sensor=False)
+
+
+def clip_level(picture: Picture) -> float:
+    """The linear level at which highlights are blown. A float picture that goes past 1 has none."""
+    if not picture.is_float:
+        return 1.0
+    colors = picture.pixels[..., :3] if picture.pixels.shape[2] > 3 else picture.pixels
+    step = 1 + colors.size // 3_000_000
+    rows = colors[::step]
+    return np.inf if ((rows > 1.001) & (rows < np.inf)).any() else 1.0

@@ -1,0 +1,96 @@
+"""Finding the photos among the files and folders that a user names."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from truewhite.files.kinds import SUFFIXES, UNSUPPORTED_SUFFIXES
+from truewhite.results import Result
+
+_PHOTO_SUFFIXES = {suffix for suffixes in SUFFIXES.values() for suffix in suffixes}
+# Thumbnails and waste baskets that systems keep beside photos, under names that start with no dot.
+_SYSTEM_FOLDERS = {"@eadir", "__macosx", "$recycle.bin", "#recycle", "system volume information"}
+
+FileId = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    relative: Path  # to the folder that was named; a file that was named has just its name
+    is_named: bool
+
+
+def file_id(path: Path) -> FileId | None:
+    """The same for every name of one file or folder, and None if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list[Found], list[Result]]:
+    """Each photo once, in order of name, and a result for each thing that cannot be one.
+
+    The folder `output` is not entered unless it is named itself.
+    """
+    photos: dict[str, Found] = {}
+    others = []
+    barred = {file_id(output)} if output else set()
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112  (unlike Path.is_dir, this never raises)
+            items: Iterable[Found | Result] = _walk(path, barred)
+        else:
+            items = (
+                []
+                if path.name.startswith("._") or _is_sidecar(path)
+                else [_photo(path, Path(path.name), True)]
+            )
+        for item in items:
+            if isinstance(item, Found):
+                photos.setdefault(os.path.join(os.path.realpath(item.path.parent), item.path.name), item)  # noqa: PTH118
+            else:
+                others.append(item)
+    return list(photos.values()), others
+
+
+def _is_sidecar(path: Path) -> bool:
+    return path.suffix.lower() in (".xmp", ".pp3", ".dop", ".arp", ".thm", ".aae", ".on1", ".acr")
+
+
+def _photo(path: Path, relative: Path, is_named: bool) -> Found | Result:
+    if path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+        return Result(
+            path,
+            "failed" if is_named else "skipped",
+            message=f"{path.suffix[1:].upper()} files are not supported",
+        )
+    return Found(path, relative, is_named)
+
+
+def _walk(root: Path, barred: set[FileId | None]) -> Iterator[Found | Result]:
+    """Links to folders are followed, but no folder is entered twice, and real names come first."""
+    seen = barred - {file_id(root)}
+    waiting = [root]
+    while waiting:
+        folder = waiting.pop()
+        if (identity := file_id(folder)) in seen:
+            continue
+        seen.add(identity)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted((e for e in listing if not e.name.startswith(".")), key=lambda e: e.name)
+        except OSError as error:
+            yield Result(folder, "failed", message=error.strerror)
+            continue
+        folders = []
+        for entry in entries:
+            path = folder / entry.name
+            if os.path.isdir(entry):  # noqa: PTH112
+                if entry.name.lower() not in _SYSTEM_FOLDERS:
+                    waiting.insert(0, path) if entry.is_symlink() else folders.append(path)
+            elif path.suffix.lower() in _PHOTO_SUFFIXES or path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+                yield _photo(path, path.relative_to(root), False)
+        waiting += reversed(folders)

@@ -1,0 +1,118 @@
+"""Deciding, before any photo is decoded, what `correct` will write and what it must leave alone."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from truewhite.batch.finding import FileId, Found, file_id, find_photos
+from truewhite.batch.jobs import Job
+from truewhite.batch.naming import output_names
+from truewhite.errors import TruewhiteError, UsageError
+from truewhite.files.kinds import SUFFIXES, Kind, kind_of
+from truewhite.files.source import open_source
+from truewhite.files.stamp import Stamp, make_stamp, read_stamp, source_digest
+from truewhite.results import Result
+from truewhite.settings import FORMATS, Settings
+
+
+@dataclass(frozen=True)
+class _Glance:
+    kind: Kind | None = None  # None if it is no photo, or cannot be read: its job will say why
+    stamp: Stamp | None = None
+    digest: str | None = None
+
+
+def plan_estimates(paths: Sequence[Path], settings: Settings) -> list[Job | Result]:
+    photos, others = find_photos(paths)
+    return [*others, *(Job(photo.path, settings) for photo in photos)]
+
+
+def plan_corrections(
+    paths: Sequence[Path], output: Path, settings: Settings, overwrite: bool
+) -> list[Job | Result]:
+    """`output` is a folder, or the name of a picture file if there is just one file to correct."""
+    photos, others = find_photos(paths, output)
+    glances = {photo.path: _glance(photo.path) for photo in photos}
+    photos = _without_outputs(photos, glances, output)
+    kinds = [glances[photo.path].kind for photo in photos]
+
+    single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
+    if single and len(paths) == len(photos) == 1 and photos[0].is_named and not output.is_dir():
+        if kinds[0] not in ("raw", single, None):
+            raise UsageError(f"{photos[0].path} keeps its format, so it cannot become {output.name}")
+        settings, targets = replace(settings, format=single), [output]
+    elif os.path.lexists(output) and not output.is_dir():
+        raise UsageError(f"{output} is not a folder")
+    else:
+        suffixes = [_suffix(photo.path, kind, settings) for photo, kind in zip(photos, kinds, strict=True)]
+        targets = [output / name for name in output_names(photos, suffixes)]
+
+    inputs = {file_id(photo.path) for photo in photos}
+    homes = {file_id(folder) for folder in {photo.path.parent for photo in photos}}
+    trees = {file_id(path) for path in paths}
+    planned: list[Job | Result] = [*others]
+    for photo, kind, target in zip(photos, kinds, targets, strict=True):
+        job = Job(photo.path, settings, target, overwrite)
+        if kind is None or not os.path.lexists(target):
+            planned.append(job)
+            continue
+        existing = _glance(target)
+        is_original = existing.kind and not existing.stamp and _is_among_inputs(target, homes, trees)
+        if is_original or file_id(target) in inputs:
+            planned.append(
+                Result(photo.path, "failed", message=f"its output would replace the original {target}")
+            )
+        else:
+            planned.append(job if overwrite else _left_alone(job, target, existing.stamp, kind))
+    return planned
+
+
+def _glance(path: Path) -> _Glance:
+    try:
+        with open_source(path) as source:
+            kind = kind_of(path, source.data)
+            return _Glance(kind, read_stamp(source.data), source_digest(path, len(source.data)))
+    except (OSError, ValueError, TruewhiteError):
+        return _Glance()
+
+
+def _without_outputs(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> list[Found]:
+    """Leave out what we made from these same photos, and all that we made in the output folder."""
+    digests, folder = {glance.digest for glance in glances.values()}, output.resolve()
+
+    def is_output(photo: Found) -> bool:
+        stamp = glances[photo.path].stamp
+        if stamp is None:
+            return False
+        return stamp.source in digests or (not photo.is_named and photo.path.resolve().is_relative_to(folder))
+
+    return [photo for photo in photos if not is_output(photo)]
+
+
+def _suffix(path: Path, kind: Kind | None, settings: Settings) -> str:
+    if kind is None:
+        return path.suffix
+    suffixes = SUFFIXES[settings.format if kind == "raw" else kind]
+    return path.suffix if path.suffix.lower() in suffixes else suffixes[0]
+
+
+def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId | None]) -> bool:
+    return file_id(target.parent) in homes or any(
+        file_id(folder) in trees for folder in target.resolve().parents
+    )
+
+
+def _left_alone(job: Job, target: Path, found: Stamp | None, kind: Kind) -> Result:
+    wanted = make_stamp(job.path, job.settings, kind == "raw")
+    if found is None or found.source != wanted.source:
+        message = f"{target} exists and is not its finished copy; --overwrite replaces it"
+        return Result(job.path, "failed", message=message)
+    if found.settings != wanted.settings:
+        used = ", ".join(f"{name} {value}" for name, value in found.settings.items()) or "the defaults"
+        message = f"{target} was made with different settings ({used}); --overwrite redoes it"
+    elif abs(found.modified - wanted.modified) > 2:  # memory cards keep time in steps of two seconds
+        message = f"it has been modified since {target} was made; --overwrite redoes it"
+    else:
+        return Result(job.path, "finished", output=target)
+    return Result(job.path, "skipped", output=target, message=message)

@@ -1,0 +1,65 @@
+"""A worker process: reads jobs from standard input and writes results to standard output."""
+
+import faulthandler
+import json
+import os
+import sys
+import threading
+from queue import SimpleQueue
+from typing import Any
+
+from truewhite.balance.photo import correct_file, estimate_file, one_line_errors
+from truewhite.batch.jobs import Job, job_from, to_line
+from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.files.atomic import atomic_write
+from truewhite.files.source import Reserve, open_source
+from truewhite.results import Result
+
+# A decoder that hangs is stopped after ten minutes, and a second more for each megabyte that it needs.
+_PATIENCE = 600
+
+
+def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
+    try:
+        with one_line_errors(), open_source(job.path, reserve, threads) as source:
+            if job.output is None:
+                estimate = estimate_file(source, job.settings)
+                return Result(job.path, "estimated", estimate, message=estimate.note)
+            with atomic_write(job.output, job.overwrite) as out:
+                estimate, notes = correct_file(source, job.settings, out)
+        message = "; ".join(filter(None, (estimate.note, *notes))) or None
+        return Result(job.path, "corrected", estimate, job.output, message)
+    except NothingToBalance as error:
+        return Result(job.path, "skipped", message=str(error))
+    except TruewhiteError as error:
+        return Result(job.path, "failed", message=str(error))
+
+
+def main() -> None:
+    # Whatever a library prints must not get among the results.
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    inbox: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            inbox.put(json.loads(line))
+        os._exit(0)  # the batch has ended or was killed, so stop even in the middle of a file
+
+    def reserve(size: int) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        replies.write(to_line(size))
+        inbox.get()
+        faulthandler.dump_traceback_later(_PATIENCE + size / 1e6, exit=True)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        job = job_from(inbox.get())
+        faulthandler.dump_traceback_later(_PATIENCE, exit=True)
+        result = run_job(job, reserve, threads=int(os.environ["OMP_NUM_THREADS"]))
+        faulthandler.cancel_dump_traceback_later()
+        replies.write(to_line(result))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""Reading and writing RGB ICC profiles (ICC.1:2010)."""
+
+import struct
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.adaptation import adaptation_matrix
+from truewhite.color.spaces import LINEAR, PROPHOTO, Curve, RgbSpace
+from truewhite.color.xyz import D65
+from truewhite.errors import TruewhiteError
+from truewhite.files.picture import Encoding
+
+_PCS_WHITE = np.array([0.9642, 1.0, 0.8249])
+_Function = Callable[[Array], Array]
+
+
+@lru_cache(maxsize=4)
+def read_profile(profile: bytes) -> Encoding:
+    """The encoding that a profile describes, for the relative colorimetric intent."""
+    try:
+        if profile[36:40] != b"acsp":
+            raise ValueError
+        if profile[16:20] != b"RGB ":
+            raise TruewhiteError("its ICC profile is not for RGB, though its pixels are")
+        (count,) = struct.unpack_from(">I", profile, 128)
+        table = struct.iter_unpack(">4sII", profile[132 : 132 + 12 * min(count, 100)])
+        tags = {name: profile[start : start + size] for name, start, size in table}
+        if b"A2B0" in tags or b"A2B1" in tags:
+            return Encoding(PROPHOTO.to_xyz(), partial(_look_up, profile), None)
+        colorants = np.array([_numbers(tags[name][8:20]) for name in (b"rXYZ", b"gXYZ", b"bXYZ")]).T
+        to_xyz = adaptation_matrix(colorants.sum(axis=1), D65) @ colorants
+        if not np.linalg.cond(to_xyz) < 1e3:
+            raise ValueError
+        decoders, encoders = zip(*(_curve(tags[name]) for name in (b"rTRC", b"gTRC", b"bTRC")), strict=True)
+    except (ValueError, KeyError, IndexError, ZeroDivisionError, struct.error):
+        raise TruewhiteError("its ICC profile is damaged") from None
+    if tags[b"rTRC"] == tags[b"gTRC"] == tags[b"bTRC"]:
+        return Encoding(to_xyz, decoders[0], encoders[0])
+    return Encoding(to_xyz, partial(_each_channel, decoders), partial(_each_channel, encoders))
+
+
+def _numbers(data: bytes) -> Array:
+    return np.frombuffer(data, ">i4") / 65536
+
+
+def _curve(tag: bytes) -> tuple[_Function, _Function]:
+    if tag[:4] == b"para":
+        kind = tag[9]
+        values = _numbers(tag[12 : 12 + 4 * (1, 3, 4, 5, 7)[kind]]).tolist()
+        if kind in (1, 2):
+            gamma, a, b, floor = [*values, 0.0][:4]
+            values = [gamma, a, b, 0.0, -b / a, floor, floor]
+        curve = Curve(*values)
+    else:
+        (count,) = struct.unpack_from(">I", tag, 8)
+        table = np.frombuffer(tag, ">u2", count, 12)
+        if count > 1:
+            return _tabulated(table / 65535)
+        curve = Curve(int(table[0]) / 256) if count else LINEAR
+    if curve.gamma <= 0 or curve.a <= 0:
+        raise ValueError
+    return curve.decode, curve.encode
+
+
+def _tabulated(linear: Array) -> tuple[_Function, _Function]:
+    # Rounding leaves flat steps in the shadows, which could not be inverted.
+    rising = np.maximum.accumulate(linear) + np.arange(len(linear)) * 1e-12
+    encoded = np.linspace(0, 1, len(linear))
+    return partial(_interpolate, encoded, rising), partial(_interpolate, rising, encoded)
+
+
+def _interpolate(inputs: Array, outputs: Array, values: Array) -> Array:
+    """Beyond the table, where only float pictures reach, values carry on in proportion."""
+    result = np.interp(values, inputs, outputs) + values - np.clip(values, 0, max(1, inputs[-1]))
+    return np.asarray(result, dtype=values.dtype)
+
+
+def _each_channel(functions: tuple[_Function, ...], values: Array) -> Array:
+    return np.stack([function(values[..., i]) for i, function in enumerate(functions)], axis=-1)
+
+
+def _look_up(profile: bytes, values: Array) -> Array:
+    """Device values to linear ProPhoto RGB, through LittleCMS."""
+    import imagecodecs
+
+    device = np.ascontiguousarray(values.reshape(1, -1, 3), dtype=np.float32)
+    working = write_profile(RgbSpace("Linear ProPhoto", PROPHOTO.primaries, PROPHOTO.white, LINEAR))
+    try:
+        linear = imagecodecs.cms_transform(
+            device, profile, working, colorspace="rgb", outcolorspace="rgb", intent=1
+        )
+    except imagecodecs.CmsError:
+        raise TruewhiteError("its ICC profile is damaged") from None
+    return np.asarray(linear).reshape(values.shape)
+
+
+def write_profile(space: RgbSpace) -> bytes:
+    """A version 4 display profile of a space."""
+    curve = space.curve
+    if curve.c:
+        response = (
+            b"para" + struct.pack(">4xH2x", 3) + _fixed([curve.gamma, curve.a, curve.b, curve.c, curve.d])
+        )
+    else:
+        response = b"para" + struct.pack(">4xH2x", 0) + _fixed([curve.gamma])
+    tags = {
+        b"desc": _text(space.name),
+        b"cprt": _text("No copyright, use freely"),
+        b"wtpt": b"XYZ \0\0\0\0" + _fixed(_PCS_WHITE),
+        b"chad": b"sf32\0\0\0\0" + _fixed(adaptation_matrix(space.white, _PCS_WHITE)),
+    }
+    for letter, colorant in zip((b"r", b"g", b"b"), space.to_xyz(_PCS_WHITE).T, strict=True):
+        tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + _fixed(colorant)
+        tags[letter + b"TRC"] = response
+
+    table, body, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
+    for name, tag in tags.items():
+        table += struct.pack(">4sII", name, start + len(body), len(tag))
+        body += tag + bytes(-len(tag) % 4)
+    size, version, date = start + len(body), 0x04300000, (2027, 1, 1, 0, 0, 0)
+    header = struct.pack(">I4xI12s6H4s28x", size, version, b"mntrRGB XYZ ", *date, b"acsp") + _fixed(
+        _PCS_WHITE
+    )
+    return header.ljust(128, b"\0") + table + body
+
+
+def _fixed(values: Array | list[float]) -> bytes:
+    return bytes(np.round(np.ravel(values) * 65536).astype(">i4").tobytes())
+
+
+def _text(text: str) -> bytes:
+    encoded = text.encode("utf-16-be")
+    return b"mluc" + struct.pack(">4xII4sII", 1, 12, b"enUS", len(encoded), 28) + encoded

@@ -1,0 +1,54 @@
+"""The eight EXIF orientations."""
+
+from truewhite.color import Array
+from truewhite.errors import TruewhiteError
+
+
+def is_sideways(orientation: int) -> bool:
+    return 5 <= orientation <= 8
+
+
+def stored_view(upright: Array, orientation: int) -> Array:
+    """A view of an upright picture with its pixels in the order in which the file stores them."""
+    mirrored = upright[_step(orientation in (3, 4, 7, 8)), _step(orientation in (2, 3, 6, 7))]
+    return mirrored.swapaxes(0, 1) if is_sideways(orientation) else mirrored
+
+
+def upright_view(stored: Array, orientation: int) -> Array:
+    """The inverse of `stored_view`. Only the quarter turns do not undo themselves."""
+    return stored_view(stored, {6: 8, 8: 6}.get(orientation, orientation))
+
+
+def stored_area(
+    rectangle: tuple[int, int, int, int] | None,
+    rows: range,
+    columns: range,
+    orientation: int,
+    stretch: tuple[float, float] = (1, 1),
+) -> tuple[range, range]:
+    """The stored rows and columns under x, y, width and height of the upright picture; None means all.
+
+    `stretch` is how much the stored rows and columns are enlarged to make the pixels square.
+    """
+    if rectangle is None:
+        return rows, columns
+    x, y, width, height = rectangle
+    order = _step(is_sideways(orientation))
+    (down, across), (by_y, by_x) = (rows, columns)[order], stretch[order]
+    full_width, full_height = round(len(across) * by_x), round(len(down) * by_y)
+    if x + width > full_width or y + height > full_height:
+        raise TruewhiteError(
+            f"the grey rectangle is not inside the picture's {full_width} x {full_height} pixels"
+        )
+
+    def part(span: range, mirrored: bool, start: int, size: int, by: float) -> range:
+        first = int(start / by)
+        return span[_step(mirrored)][first : first + max(1, round(size / by))][_step(mirrored)]
+
+    down = part(down, orientation in (3, 4, 7, 8), y, height, by_y)
+    across = part(across, orientation in (2, 3, 6, 7), x, width, by_x)
+    return (across, down) if is_sideways(orientation) else (down, across)
+
+
+def _step(backwards: bool) -> slice:
+    return slice(None, None, -1 if backwards else 1)

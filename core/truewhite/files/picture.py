@@ -1,0 +1,62 @@
+"""A rendered picture, whichever file it came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.spaces import LINEAR, SRGB, RgbSpace
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """How stored values (..., 3), scaled to 0-1, relate to linear RGB."""
+
+    to_xyz: Array  # (3, 3); R = G = B is D65
+    decode: Callable[[Array], Array]
+    encode: Callable[[Array], Array] | None  # None for look-up profiles, which need not work backwards
+    is_lab: bool = False
+
+
+@cache
+def space_encoding(space: RgbSpace) -> Encoding:
+    return Encoding(space.to_xyz(), space.curve.decode, space.curve.encode)
+
+
+UNTAGGED_FLOAT = Encoding(SRGB.to_xyz(), LINEAR.decode, LINEAR.encode)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Array  # (height, width, 3 or more), as stored; with `indices`, a palette (1, colours, 3 or 4)
+    encoding: Encoding
+    top: float  # the stored value of full white
+    alpha: int | None = None  # its channel
+    premultiplied: bool = False
+    indices: Array | None = None  # (height, width)
+    orientation: int = 1  # as in EXIF
+    is_preview: bool = False  # a small copy of the picture before it
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        height, width = (self.pixels if self.indices is None else self.indices).shape[:2]
+        return height, width
+
+    @property
+    def is_float(self) -> bool:
+        return self.pixels.dtype.kind == "f"
+
+    def scaled(self, stored: Array) -> tuple[Array, Array | float]:
+        """Some of the stored pixels as straight colours from 0 to 1, and what they were divided by."""
+        values = stored[..., :3].astype(np.result_type(stored.dtype, np.float32))
+        if not self.premultiplied:
+            return values / self.top, self.top
+        alpha = stored[..., self.alpha, None].astype(values.dtype)
+        divisor = np.where(alpha > 0, alpha, self.top)
+        return values / divisor, divisor
+
+
+Recolor = Callable[[Picture], bool]
+"""Corrects a picture's pixels in place, and says whether it changed them."""

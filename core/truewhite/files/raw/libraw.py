@@ -1,0 +1,137 @@
+"""Reading the makers' RAW formats through LibRaw."""
+
+import io
+from typing import Any
+
+import numpy as np
+import rawpy
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.color.spaces import SRGB
+from truewhite.errors import TruewhiteError
+from truewhite.files.kinds import is_phase_one
+from truewhite.files.raw.containers import declared_size
+from truewhite.files.raw.sensor import BYTES_PER_PIXEL, Raw, monochrome
+from truewhite.files.source import Source, Truncated
+
+MAX_FILE_SIZE = 2_000_000_000
+# Linear camera colours, with nothing balanced, brightened or turned.
+UNTOUCHED: dict[str, Any] = {
+    "output_color": rawpy.ColorSpace.raw,
+    "output_bps": 16,
+    "gamma": (1, 1),
+    "user_wb": [1, 1, 1, 1],
+    "user_flip": 0,
+    "no_auto_bright": True,
+    "adjust_maximum_thr": 0,
+}
+_ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's flip
+_PERIODS = (2, 4, 6, 8, 16)
+
+
+def read(source: Source) -> Raw:
+    handle = _unpack(source)
+    if handle.num_colors == 1:
+        raise monochrome()
+    sizes, colors = handle.sizes, handle.num_colors
+    multipliers = np.array(handle.camera_whitebalance[:colors])
+    common: dict[str, Any] = {
+        "sensor": Calibration((_matrix(handle),)),
+        "recorded_light": 1 / multipliers if multipliers.min() > 0 else None,
+        "orientation": _ORIENTATIONS[sizes.flip % 8],
+    }
+    is_diagonal = sizes.height > sizes.raw_height or sizes.width > sizes.raw_width
+    filters = None if is_diagonal or handle.raw_type == rawpy.RawType.Stack else _filters(handle)
+    if is_diagonal or is_phase_one(source.data) or (filters is not None and len(filters) > 8):
+        # Only LibRaw knows these sensors' geometry or black level, so it also demosaics them.
+        data = handle.postprocess(**UNTOUCHED)
+        whole = range(data.shape[0]), range(data.shape[1])
+        return Raw(data, None, np.zeros((1, 1, 1), np.float32), np.array(65535), *whole, **common)
+
+    data, levels = handle.raw_image_visible, np.array(handle.black_level_per_channel, np.float32)
+    if filters is None:
+        data, pattern, black = data[..., :colors], None, levels[None, None, :colors]
+    else:
+        # With three colours, LibRaw numbers the second green 3.
+        pattern, black = np.where(filters == colors, 1, filters), levels[filters]
+    white, linear_limit = handle.white_level, min(handle.camera_white_level_per_channel or [0])
+    if (white + black.max()) / 2 < linear_limit < white:
+        white = linear_limit
+    if white <= black.max():
+        raise TruewhiteError("damaged: the white level is not above black")
+    rows = _crop(sizes.height, sizes.crop_top_margin - sizes.top_margin, sizes.crop_height)
+    columns = _crop(sizes.width, sizes.crop_left_margin - sizes.left_margin, sizes.crop_width)
+    return Raw(
+        data, pattern, black, np.array(white), rows, columns, pixel_aspect=sizes.pixel_aspect, **common
+    )
+
+
+def _unpack(source: Source) -> rawpy.RawPy:
+    size = len(source.data)
+    if size > MAX_FILE_SIZE:
+        raise TruewhiteError(f"over the limit of {MAX_FILE_SIZE // 10**9} GB for a RAW file")
+    needed = declared_size(source.data)
+    handle, is_open = rawpy.RawPy(), False
+    try:
+        source.file.seek(0)
+        handle.open_buffer(source.file)  # by name, LibRaw cannot open every path
+        is_open = True
+        source.admit(handle.sizes.raw_width, handle.sizes.raw_height, BYTES_PER_PIXEL + 8)
+        handle.unpack()
+        # Some cameras overstate the size of their data. Then the missing bytes make no difference.
+        if needed > size and (needed > 3 * size or _depends_on_padding(source, handle, needed - size)):
+            raise Truncated(source.data, needed)
+    except rawpy.LibRawError as error:
+        if needed > size:
+            raise Truncated(source.data, needed) from None
+        raise TruewhiteError(_cause(error, is_open)) from None
+    return handle
+
+
+def _depends_on_padding(source: Source, handle: rawpy.RawPy, missing: int) -> bool:
+    with rawpy.imread(io.BytesIO(source.data[:] + b"\x55" * missing)) as padded:
+        return not np.array_equal(handle.raw_image, padded.raw_image)
+
+
+def _cause(error: rawpy.LibRawError, is_open: bool) -> str:
+    if isinstance(error, rawpy.LibRawTooBigError | rawpy.LibRawUnsufficientMemoryError):
+        return "too large for LibRaw to decode"
+    if not is_open:
+        return "not a RAW file that LibRaw knows: a newer camera or compression, or a damaged header"
+    if isinstance(error, rawpy.LibRawFileUnsupportedError | rawpy.LibRawNotImplementedError):
+        return "LibRaw knows this camera, but cannot decode this kind of compression"
+    if isinstance(error, rawpy.LibRawIOError):
+        return "truncated or damaged: the sensor data ends early"
+    return "damaged: the sensor data does not decode"
+
+
+def _filters(handle: rawpy.RawPy) -> Array:
+    """One period of colour numbers, from the visible corner. rawpy's own pattern starts in the margin."""
+    top, left = handle.sizes.top_margin, handle.sizes.left_margin
+    filters = np.array([[handle.raw_color(top + y, left + x) for x in range(32)] for y in range(32)])
+    down, across = (next(p for p in _PERIODS if np.array_equal(f[p:], f[:-p])) for f in (filters, filters.T))
+    return filters[:down, :across]
+
+
+def _crop(size: int, start: int, length: int) -> range:
+    """The camera's own frame, without the border. A deeper crop is an aspect setting, and is left to the user."""
+    return (
+        range(start, start + length) if start >= 0 and 0.95 * size <= length <= size - start else range(size)
+    )
+
+
+def _matrix(handle: rawpy.RawPy) -> Array:
+    colors = handle.num_colors
+    matrix = handle.rgb_xyz_matrix[:colors].astype(float)
+    if np.linalg.matrix_rank(matrix) == 3:
+        return matrix
+    # Next best is the maker's matrix from balanced colours to sRGB, and then none.
+    to_srgb = handle.color_matrix[:, :colors].astype(float)
+    if np.linalg.matrix_rank(to_srgb) < 3:
+        if colors == 4:
+            raise TruewhiteError("LibRaw has no colour matrix for this four-colour camera")
+        to_srgb = np.eye(3)
+    daylight = np.array(handle.daylight_whitebalance[:colors])
+    daylight = daylight if daylight.min() > 0 else np.ones(colors)
+    return np.asarray(np.linalg.pinv(to_srgb) @ SRGB.from_xyz() / daylight[:, None])

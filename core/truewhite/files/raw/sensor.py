@@ -1,0 +1,141 @@
+"""Sensor data, with all that is needed to make linear light of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.color.spaces import LINEAR_REC2020, SRGB
+from truewhite.color.temperature import xy_to_temperature
+from truewhite.errors import NothingToBalance
+from truewhite.files.raw.opcodes import Opcodes
+
+BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
+_NEARLY_FULL = 0.985  # sensors bend just under their white level
+
+
+def monochrome() -> NothingToBalance:
+    return NothingToBalance("a monochrome RAW file has no RGB colour to balance")
+
+
+def unknown_camera() -> Calibration:
+    """Where no matrix is known, the balanced channels are taken for sRGB's."""
+    return Calibration((SRGB.from_xyz(),))
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    data: Array  # a mosaic (height, width), or (height, width, colours)
+    pattern: Array | None  # the colour numbers of one period of the mosaic
+    black: Array  # one period (rows, columns[, colours]) of black levels
+    white: Array  # () or (colours,)
+    rows: range  # the picture within `data`
+    columns: range
+    sensor: Calibration  # of the three or four colours
+    recorded_light: Array | None  # as shot, not yet checked
+    orientation: int = 1  # as in EXIF
+    pixel_aspect: float = 1.0  # a pixel's width over its height
+    exposure: float = 0.0  # the file's own baseline, in stops
+    black_by_row: Array | None = None
+    black_by_column: Array | None = None
+    opcodes: Opcodes = field(default_factory=Opcodes)
+
+    @property
+    def stretch(self) -> tuple[float, float]:
+        """How much rows and columns are enlarged to make the pixels square."""
+        return max(1, 1 / self.pixel_aspect), max(1, self.pixel_aspect)
+
+    @cached_property
+    def to_rgb(self) -> Array:
+        """The (3, colours) matrix to the file's RGB: the sensor's own, or Rec. 2020 for four colours."""
+        matrix = self.sensor.matrix()
+        return np.eye(3) if len(matrix) == 3 else LINEAR_REC2020.from_xyz() @ np.linalg.pinv(matrix)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """Of the file's RGB."""
+        return Calibration(tuple(self.to_rgb @ m for m in self.sensor.matrices), self.sensor.temperatures)
+
+    @cached_property
+    def as_shot(self) -> Array | None:
+        """The recorded light in the file's RGB, unless it is a placeholder or a light that cannot be."""
+        recorded = self.recorded_light
+        if recorded is None or len(recorded) != self.to_rgb.shape[1] or not np.isfinite(recorded).all():
+            return None
+        light: Array = self.to_rgb @ recorded
+        if min(recorded.min(), light.min()) <= 0 or light.max() > 30 * light.min():
+            return None
+        # All ones is real only for data that was balanced before it was stored.
+        is_placeholder = np.ptp(recorded) == 0
+        if is_placeholder and np.allclose(self.sensor.matrix(), unknown_camera().matrix()):
+            return None
+        tint = xy_to_temperature(self.calibration.chromaticity(light))[1]
+        return light if abs(tint) < (20 if is_placeholder else 200) else None
+
+    def linear(self, rows: Array, columns: Array) -> Array:
+        """The values at these row and column numbers, with black at 0 and the white level at 1."""
+        values = _take(self.data, rows, columns).astype(np.float32)
+        period = self.black.shape
+        values -= (
+            self.black.flat[0]
+            if self._is_black_even
+            else self.black[rows % period[0]][:, columns % period[1]]
+        )
+        planes = (1,) * (values.ndim - 2)
+        if self.black_by_row is not None:
+            values -= self.black_by_row[rows].reshape(-1, 1, *planes)
+        if self.black_by_column is not None:
+            values -= self.black_by_column[columns].reshape(-1, *planes)
+        values *= self._scale
+        self.opcodes.apply_curves(values, rows, columns)
+        return values
+
+    def shade(self, values: Array, rows: Array, columns: Array) -> None:
+        """Even out lens shading in the result of `linear`, in place."""
+        self.opcodes.apply_gains(values, rows, columns, self.data.shape[:2], self.pattern)
+
+    @cached_property
+    def saturation(self) -> float:
+        """The level at which the sensor clips. Some clip well below their stated white level."""
+        if self.pattern is None:
+            return _NEARLY_FULL
+        step = (
+            7 if self.data.size > 4e6 else 1 if self.data.size < 3e5 else 5
+        )  # meets every place of a pattern
+        rows, columns = np.array(self.rows[::step]), np.array(self.columns[::step])
+        values = self.linear(rows, columns)
+        at_row, at_column = np.nonzero(values > 0.6)
+        if len(at_row) < 24:
+            return _NEARLY_FULL
+        bright = values[at_row, at_column]
+        top = float(np.partition(bright, -5)[-5])  # above it are hot pixels
+        colors = self.pattern[rows[at_row] % len(self.pattern), columns[at_column] % self.pattern.shape[1]]
+        at_top, below = bright > 0.975 * top, (bright > 0.925 * top) & (bright < 0.95 * top)
+        piled, expected = (
+            np.bincount(colors[band], minlength=self.pattern.max() + 1) for band in (at_top, below)
+        )
+        # A bright even surface piles up too, but not in every colour, nor on one value at the end of a slope.
+        in_every_color = (piled > 3 * expected + 3).all()
+        on_one_value = below.sum() >= 8 and (bright == top).sum() > max(below.sum(), at_top.sum() / 3)
+        return (
+            min(_NEARLY_FULL, 0.975 * top) if top > 0.7 and (in_every_color or on_one_value) else _NEARLY_FULL
+        )
+
+    @cached_property
+    def _is_black_even(self) -> bool:
+        return bool(np.ptp(self.black) == 0)
+
+    @cached_property
+    def _scale(self) -> Array:
+        deltas = sum(delta.max() for delta in (self.black_by_row, self.black_by_column) if delta is not None)
+        scale = np.asarray(1 / (self.white - self.black.max(axis=(0, 1)) - deltas), dtype=np.float32)
+        return np.asarray(scale.flat[0]) if np.ptp(scale) == 0 else scale
+
+
+def _take(data: Array, rows: Array, columns: Array) -> Array:
+    if (np.diff(columns) == 1).all():
+        return np.asarray(data[rows, columns[0] : columns[-1] + 1])
+    first = columns.min()
+    return np.asarray(data[rows, first : columns.max() + 1].take(columns - first, axis=1))

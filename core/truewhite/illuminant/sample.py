@@ -1,0 +1,67 @@
+"""The few thousand pixels that an estimator sees."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+
+GRID = 64
+BLOCK = 8  # pixels a side, averaged into each sample to calm noise
+DARK = 2**-10  # below this in every channel there is only noise
+EMPTY = 2**-13  # a channel below this holds nothing, so the pixel's colour is unknown
+PUREST = 1 / 200  # a surface whose weakest channel is below this share of its strongest is a pure primary
+
+Reader = Callable[[Array, Array], tuple[Array, Array]]
+"""Given row and column numbers, returns linear values (rows, columns[, channels]) there, and a mask
+(rows, columns) of the pixels that are clipped or transparent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    rgb: Array  # (height, width, 3), linear, at most GRID a side
+    usable: Array  # (height, width); the others do not vote
+    calibration: Calibration
+    as_shot: Array | None  # the light that the file is set for
+    is_sensor: bool  # or else a rendered picture
+
+
+def sample_grid(
+    read: Reader, rows: range, columns: range, pattern: Array | None = None, empty: float = EMPTY
+) -> tuple[Array, Array]:
+    """Average small blocks spread evenly over an area: colours (h, w, channels), and which are usable (h, w).
+
+    `pattern` is the colour filter pattern of a mosaic. Blocks then hold whole periods, and each colour is
+    averaged by itself, so nothing is demosaiced.
+    """
+    period = (1, 1) if pattern is None else pattern.shape
+    block_rows, block_columns = _blocks(rows, period[0]), _blocks(columns, period[1])
+    values, spoiled = read(block_rows.ravel(), block_columns.ravel())
+
+    def block_sums(array: Array) -> Array:
+        by_rows = array.reshape(*block_rows.shape, -1).sum(axis=1)
+        return np.asarray(by_rows.reshape(len(block_rows), *block_columns.shape, -1).sum(axis=2))
+
+    if pattern is None:
+        means = block_sums(values) / (block_rows.shape[1] * block_columns.shape[1])
+    else:
+        colors = pattern[block_rows.ravel() % period[0]][:, block_columns.ravel() % period[1]]
+        sums = [block_sums(values * (colors == color)) for color in range(pattern.max() + 1)]
+        periods = block_rows.shape[1] * block_columns.shape[1] / pattern.size
+        means = np.concatenate(sums, axis=-1) / (np.bincount(pattern.ravel()) * periods)
+
+    means = np.where(np.isfinite(means), means, 0).astype(float)
+    weakest, strongest = means.min(axis=-1), means.max(axis=-1)
+    has_color = (strongest > max(DARK, 4 * empty)) & (weakest > np.maximum(empty, PUREST * strongest))
+    return means, has_color & (block_sums(spoiled)[..., 0] == 0)
+
+
+def _blocks(span: range, period: int) -> Array:
+    """The positions (blocks, block size) to read along one axis."""
+    size = period * max(1, min(BLOCK, len(span) // GRID) // period)
+    count = min(GRID, max(1, len(span) // size))
+    starts = np.round((np.arange(count) + 0.5) * len(span) / count - size / 2).astype(int)
+    # A span shorter than the pattern borrows from the pixels before it.
+    return np.maximum(span.start + np.minimum(starts, len(span) - size), 0)[:, None] + np.arange(size)

@@ -1,0 +1,1 @@
+"""Thin adapters between the Truewhite core and the places where people use it."""

@@ -1,0 +1,46 @@
+"""truewhite correct"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from truewhite.settings import FORMATS, SPACES, Settings
+from truewhite_hosts.cli.options import batch_options, choice, usage_errors
+from truewhite_hosts.cli.reporting import json_row, report
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Where the copies go.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace existing outputs. An original is never replaced.")
+@click.option("--format", **choice(FORMATS), help="What RAW files become.")
+@click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into.")
+@click.option("--exposure", default=0.0, metavar="STOPS", help="Brighten or darken RAW files.")
+@batch_options
+def correct(
+    paths: tuple[Path, ...],
+    output: Path,
+    overwrite: bool,
+    as_json: bool,
+    jobs: int | None,
+    memory: float | None,
+    **options: Any,
+) -> None:
+    """Write white-balanced copies of photos.
+
+    Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
+    format, depth, profile and metadata.
+    """
+    from truewhite.batch.planning import plan_corrections
+    from truewhite.batch.running import run
+
+    with usage_errors():
+        plan = plan_corrections(paths, output, Settings(**options), overwrite)
+    report(run(plan, jobs, memory), len(plan), json_row if as_json else lambda result: None)

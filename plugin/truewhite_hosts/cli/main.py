@@ -1,0 +1,15 @@
+"""The `truewhite` command."""
+
+import click
+
+from truewhite_hosts.cli.correct import correct
+from truewhite_hosts.cli.estimate import estimate
+
+
+@click.group(commands=[correct, estimate], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="truewhite", message="truewhite %(version)s")
+def main() -> None:
+    """The right white balance for RAW, TIFF, JPEG and PNG files.
+
+    Exit status: 0 all done, 1 some files failed, 2 wrong usage.
+    """

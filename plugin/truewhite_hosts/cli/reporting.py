@@ -1,0 +1,82 @@
+"""What a batch shows: rows, one line for each file that needs a word, progress, and a summary."""
+
+import json
+import signal
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from truewhite.results import Result
+
+_INTERRUPTED = 130
+_WORDS = {"finished": "already done"}
+
+
+def json_row(result: Result) -> str:
+    row: dict[str, Any] = {"path": str(result.path)}
+    if result.estimate:
+        row |= {name: value for name, value in asdict(result.estimate).items() if name != "note"}
+    if result.output:
+        row["output"] = str(result.output)
+    if result.message:
+        row["note" if result.estimate or result.output else "error"] = result.message
+    if result.status in ("skipped", "finished"):
+        row["skipped"] = True
+    return json.dumps(row)
+
+
+def printable(text: object) -> str:
+    """File names may hold line breaks, terminal codes and bytes that are no text."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
+def report(results: Generator[Result, None, None], total: int, row: Callable[[Result], str | None]) -> None:
+    """Run a batch to its end, and exit with its status."""
+    if total == 0:
+        raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    counts: Counter[str] = Counter()
+    started, without_estimate, status = time.monotonic(), 0, 0
+    try:
+        with closing(results), _progress(total) as advance:
+            for result in results:
+                counts[result.status] += 1
+                without_estimate += bool(result.estimate and result.estimate.note)
+                if line := row(result):
+                    print(line, flush=True)
+                if result.message:
+                    label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
+                    print(printable(f"{label}: {result.path}: {result.message}"), file=sys.stderr)
+                advance()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+
+    order = ("corrected", "estimated", "finished", "skipped", "failed")
+    parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
+    if without_estimate:
+        parts[0] += f" ({without_estimate} without the white balance asked for: see the notes)"
+    if status:
+        parts.append(f"interrupted with {total - counts.total()} to go")
+    print(f"{', '.join(parts)}, in {time.monotonic() - started:.1f} s", file=sys.stderr)
+    sys.exit(status or int(counts["failed"] > 0))
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    if total == 1 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        task = progress.add_task("", total=total)
+        yield lambda: progress.advance(task)
