@@ -15,7 +15,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.files.orientation import is_sideways, stored_view
 from truewhite.files.raw.sensor import Raw
 
-BASELINE = 1.0  # stops; cameras expose middle grey about this far under 18%, to keep highlights
+BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
 KNEE = 0.5  # tones up to this linear level stay in proportion to the light
 _TILE = (160, 384)
 

@@ -19,6 +19,7 @@ class Calibration:
 
     matrices: tuple[Array, ...]
     temperatures: tuple[float, ...] = (D65_TEMPERATURE,)  # rising
+    is_guess: bool = False  # the device's response to daylight is not known, so temperatures mean little
 
     def matrix(self, temperature: float = D65_TEMPERATURE) -> Array:
         """The matrix for a light: the two are blended in mired, and never extrapolated."""

@@ -22,12 +22,11 @@ def write(
     source: Source, pixels: Array, space: RgbSpace, format_: str, out: BinaryIO, record: bytes
 ) -> list[str]:
     """Write upright pixels with the space's profile and the metadata of `source`. Returns notes."""
-    height, width = pixels.shape[:2]
     profile = icc.write_profile(space)
     # exiv2 rewrites a whole file in memory, so it gets a one-pixel stand-in where the pixels are large.
     stand_in = io.BytesIO()
     if format_ == "jpeg":
-        if max(height, width) > _JPEG_LONGEST_SIDE:
+        if max(pixels.shape) > _JPEG_LONGEST_SIDE:
             raise TruewhiteError(f"JPEG cannot hold more than {_JPEG_LONGEST_SIDE:,} pixels a side")
         stand_in.write(jpeg.encode(pixels, quality=_JPEG_QUALITY, subsampling=0, icc_profile=profile))
     elif format_ == "png":
@@ -36,7 +35,7 @@ def write(
         options = {"iccprofile": profile, "resolution": (300, 300), "software": False, "metadata": None}
         tifffile.imwrite(stand_in, pixels[:1, :1], photometric="rgb", **options)
 
-    described, notes = with_metadata(stand_in.getvalue(), source.data, (width, height), space is SRGB)
+    described, notes = with_metadata(stand_in.getvalue(), source.data, space is SRGB)
     if format_ == "jpeg":
         jpeg.write_stamped(described, out, record)
     elif format_ == "png":

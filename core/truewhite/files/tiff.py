@@ -58,9 +58,9 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
                     start, refresh_previews(source.data[start:end], recolor, space_encoding(SRGB))
                 )
         _store(editor, directory, page, picture, source.threads)
-        if Tag.PHOTOSHOP_LAYERS in directory:
+        if _has_layers(directory):
             # Photoshop would open the layers, which still have the cast, and ignore the corrected picture.
-            editor.change(directory, {Tag.PHOTOSHOP_LAYERS: None})
+            editor.remove(directory, Tag.PHOTOSHOP_LAYERS)
             notes = ["the copy is flattened: Photoshop layers stay only in the original"]
         del picture  # before the next page is decoded
     editor.finish(record)
@@ -79,6 +79,13 @@ def write_new(template: Source, pixels: Array, out: BinaryIO, record: bytes) -> 
         {Tag.WIDTH: (LONG, [width]), Tag.HEIGHT: (LONG, [height]), Tag.ROWS_PER_STRIP: (LONG, [rows])},
     )
     editor.finish(record)
+
+
+def _has_layers(directory: Directory) -> bool:
+    start, end = (Tag.PHOTOSHOP_LAYERS in directory and directory.span(Tag.PHOTOSHOP_LAYERS)) or (0, 0)
+    # A block's name is stored in the file's byte order.
+    blocks = (b"8BIMLayr", b"8BIMLr16", b"8BIMLr32", b"MIB8ryaL", b"MIB861rL", b"MIB823rL")
+    return any(directory.data.find(block, start, end) >= 0 for block in blocks)
 
 
 def _is_reduced(directory: Directory) -> bool:

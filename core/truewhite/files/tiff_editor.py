@@ -66,6 +66,13 @@ class TiffEditor:
     def change(self, directory: Directory, changes: Changes) -> None:
         self._changes.setdefault(directory.offset, {}).update(changes)
 
+    def remove(self, directory: Directory, tag: int) -> None:
+        """Take a tag out and blank its value."""
+        self.change(directory, {tag: None})
+        start, end = directory.span(tag) or (0, 0)
+        for at, stop in _steps((start, min(end, len(directory.data)))):
+            self.write_at(at, bytes(stop - at))
+
     def write_at(self, offset: int, data: bytes | bytearray | memoryview) -> None:
         self._out.seek(offset)
         self._out.write(data)

@@ -16,7 +16,8 @@ _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges 
 
 
 def _auto(sample: Sample) -> Array | None:
-    light = statistics.second_order_grey_edge(sample)
+    # Edges need unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
+    light = statistics.second_order_grey_edge(sample) if sample.usable.mean() > 0.5 else None
     return statistics.shades_of_grey(sample) if light is None else light
 
 
@@ -54,7 +55,15 @@ def estimate_light(sample: Sample, settings: Settings) -> Estimate:
     found = ESTIMATORS[method](sample)
     if found is None:
         return _no_answer(sample, f"no detail for {method} to go by")
-    return _describe(found, sample, method, note)
+    estimate = _describe(found, sample, method, note)
+    if method == "auto" and not (sample.calibration.is_guess or _could_be_light(estimate)):
+        return _no_answer(sample, "its colour is too strong to be that of a light")
+    return estimate
+
+
+def _could_be_light(estimate: Estimate) -> bool:
+    """Wide enough for candles, water and a tungsten preset in the shade, but not for a wall of paint."""
+    return estimate.temperature > 1700 and abs(estimate.tint) < 150 and estimate.xy[1] > 0.16
 
 
 def _no_answer(sample: Sample, reason: str) -> Estimate:

@@ -12,7 +12,7 @@ from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
 from truewhite.files.kinds import is_phase_one
 from truewhite.files.raw.containers import declared_size
-from truewhite.files.raw.sensor import BYTES_PER_PIXEL, Raw, monochrome
+from truewhite.files.raw.sensor import BYTES_PER_PIXEL, Raw, monochrome, unknown_camera
 from truewhite.files.source import Source, Truncated
 
 MAX_FILE_SIZE = 2_000_000_000
@@ -37,7 +37,7 @@ def read(source: Source) -> Raw:
     sizes, colors = handle.sizes, handle.num_colors
     multipliers = np.array(handle.camera_whitebalance[:colors])
     common: dict[str, Any] = {
-        "sensor": Calibration((_matrix(handle),)),
+        "sensor": _calibration(handle),
         "recorded_light": 1 / multipliers if multipliers.min() > 0 else None,
         "orientation": _ORIENTATIONS[sizes.flip % 8],
     }
@@ -121,17 +121,16 @@ def _crop(size: int, start: int, length: int) -> range:
     )
 
 
-def _matrix(handle: rawpy.RawPy) -> Array:
+def _calibration(handle: rawpy.RawPy) -> Calibration:
     colors = handle.num_colors
     matrix = handle.rgb_xyz_matrix[:colors].astype(float)
     if np.linalg.matrix_rank(matrix) == 3:
-        return matrix
-    # Next best is the maker's matrix from balanced colours to sRGB, and then none.
-    to_srgb = handle.color_matrix[:, :colors].astype(float)
-    if np.linalg.matrix_rank(to_srgb) < 3:
-        if colors == 4:
-            raise TruewhiteError("LibRaw has no colour matrix for this four-colour camera")
-        to_srgb = np.eye(3)
-    daylight = np.array(handle.daylight_whitebalance[:colors])
-    daylight = daylight if daylight.min() > 0 else np.ones(colors)
-    return np.asarray(np.linalg.pinv(to_srgb) @ SRGB.from_xyz() / daylight[:, None])
+        return Calibration((matrix,))
+    # Next best is the maker's matrix from colours balanced for daylight to sRGB.
+    to_srgb, daylight = handle.color_matrix[:, :colors], np.array(handle.daylight_whitebalance[:colors])
+    if np.linalg.matrix_rank(to_srgb) == 3 and daylight.min() > 0:
+        matrix = np.linalg.pinv(to_srgb) @ SRGB.from_xyz() / daylight[:, None]
+        return Calibration((matrix,), is_guess=bool(np.ptp(daylight) == 0))
+    if colors == 4:
+        raise TruewhiteError("LibRaw has no colour matrix for this four-colour camera")
+    return unknown_camera()

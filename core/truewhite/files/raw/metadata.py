@@ -18,7 +18,15 @@ _STORAGE_GROUPS = (
     "NikonPreview",
     "SamsungPreview",
 )
-_STORAGE_TAGS = ("Preview", "Thumbnail", "CFAPattern", "ComponentsConfiguration", "CompressedBitsPerPixel")
+_STORAGE_TAGS = (
+    "Preview",
+    "Thumbnail",
+    "PixelXDimension",
+    "PixelYDimension",
+    "CFAPattern",
+    "ComponentsConfiguration",
+    "CompressedBitsPerPixel",
+)
 # Edits that were made for the RAW data, which an editor would apply to the developed picture again.
 _DROPPED_XMP = (
     "Xmp.crs.",
@@ -31,9 +39,7 @@ _DROPPED_XMP = (
 _SRGB, _UNCALIBRATED = 1, 0xFFFF
 
 
-def with_metadata(
-    picture: bytes, raw: Buffer, size: tuple[int, int], is_srgb: bool
-) -> tuple[bytes, list[str]]:
+def with_metadata(picture: bytes, raw: Buffer, is_srgb: bool) -> tuple[bytes, list[str]]:
     """The file `picture` with the metadata of `raw`, and notes on what could not be carried over."""
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
     try:
@@ -45,8 +51,8 @@ def with_metadata(
         _copy_exif(original.exifData(), exif)
         exif["Exif.Image.Orientation"] = 1
         exif["Exif.Photo.ColorSpace"] = _SRGB if is_srgb else _UNCALIBRATED
-        for name, value in zip("XY", size, strict=True):
-            exif[f"Exif.Photo.Pixel{name}Dimension"] = exiv2.ULongValue(value)
+        if "Exif.Photo.ExifVersion" not in exif:
+            exif["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0230"))
         for datum in original.xmpData():
             if not datum.key().startswith(_DROPPED_XMP):
                 result.xmpData().add(datum)

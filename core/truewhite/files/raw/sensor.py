@@ -1,6 +1,6 @@
 """Sensor data, with all that is needed to make linear light of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ def monochrome() -> NothingToBalance:
 
 def unknown_camera() -> Calibration:
     """Where no matrix is known, the balanced channels are taken for sRGB's."""
-    return Calibration((SRGB.from_xyz(),))
+    return Calibration((SRGB.from_xyz(),), is_guess=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Raw:
     @cached_property
     def calibration(self) -> Calibration:
         """Of the file's RGB."""
-        return Calibration(tuple(self.to_rgb @ m for m in self.sensor.matrices), self.sensor.temperatures)
+        return replace(self.sensor, matrices=tuple(self.to_rgb @ matrix for matrix in self.sensor.matrices))
 
     @cached_property
     def as_shot(self) -> Array | None:
@@ -69,8 +69,8 @@ class Raw:
             return None
         # All ones is real only for data that was balanced before it was stored.
         is_placeholder = np.ptp(recorded) == 0
-        if is_placeholder and np.allclose(self.sensor.matrix(), unknown_camera().matrix()):
-            return None
+        if self.sensor.is_guess:
+            return None if is_placeholder else light
         tint = xy_to_temperature(self.calibration.chromaticity(light))[1]
         return light if abs(tint) < (20 if is_placeholder else 200) else None
 

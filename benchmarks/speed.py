@@ -1,0 +1,129 @@
+"""Whole commands, timed beside their peers. A peer that is not installed is left out and named.
+
+Debian: apt-get install libraw-bin rawtherapee darktable gimp
+"""
+
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks import inputs
+from truewhite.batch.machine import core_count
+
+COUNT = 8
+ROOT = Path(__file__).parents[1]
+PYTHON = shlex.quote(sys.executable)
+TRUEWHITE = shlex.quote(str(Path(sys.executable).with_name("truewhite")))
+CORES = core_count()
+
+UNPACK = f"ls in/* | xargs -P {CORES} -n {-(-COUNT // CORES)} {PYTHON} -c " + shlex.quote(
+    "import rawpy, sys\nfor name in sys.argv[1:]: rawpy.imread(name).unpack()"
+)
+CORRECT = f"{TRUEWHITE} correct in -o out"
+API = f"{PYTHON} -c \"import truewhite; assert truewhite.correct('in', 'out')[0].status == 'corrected'\""
+DCRAW = "dcraw_emu -a -6 -T"
+RAW_PEERS = {
+    "dcraw_emu over the folder": f"{DCRAW} in/* && mv in/*.tiff out",
+    "dcraw_emu, a copy on each core": f"ls in/* | OMP_NUM_THREADS=1 xargs -P {CORES} -n 1 {DCRAW} && mv in/*.tiff out",
+}
+EDITORS = {
+    "rawtherapee-cli": "rawtherapee-cli -q -Y -o out -p ../auto.pp3 -t -b16 -c in",
+    "darktable-cli": "darktable-cli in 'out/$(FILE_NAME)' --out-ext tif --core --disable-opencl"
+    " --conf plugins/imageio/format/tiff/bpp=16 --conf plugins/imageio/format/tiff/compress=0",
+}
+
+
+def gimp(suffix: str) -> str:
+    script = f"""(for-each (lambda (name)
+        (let* ((image (car (gimp-file-load 1 name name))) (layer (car (gimp-image-get-active-layer image)))
+               (out (string-append "out" (substring name 2))))
+          (gimp-drawable-levels-stretch layer) (gimp-file-save 1 image layer out out) (gimp-image-delete image)))
+        (cadr (file-glob "in/*{suffix}" 1)))"""
+    return f"gimp-console -n -i -d -f -b {shlex.quote(script)} -b '(gimp-quit 0)'"
+
+
+def seconds(command: str, folder: Path, runs: int) -> float:
+    """The median. A command that writes must leave one output for each input."""
+    times = []
+    for _ in range(runs):
+        shutil.rmtree(folder / "out", ignore_errors=True)
+        (folder / "out").mkdir()
+        os.sync()
+        started = time.perf_counter()
+        home = {"HOME": str(folder.parent)}
+        subprocess.run(
+            command, shell=True, cwd=folder, check=True, capture_output=True, env=os.environ | home
+        )
+        times.append(time.perf_counter() - started)
+        if "out" in command and len(list(folder.glob("out/*"))) != len(list(folder.glob("in/*"))):
+            raise RuntimeError(f"outputs are missing after: {command}")
+    shutil.rmtree(folder / "out")
+    return statistics.median(times)
+
+
+def compare(title: str, photo: Path, count: int, ours: str, peers: dict[str, str], runs: int = 3) -> None:
+    with tempfile.TemporaryDirectory(dir=photo.parent) as name:
+        folder = inputs.folder_of(photo, count, Path(name) / "in").parent
+        own = seconds(ours, folder, runs)
+        print(f"{title}\n  {'truewhite':<36}{own:7.2f} s", flush=True)
+        for peer, command in peers.items():
+            program = {"dcraw_emu": "dcraw_emu", "GIMP": "gimp-console"}.get(peer.split()[0].strip(","), peer)
+            if program.endswith(("emu", "cli", "console")) and not shutil.which(program):
+                print(f"  {peer:<36}not installed")
+                continue
+            theirs = seconds(command, folder, runs if peer not in EDITORS else 1)
+            print(f"  {peer:<36}{theirs:7.2f} s {theirs / own:6.1f}x", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        (work / "auto.pp3").write_text("[White Balance]\nEnabled=true\nSetting=autold\n")
+        dng, tiff, jpeg = inputs.write_dng(work / "a.dng"), inputs.write_tiff(work / "a.tif"), work / "a.jpg"
+        Image.fromarray((inputs.rendered() >> 8).astype(np.uint8)).save(jpeg, quality=92)
+        small = Path(shutil.copy(ROOT / "sample_images/astronaut_tungsten.dng", work))
+        estimate = f"{TRUEWHITE} estimate in"
+        numpy_script = f"for f in in/*; do {PYTHON} {shlex.quote(str(ROOT / 'benchmarks/plain_numpy.py'))} $f out/${{f#in/}}; done"
+        tiff_peers = {"GIMP Auto White Balance": gimp(".tif"), "plain NumPy": numpy_script}
+
+        print(f"{CORES} cores; the ratio is the peer's time over ours")
+        compare("cold start: estimate, one small DNG", small, 1, estimate, {}, runs=11)
+        compare(
+            f"estimate, {COUNT} DNGs of 24 MP", dng, COUNT, estimate, {"LibRaw unpacking, all cores": UNPACK}
+        )
+        compare(
+            f"correct, {COUNT} DNGs of 24 MP",
+            dng,
+            COUNT,
+            CORRECT,
+            {"truewhite.correct": API} | RAW_PEERS | EDITORS,
+        )
+        compare("correct, one DNG of 24 MP", dng, 1, CORRECT, dict([next(iter(RAW_PEERS.items()))]))
+        compare("correct, one TIFF of 24 MP", tiff, 1, CORRECT, tiff_peers)
+        compare("correct, 4 TIFFs of 24 MP", tiff, 4, CORRECT, tiff_peers)
+        compare("correct, 4 JPEGs of 24 MP", jpeg, 4, CORRECT, {"GIMP Auto White Balance": gimp(".jpg")})
+        for real in filter(
+            Path.exists, (inputs.SHARED / "raw" / n for n in ("canon_30d.cr2", "remosaiced_xtrans.dng"))
+        ):
+            copy = Path(shutil.copyfile(real, work / real.name))
+            compare(
+                f"estimate, {COUNT} of {real.name}",
+                copy,
+                COUNT,
+                estimate,
+                {"LibRaw unpacking, all cores": UNPACK},
+            )
+            compare(f"correct, {COUNT} of {real.name}", copy, COUNT, CORRECT, RAW_PEERS)
+
+
+if __name__ == "__main__":
+    main()
