@@ -30,10 +30,10 @@ UNPACK = f"ls in/* | xargs -P {CORES} -n {-(-COUNT // CORES)} {PYTHON} -c " + sh
 )
 CORRECT = f"{TRUEWHITE} correct in -o out"
 API = f"{PYTHON} -c \"import truewhite; assert truewhite.correct('in', 'out')[0].status == 'corrected'\""
-DCRAW = "dcraw_emu -a -6 -T"
+DCRAW, COLLECT = "dcraw_emu -a -6 -T", "mv in/*.tiff out"
 RAW_PEERS = {
-    "dcraw_emu over the folder": f"{DCRAW} in/* && mv in/*.tiff out",
-    "dcraw_emu, a copy on each core": f"ls in/* | OMP_NUM_THREADS=1 xargs -P {CORES} -n 1 {DCRAW} && mv in/*.tiff out",
+    "dcraw_emu over the folder": f"{DCRAW} in/* && {COLLECT}",
+    "dcraw_emu, a copy on each core": f"ls in/* | OMP_NUM_THREADS=1 xargs -P {CORES} -n 1 {DCRAW} && {COLLECT}",
 }
 EDITORS = {
     "rawtherapee-cli": "rawtherapee-cli -q -Y -o out -p ../auto.pp3 -t -b16 -c in",
@@ -46,7 +46,8 @@ def gimp(suffix: str) -> str:
     script = f"""(for-each (lambda (name)
         (let* ((image (car (gimp-file-load 1 name name))) (layer (car (gimp-image-get-active-layer image)))
                (out (string-append "out" (substring name 2))))
-          (gimp-drawable-levels-stretch layer) (gimp-file-save 1 image layer out out) (gimp-image-delete image)))
+          (gimp-drawable-levels-stretch layer)
+          (gimp-file-save 1 image layer out out) (gimp-image-delete image)))
         (cadr (file-glob "in/*{suffix}" 1)))"""
     return f"gimp-console -n -i -d -f -b {shlex.quote(script)} -b '(gimp-quit 0)'"
 
@@ -92,7 +93,8 @@ def main() -> None:
         Image.fromarray((inputs.rendered() >> 8).astype(np.uint8)).save(jpeg, quality=92)
         small = Path(shutil.copy(ROOT / "sample_images/astronaut_tungsten.dng", work))
         estimate = f"{TRUEWHITE} estimate in"
-        numpy_script = f"for f in in/*; do {PYTHON} {shlex.quote(str(ROOT / 'benchmarks/plain_numpy.py'))} $f out/${{f#in/}}; done"
+        script = shlex.quote(str(ROOT / "benchmarks/plain_numpy.py"))
+        numpy_script = f"for f in in/*; do {PYTHON} {script} $f out/${{f#in/}}; done"
         tiff_peers = {"GIMP Auto White Balance": gimp(".tif"), "plain NumPy": numpy_script}
 
         print(f"{CORES} cores; the ratio is the peer's time over ours")

@@ -1,5 +1,7 @@
-"""Filling in a mosaic's missing colours. Both functions take a balanced float32 block, at most 1, that starts on a
-whole period of its pattern, and return (height, width, colours) without the margin.
+"""Filling in a mosaic's missing colours, a block at a time.
+
+It is done on square roots. A colour's differences then depend less on its brightness, so edges get fewer
+false colours than from the same method on linear values.
 """
 
 import io
@@ -7,21 +9,12 @@ import io
 import cv2
 import numpy as np
 
+from truewhite.balance import bayer
 from truewhite.color import Array
 
-BAYER_MARGIN = 10
-LIBRAW_MARGIN = 24
-LIBRAW_BLOCK = 1008  # two of LibRaw's tiles; it refuses X-Trans blocks smaller than one
-
-_Site = tuple[int, int]  # a place in the 2x2 pattern
-_Planes = dict[_Site, Array]
-_RGB_PIXEL = np.dtype("V12")  # three floats, moved as one
-_SIDES = ((0, -1), (0, 1), (-1, 0), (1, 0))
+MARGIN = 12  # pixels round a block that are read but not returned
 _PEDESTAL = 0.004  # lets noise below black through the square root, so that shadows keep their colour
-# The missing colour of a row, by Hamilton and Adams, less the pixel's own.
-_DIFFERENCE = np.array([[-1, 2, -2, 2, -1]], np.float32) / 4
-# From the twelve nearest pixels of one colour to the place diagonally between them.
-_DIAGONAL = np.array([[0, -1, -1, 0], [-1, 10, 10, -1], [-1, 10, 10, -1], [0, -1, -1, 0]], np.float32) / 32
+_X_TRANS_SMALLEST = 512  # LibRaw refuses less
 
 
 def is_bayer(pattern: Array) -> bool:
@@ -30,98 +23,39 @@ def is_bayer(pattern: Array) -> bool:
     return bool(pattern[0, 0] == pattern[1, 1] or pattern[0, 1] == pattern[1, 0])
 
 
-def bayer(block: Array, pattern: Array) -> Array:
-    """Take each pixel's colour differences from the sides on which they change least.
-
-    After Pekkucuksen and Altunbasak, "Gradient based threshold free color filter array interpolation" (2010),
-    but on square roots: a colour's differences then depend less on its brightness.
-    """
-    root = cv2.sqrt(cv2.threshold(block + np.float32(_PEDESTAL), 0, 0, cv2.THRESH_TOZERO)[1])
-    width = block.shape[1] // 2
-
-    def beside(planes: _Planes, site: _Site, side: _Site) -> Array:
-        """Each pixel's neighbour. The planes are flat for speed: what wraps round stays in the margin."""
-        (down, y), (across, x) = divmod(site[0] + side[0], 2), divmod(site[1] + side[1], 2)
-        start = (1 + down) * width + across
-        return planes[y, x][start : start + block.size // 4]
-
-    differences, weights = [], []
-    for kernel, ahead, behind in (
-        (_DIFFERENCE, np.s_[1:-1, 2:], np.s_[1:-1, :-2]),
-        (_DIFFERENCE.T, np.s_[2:, 1:-1], np.s_[:-2, 1:-1]),
-    ):
-        difference, change = cv2.filter2D(root, -1, kernel), np.zeros_like(root)
-        cv2.absdiff(difference[ahead], difference[behind], dst=change[1:-1, 1:-1])
-        roughness = cv2.blur(change, (3, 3)) + np.float32(1e-5)
-        differences.append(_split(difference))
-        weights.append(_split(1 / (roughness * roughness)))
-
-    def blend(site: _Site, *value_sets: list[Array]) -> list[Array]:
-        """For each set of four values, one for each side, their weighted mean."""
-        shares = [beside(weights[side[0] != 0], site, side) for side in _SIDES]
-        total = shares[0] + shares[1] + shares[2] + shares[3]
-        return [
-            (shares[0] * a + shares[1] * b + shares[2] * c + shares[3] * d) / total
-            for a, b, c, d in value_sets
-        ]
-
-    sites = {color: [(y, x) for y in (0, 1) for x in (0, 1) if pattern[y, x] == color] for color in range(3)}
-    (red,), (blue,) = sites[0], sites[2]
-    planes = _split(root)
-    green = {site: beside(planes, site, (0, 0)) for site in planes}
-    gaps: list[_Planes] = []  # green less red, and green less blue
-    for site, opposite in ((red, blue), (blue, red)):
-        along = [differences[side[0] != 0] for side in _SIDES]
-        estimates = [
-            beside(d, site, (0, 0)) - beside(d, site, side) for d, side in zip(along, _SIDES, strict=True)
-        ]
-        gap = (blend(site, estimates)[0] / 2).reshape(-1, width)
-        green[site] = green[site] + gap.ravel()
-        crossed = cv2.filter2D(gap, -1, _DIAGONAL, anchor=(1 + site[1], 1 + site[0]))
-        gaps.append({site: _flat(gap), opposite: _flat(crossed)})
-
-    colors = np.empty((len(block) // 2, 2, width, 2), _RGB_PIXEL)
-    for site in planes:
-        if site in sites[1]:
-            to_red, to_blue = blend(site, *([beside(gap, site, side) for side in _SIDES] for gap in gaps))
-        else:
-            to_red, to_blue = (beside(gap, site, (0, 0)) for gap in gaps)
-        channels = [
-            channel.reshape(-1, width)
-            for channel in (green[site] - to_red, green[site], green[site] - to_blue)
-        ]
-        colors[:, site[0], :, site[1]] = cv2.merge(channels).view(_RGB_PIXEL)[..., 0]
-    roots = colors.view(np.float32).reshape(len(block), -1)[
-        BAYER_MARGIN:-BAYER_MARGIN, 3 * BAYER_MARGIN : -3 * BAYER_MARGIN
-    ]
-    roots = cv2.threshold(roots, 0, 0, cv2.THRESH_TOZERO)[1]
-    return np.asarray(roots * roots - np.float32(_PEDESTAL)).reshape(len(roots), -1, 3)
+def demosaic(block: Array, pattern: Array) -> Array:
+    """From a balanced float32 block, at most 1, whose corner has `pattern`, to (height, width, colours)."""
+    lifted = cv2.addWeighted(block, 1 / (1 + _PEDESTAL), block, 0, _PEDESTAL / (1 + _PEDESTAL))
+    root = cv2.sqrt(_positive(lifted))
+    if is_bayer(pattern):
+        colors = bayer.interpolate(root, pattern)
+    else:
+        # For X-Trans, "PPG" selects one pass of Markesteijn's method. On roots, three do no better.
+        colors = through_libraw(root, pattern, "PPG" if pattern.shape == (6, 6) else "VNG")
+    inner = colors[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    roots = _positive(inner.reshape(len(inner), -1))
+    squares = cv2.multiply(roots, roots, scale=1 + _PEDESTAL) - np.float32(_PEDESTAL)
+    return squares.reshape(inner.shape)
 
 
-def _split(image: Array) -> _Planes:
-    return {(y, x): _flat(image[y::2, x::2]) for y in (0, 1) for x in (0, 1)}
-
-
-def _flat(plane: Array) -> Array:
-    """A plane in one line, with a spare row at each end."""
-    padded = np.empty((len(plane) + 2, plane.shape[1]), np.float32)
-    padded[1:-1], padded[0], padded[-1] = plane, 1, 1
-    return padded.ravel()
-
-
-def libraw(block: Array, pattern: Array) -> Array:
-    """LibRaw's best for the pattern: Markesteijn's method for X-Trans, and VNG for four colours."""
+def through_libraw(block: Array, pattern: Array, algorithm: str) -> Array:
+    """Demosaic values from 0 to 1 with one of LibRaw's algorithms, by handing them over as a DNG."""
     import rawpy
 
     from truewhite.files.raw.dng import DngTag
     from truewhite.files.raw.dng_writer import write_dng
     from truewhite.files.raw.libraw import UNTOUCHED
 
-    file = io.BytesIO()
     stored = cv2.addWeighted(block, 65535, block, 0, 0, dtype=cv2.CV_16U)
+    smallest = _X_TRANS_SMALLEST if pattern.shape == (6, 6) else 0
+    stored = np.pad(stored, [(0, max(0, smallest - size)) for size in block.shape])
+    file = io.BytesIO()
     write_dng(file, stored, pattern, {DngTag.WHITE: ("H", 65535)})
     file.seek(0)
     with rawpy.imread(file) as handle:
-        colors = handle.postprocess(**UNTOUCHED, demosaic_algorithm=rawpy.DemosaicAlgorithm.AHD)
-        inner = slice(LIBRAW_MARGIN, -LIBRAW_MARGIN)
-        return np.multiply(colors[inner, inner], np.float32(1 / 65535), dtype=np.float32)
+        colors = handle.postprocess(**UNTOUCHED, demosaic_algorithm=rawpy.DemosaicAlgorithm[algorithm])
+        return np.asarray(colors[: len(block), : block.shape[1]] * np.float32(1 / 65535))
+
+
+def _positive(values: Array) -> Array:
+    return cv2.threshold(values, 0, 0, cv2.THRESH_TOZERO)[1]

@@ -1,13 +1,13 @@
 """Developing sensor data: gains, demosaicing, the camera's matrix, and one fixed tone curve."""
 
+import math
 from collections.abc import Callable
-from functools import partial
 from itertools import product
 
 import cv2
 import numpy as np
 
-from truewhite.balance import demosaic
+from truewhite.balance.demosaic import MARGIN, demosaic, is_bayer
 from truewhite.balance.tiles import for_each, look_up, root_table
 from truewhite.color import Array
 from truewhite.color.spaces import RgbSpace
@@ -17,7 +17,8 @@ from truewhite.files.raw.sensor import Raw
 
 BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
 KNEE = 0.5  # tones up to this linear level stay in proportion to the light
-_TILE = (160, 384)
+_TILE = (288, 768)
+_LIBRAW_TILE = (984, 984)  # with the margin, four of LibRaw's own
 
 
 def develop(
@@ -25,58 +26,74 @@ def develop(
 ) -> Array:
     """The upright picture (height, width, 3) in `space`, with `light`, in the file's RGB, made white."""
     sensor_light = _sensor_light(raw, light)
-    gains = sensor_light[1] / sensor_light if len(sensor_light) == 3 else sensor_light.max() / sensor_light
+    gains = (sensor_light[1] if len(sensor_light) == 3 else sensor_light.max()) / sensor_light
     # Above the level at which the first colour clips, the others would tint the highlights.
     ceiling = float(gains.min() * raw.saturation * raw.opcodes.least_gain)
+    # Where that level lands. Only the user's own exposure may take it below white.
+    white = max(1.0, ceiling * 2 ** (BASELINE + raw.exposure)) * 2**exposure
+
     to_balanced_rgb = raw.to_rgb * sensor_light / light[:, None]
-    matrix = space.from_xyz() @ raw.calibration.balanced_to_xyz(light) @ to_balanced_rgb
-
-    white = ceiling * 2 ** (BASELINE + raw.exposure + exposure)
+    matrix = space.from_xyz() @ raw.calibration.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
     dtype = np.dtype(f"u{bits // 8}")
-    # The table reaches past white, as saturated colours do, unless the shoulder has flattened them by then.
-    reach = max(white, 1.0)
-    table = root_table(
-        lambda linear: space.curve.encode(_shoulder(linear * reach, white)), 2**bits - 1, dtype
-    )
-    matrix *= white / reach
+    table = root_table(lambda linear: space.curve.encode(_tone(linear, white)), 2**bits - 1, dtype)
 
-    fill, margin, tile = _demosaicer(raw.pattern)
-    period = (1, 1) if raw.pattern is None else raw.pattern.shape
-    block_gains = (gains / ceiling).astype(np.float32)
+    upright = _render(
+        raw, gains / ceiling, lambda rgb: look_up(cv2.transform(rgb, matrix), table), dtype, threads
+    )
+    if raw.stretch == (1, 1):
+        return upright
+    down, across = raw.stretch[:: -1 if is_sideways(raw.orientation) else 1]
+    return cv2.resize(upright, None, fx=across, fy=down, interpolation=cv2.INTER_CUBIC)
+
+
+def _render(
+    raw: Raw, gains: Array, finish: Callable[[Array], Array], dtype: np.dtype[np.generic], threads: int
+) -> Array:
+    """Tile by tile: apply the gains, clip at 1, demosaic, and `finish`."""
+    pattern, margin, period, largest = None, 0, (1, 1), _TILE
     if raw.pattern is not None:
-        places = (np.arange(size + 2 * margin) % p for size, p in zip(tile, period, strict=True))
-        block_gains = block_gains[np.roll(raw.pattern, margin, (0, 1))[np.ix_(*places)]]
+        pattern, margin, period = np.roll(raw.pattern, MARGIN, (0, 1)), MARGIN, raw.pattern.shape
+        largest = _TILE if is_bayer(pattern) else _LIBRAW_TILE
+    tops, lefts = map(_tile_starts, (raw.rows, raw.columns), period, largest)
+    height, width = tops.step, lefts.step
+    if pattern is not None:
+        gains = gains[
+            np.pad(
+                pattern,
+                [(0, size + 2 * margin - p) for size, p in zip((height, width), period, strict=True)],
+                "wrap",
+            )
+        ]
+    gains = gains.astype(np.float32)
 
     shape = len(raw.rows), len(raw.columns)
     upright = np.empty((*(shape[::-1] if is_sideways(raw.orientation) else shape), 3), dtype)
     pixel = np.dtype(f"V{3 * dtype.itemsize}")  # turning whole pixels is faster than turning channels
     stored = stored_view(upright.view(pixel)[..., 0], raw.orientation)
 
-    def work(corner: tuple[int, ...]) -> None:
-        rows, columns = (
-            _inside(np.arange(start - margin, start + size + margin), limit, p)
-            for start, size, limit, p in zip(corner, tile, raw.data.shape, period, strict=False)
-        )
+    def work(corner: tuple[int, int]) -> None:
+        top, left = corner
+        rows = _inside(np.arange(top - margin, top + height + margin), raw.data.shape[0], period[0])
+        columns = _inside(np.arange(left - margin, left + width + margin), raw.data.shape[1], period[1])
         block = raw.linear(rows, columns)
         raw.shade(block, rows, columns)
-        block *= block_gains
+        block = np.multiply(block, gains, order="C")
         flat = block.reshape(len(block), -1)
-        cv2.patchNaNs(cv2.threshold(flat, 1, 1, cv2.THRESH_TRUNC, dst=flat)[1])
-        colors = look_up(cv2.transform(fill(block), matrix), table).view(pixel)[..., 0]
-        y, x = corner[0] - raw.rows.start, corner[1] - raw.columns.start
-        target = stored[max(y, 0) : y + tile[0], max(x, 0) : x + tile[1]]
+        cv2.threshold(cv2.patchNaNs(flat), 1, 1, cv2.THRESH_TRUNC, dst=flat)
+        colors = finish(block if pattern is None else demosaic(block, pattern)).view(pixel)[..., 0]
+        y, x = top - raw.rows.start, left - raw.columns.start
+        target = stored[max(y, 0) : y + height, max(x, 0) : x + width]
         target[...] = colors[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
 
-    spans = zip((raw.rows, raw.columns), period, tile, strict=True)
-    for_each(
-        work,
-        product(*(range(span.start - span.start % p, span.stop, size) for span, p, size in spans)),
-        threads,
-    )
-    if raw.stretch == (1, 1):
-        return upright
-    down, across = raw.stretch[:: -1 if is_sideways(raw.orientation) else 1]
-    return cv2.resize(upright, None, fx=across, fy=down, interpolation=cv2.INTER_CUBIC)
+    for_each(work, product(tops, lefts), threads)
+    return upright
+
+
+def _tile_starts(span: range, period: int, largest: int) -> range:
+    """Tiles of one size, in whole periods of the pattern, that cover `span` with little to spare."""
+    start = span.start - span.start % period
+    count = math.ceil((span.stop - start) / largest)
+    return range(start, span.stop, period * math.ceil((span.stop - start) / count / period))
 
 
 def _sensor_light(raw: Raw, light: Array) -> Array:
@@ -89,28 +106,15 @@ def _sensor_light(raw: Raw, light: Array) -> Array:
     return colors
 
 
-def _demosaicer(pattern: Array | None) -> tuple[Callable[[Array], Array], int, tuple[int, int]]:
-    """The function that fills a block in, the margin it needs, and the size of the tile within."""
-    if pattern is None:
-        return lambda block: block, 0, _TILE
-    if demosaic.is_bayer(pattern):
-        return partial(demosaic.bayer, pattern=pattern), demosaic.BAYER_MARGIN, _TILE
-    down, across = (
-        size * ((demosaic.LIBRAW_BLOCK - 2 * demosaic.LIBRAW_MARGIN) // size) for size in pattern.shape
-    )
-    shifted = np.roll(pattern, demosaic.LIBRAW_MARGIN, (0, 1))
-    return partial(demosaic.libraw, pattern=shifted), demosaic.LIBRAW_MARGIN, (down, across)
-
-
 def _inside(positions: Array, size: int, period: int) -> Array:
     """Positions past the edge move back by whole periods, so each keeps its colour."""
     beyond = size - period + (positions - size) % period
     return np.where(positions < 0, positions % period, np.where(positions >= size, beyond, positions))
 
 
-def _shoulder(linear: Array, white: float) -> Array:
-    """Roll the tones above the knee off smoothly, so that `white` just reaches 1."""
+def _tone(linear: Array, white: float) -> Array:
+    """Brighten 0-1 to 0-`white`, and roll the tones above the knee off so that `white` just reaches 1."""
     if white <= 1:
         return linear
-    over, most = np.maximum(linear - KNEE, 0) / (1 - KNEE), (white - KNEE) / (1 - KNEE)
-    return np.asarray(np.minimum(linear, KNEE) + (1 - KNEE) * over / (1 + over * (1 - 1 / most)))
+    over, most = np.maximum(linear * white - KNEE, 0) / (1 - KNEE), (white - KNEE) / (1 - KNEE)
+    return np.asarray(np.minimum(linear * white, KNEE) + (1 - KNEE) * over / (1 + over * (1 - 1 / most)))

@@ -67,7 +67,7 @@ def estimate_file(source: Source, settings: Settings) -> Estimate:
 
 
 class Balancer:
-    """A `Recolor` for the pictures of one file: each gets its own light, and a preview that of its picture."""
+    """A `Recolor` for the pictures of one file: each gets its own light, and a preview its picture's."""
 
     def __init__(self, settings: Settings, threads: int = 1) -> None:
         self.estimates: list[Estimate] = []

@@ -13,7 +13,7 @@ from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Picture
 
-_TILE_PIXELS = 24_000
+_TILE_PIXELS = 80_000
 _CLIPPING = (0.75, 0.97)  # between these linear levels, a channel goes from sound to clipped
 _BLOWN = (0.86, 0.97)  # and between these in its weakest channel, a pixel goes to blown white
 _NODES = 33
@@ -35,7 +35,7 @@ def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
     to_xyz = picture.encoding.to_xyz
     transform = _transform(picture, np.linalg.solve(to_xyz, on_xyz @ to_xyz))
     height, width = picture.pixels.shape[:2]
-    rows, columns = max(1, _TILE_PIXELS * threads // width), min(width, 32_000)
+    rows, columns = max(1, _TILE_PIXELS // width), min(width, 32_000)
 
     def work(tile: Array) -> None:
         tile[..., :3] = transform(tile)
@@ -82,7 +82,7 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
         with np.errstate(invalid="ignore", over="ignore"):
             result = convert(values)
             if not picture.is_float:
-                return np.rint(np.clip(result, 0, 1) * divisor)
+                return np.asarray(np.rint(np.clip(result, 0, 1) * divisor))
             if not np.isfinite(values).all():  # one channel that is no number must not spread to the others
                 result = np.where(np.isfinite(values).all(axis=-1, keepdims=True), result, values)
             largest = np.finfo(dtype).max

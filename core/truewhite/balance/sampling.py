@@ -18,7 +18,7 @@ def sample_raw(raw: Raw, rectangle: Rectangle | None = None) -> Sample:
         values = raw.linear(rows, columns)
         clipped = values >= raw.saturation
         raw.shade(values, rows, columns)
-        return values, clipped if clipped.ndim == 2 else clipped.any(axis=-1)
+        return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
 
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
     colors, usable = sample_grid(read, *area, raw.pattern)

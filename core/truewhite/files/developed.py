@@ -32,8 +32,9 @@ def write(
     elif format_ == "png":
         Image.new("RGB", (1, 1)).save(stand_in, "PNG", icc_profile=profile)
     else:
-        options = {"iccprofile": profile, "resolution": (300, 300), "software": False, "metadata": None}
-        tifffile.imwrite(stand_in, pixels[:1, :1], photometric="rgb", **options)
+        tifffile.imwrite(
+            stand_in, pixels[:1, :1], iccprofile=profile, resolution=(300, 300), software=False, metadata=None
+        )
 
     described, notes = with_metadata(stand_in.getvalue(), source.data, space is SRGB)
     if format_ == "jpeg":

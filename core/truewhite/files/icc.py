@@ -43,7 +43,7 @@ def read_profile(profile: bytes) -> Encoding:
 
 
 def _numbers(data: bytes) -> Array:
-    return np.frombuffer(data, ">i4") / 65536
+    return np.asarray(np.frombuffer(data, ">i4") / 65536)
 
 
 def _curve(tag: bytes) -> tuple[_Function, _Function]:

@@ -33,8 +33,8 @@ def stored_area(
     if rectangle is None:
         return rows, columns
     x, y, width, height = rectangle
-    order = _step(is_sideways(orientation))
-    (down, across), (by_y, by_x) = (rows, columns)[order], stretch[order]
+    down, across = (columns, rows) if is_sideways(orientation) else (rows, columns)
+    by_y, by_x = stretch[::-1] if is_sideways(orientation) else stretch
     full_width, full_height = round(len(across) * by_x), round(len(down) * by_y)
     if x + width > full_width or y + height > full_height:
         raise TruewhiteError(

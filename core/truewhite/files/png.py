@@ -24,6 +24,7 @@ _LARGEST_METADATA = 64 << 20  # of one chunk, once inflated
 _CICP_PRIMARIES = {1: SRGB, 9: LINEAR_REC2020, 12: DISPLAY_P3}
 _CICP_CURVES = {1: Curve(1 / 0.45, 1 / 1.099, 0.099 / 1.099, 1 / 4.5, 0.081), 8: LINEAR, 13: SRGB_CURVE}
 _Chunks = dict[bytes, bytes]
+_Changes = dict[bytes, bytes | bytearray | memoryview]
 
 
 def read(source: Source) -> Picture:
@@ -36,7 +37,7 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     if not recolor(picture):
         _write(source.data, out, record, {})
         return []
-    changed: dict[bytes, Buffer] = {}
+    changed: _Changes = {}
     if picture.indices is not None:
         changed[b"PLTE"] = picture.pixels[0, : len(chunks[b"PLTE"]) // 3, :3].tobytes()
     else:
@@ -57,18 +58,20 @@ def write_new(template: bytes, pixels: Array, out: BinaryIO, record: bytes) -> N
     _write(template, out, record, _coded(pixels))
 
 
-def _coded(pixels: Array) -> dict[bytes, Buffer]:
-    # On photos, higher levels take several times as long and save only a few percent.
-    coded = imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.SUB)
+def _coded(pixels: Array) -> _Changes:
+    # Photos have no repeats for deflate to find, so searching for them only costs time.
+    coded = imagecodecs.png_encode(
+        pixels, 1, strategy=imagecodecs.PNG.STRATEGY.RLE, filter=imagecodecs.PNG.FILTER.PAETH
+    )
     chunks = list(png_chunks(coded))
     pixel_chunks = [body for name, body in chunks if name == b"IDAT"]
     return {
         b"IHDR": coded[chunks[0][1]],
-        b"IDAT": coded[pixel_chunks[0].start - 8 : pixel_chunks[-1].stop + 4],
+        b"IDAT": memoryview(coded)[pixel_chunks[0].start - 8 : pixel_chunks[-1].stop + 4],
     }
 
 
-def _write(data: Buffer, out: BinaryIO, record: bytes, changed: dict[bytes, Buffer]) -> None:
+def _write(data: Buffer, out: BinaryIO, record: bytes, changed: _Changes) -> None:
     """`changed` has new bodies by chunk name, or by name and old body. For IDAT it has the whole chunks."""
     out.write(PNG_START)
     previous = b""

@@ -129,7 +129,9 @@ def _decode(
     source: Source, directory: Directory, page: tifffile.TiffPage, untagged: Encoding | None
 ) -> Picture:
     pixels = tiff_pixels.decode(source, directory, page)
-    if pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE or page.bitspersample == 24:
+    if (
+        pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE
+    ) or page.bitspersample == 24:
         raise TruewhiteError(f"{page.bitspersample}-bit samples of this type are not supported")
     if not isinstance(page.bitspersample, int):
         raise TruewhiteError("channels of unequal depth are not supported")

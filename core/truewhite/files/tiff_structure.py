@@ -1,4 +1,4 @@
-"""The directories of a TIFF container (TIFF 6.0 and BigTIFF), as TIFF files, RAW files and EXIF blocks use it.
+"""The directories of a TIFF container (TIFF 6.0 and BigTIFF), in TIFF files, RAW files and EXIF blocks.
 
 Entries keep their stored bytes, so a directory can be written again without losing tags we do not know.
 """

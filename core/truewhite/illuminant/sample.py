@@ -64,4 +64,5 @@ def _blocks(span: range, period: int) -> Array:
     count = min(GRID, max(1, len(span) // size))
     starts = np.round((np.arange(count) + 0.5) * len(span) / count - size / 2).astype(int)
     # A span shorter than the pattern borrows from the pixels before it.
-    return np.maximum(span.start + np.minimum(starts, len(span) - size), 0)[:, None] + np.arange(size)
+    starts = np.maximum(span.start + np.minimum(starts, len(span) - size), 0)
+    return np.asarray(starts[:, None] + np.arange(size))

@@ -1,6 +1,6 @@
 """Estimators that take a norm of the pixels or of their derivatives.
 
-All are cases of one formula, given by van de Weijer, Gevers and Gijsenij, "Edge-based color constancy" (2007).
+All are cases of one formula: van de Weijer, Gevers and Gijsenij, "Edge-based color constancy" (2007).
 Each returns the light (3,) at any scale, or None where the picture does not show it.
 """
 

@@ -14,7 +14,14 @@ from truewhite.color.calibration import D65_TEMPERATURE, Calibration
 from truewhite.errors import TruewhiteError
 from truewhite.files import tiff_pixels, tiff_structure
 from truewhite.files.raw import opcodes
-from truewhite.files.raw.sensor import BYTES_PER_PIXEL, Raw, monochrome, unknown_camera
+from truewhite.files.raw.sensor import (
+    BYTES_PER_PIXEL,
+    Raw,
+    can_demosaic,
+    monochrome,
+    one_period,
+    unknown_camera,
+)
 from truewhite.files.source import Source
 from truewhite.files.tiff_structure import Directory, Tag
 
@@ -131,6 +138,10 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         raise monochrome()
     if colors not in (3, 4):
         raise TruewhiteError(f"sensors with {colors} colours are not supported")
+    if pattern is not None and not can_demosaic(pattern):
+        raise TruewhiteError(
+            f"a colour filter pattern of {pattern.shape[1]} x {len(pattern)} is not supported"
+        )
 
     black_shape = (*(main.integers(DngTag.BLACK_SHAPE) or (1, 1)), *data.shape[2:])
     if not 0 < np.prod(black_shape) <= 4096:
@@ -182,9 +193,9 @@ def _pattern(main: Directory) -> Array:
     pattern = np.reshape(
         [planes.index(code) for code in main.integers(DngTag.PATTERN)], main.integers(DngTag.PATTERN_SHAPE)
     )
-    if pattern.ndim != 2 or max(pattern.shape) > 8 or not np.bincount(pattern.ravel()).all():
+    if pattern.ndim != 2 or max(pattern.shape) > 16 or not np.bincount(pattern.ravel()).all():
         raise ValueError("colour filter pattern")
-    return pattern
+    return one_period(pattern)
 
 
 def _calibration(first: Directory, colors: int) -> Calibration:

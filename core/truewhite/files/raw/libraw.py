@@ -12,7 +12,14 @@ from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
 from truewhite.files.kinds import is_phase_one
 from truewhite.files.raw.containers import declared_size
-from truewhite.files.raw.sensor import BYTES_PER_PIXEL, Raw, monochrome, unknown_camera
+from truewhite.files.raw.sensor import (
+    BYTES_PER_PIXEL,
+    Raw,
+    can_demosaic,
+    monochrome,
+    one_period,
+    unknown_camera,
+)
 from truewhite.files.source import Source, Truncated
 
 MAX_FILE_SIZE = 2_000_000_000
@@ -27,7 +34,6 @@ UNTOUCHED: dict[str, Any] = {
     "adjust_maximum_thr": 0,
 }
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's flip
-_PERIODS = (2, 4, 6, 8, 16)
 
 
 def read(source: Source) -> Raw:
@@ -43,9 +49,9 @@ def read(source: Source) -> Raw:
     }
     is_diagonal = sizes.height > sizes.raw_height or sizes.width > sizes.raw_width
     filters = None if is_diagonal or handle.raw_type == rawpy.RawType.Stack else _filters(handle)
-    if is_diagonal or is_phase_one(source.data) or (filters is not None and len(filters) > 8):
+    if is_diagonal or is_phase_one(source.data) or (filters is not None and not can_demosaic(filters)):
         # Only LibRaw knows these sensors' geometry or black level, so it also demosaics them.
-        data = handle.postprocess(**UNTOUCHED)
+        data: Array = handle.postprocess(**UNTOUCHED)
         whole = range(data.shape[0]), range(data.shape[1])
         return Raw(data, None, np.zeros((1, 1, 1), np.float32), np.array(65535), *whole, **common)
 
@@ -109,13 +115,12 @@ def _cause(error: rawpy.LibRawError, is_open: bool) -> str:
 def _filters(handle: rawpy.RawPy) -> Array:
     """One period of colour numbers, from the visible corner. rawpy's own pattern starts in the margin."""
     top, left = handle.sizes.top_margin, handle.sizes.left_margin
-    filters = np.array([[handle.raw_color(top + y, left + x) for x in range(32)] for y in range(32)])
-    down, across = (next(p for p in _PERIODS if np.array_equal(f[p:], f[:-p])) for f in (filters, filters.T))
-    return filters[:down, :across]
+    filters = np.array([[handle.raw_color(top + y, left + x) for x in range(48)] for y in range(48)])
+    return one_period(filters)
 
 
 def _crop(size: int, start: int, length: int) -> range:
-    """The camera's own frame, without the border. A deeper crop is an aspect setting, and is left to the user."""
+    """The camera's own frame, without the border. A deeper crop is an aspect setting, and is not applied."""
     return (
         range(start, start + length) if start >= 0 and 0.95 * size <= length <= size - start else range(size)
     )

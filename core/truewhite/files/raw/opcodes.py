@@ -26,7 +26,7 @@ class _Area:
     column_pitch: int = 1
 
     def select(self, rows: Array, columns: Array) -> tuple[Any, Any]:
-        """The places in `rows` and in `columns` that lie in the area. An empty area means the whole picture."""
+        """The places in `rows` and in `columns` that lie in the area. An empty area means all."""
         if self.bottom <= self.top or self.right <= self.left:
             return slice(None), slice(None)
         down = _places(rows, self.top, self.bottom, self.row_pitch)
@@ -102,9 +102,10 @@ def parse(second_list: bytes, third_list: bytes, shape: tuple[int, ...]) -> Opco
                 gain_maps.append(_gain_map(body, is_late))
             elif code in (_TABLE, _POLYNOMIAL) and not is_late:
                 (count,) = struct.unpack_from(">I", body, _AREA.size)
+                curve: Callable[[Array], Array]
                 if code == _TABLE:
                     table = np.frombuffer(body, ">u2", count, _AREA.size + 4) / 65535
-                    curve = partial(np.interp, xp=np.arange(count) / 65535, fp=table)
+                    curve = partial(_tabulated, table)
                 else:
                     curve = partial(
                         _polynomial, np.frombuffer(body, ">f8", count + 1, _AREA.size + 4).tolist()
@@ -139,6 +140,10 @@ def _vignette(body: bytes, shape: tuple[int, ...]) -> _GainMap:
     squared = ((steps[:, None] - centre_y) * shape[0]) ** 2 + ((steps - centre_x) * shape[1]) ** 2
     gains = _polynomial([1, *terms], squared / squared.max())
     return _GainMap(_Area(), gains[..., None].astype(np.float32), (0, 0), (steps[1], steps[1]), False)
+
+
+def _tabulated(table: Array, values: Array) -> Array:
+    return np.asarray(np.interp(values * 65535, np.arange(len(table)), table))
 
 
 def _polynomial(coefficients: list[float], values: Array) -> Array:

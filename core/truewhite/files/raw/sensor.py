@@ -25,6 +25,19 @@ def unknown_camera() -> Calibration:
     return Calibration((SRGB.from_xyz(),), is_guess=True)
 
 
+def one_period(filters: Array) -> Array:
+    """The smallest piece that repeats to make up an array of colour numbers."""
+    down, across = (
+        next(size for size in range(1, len(f) + 1) if len(f) % size == 0 and (f == np.roll(f, size, 0)).all())
+        for f in (filters, filters.T)
+    )
+    return filters[:down, :across]
+
+
+def can_demosaic(pattern: Array) -> bool:
+    return pattern.shape in ((2, 2), (4, 2), (8, 2)) or (pattern.shape == (6, 6) and pattern.max() == 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Raw:
     data: Array  # a mosaic (height, width), or (height, width, colours)
