@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
 from truewhite.color.xyz import D65, xyz_to_xy
@@ -16,9 +18,12 @@ _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges 
 
 
 def _auto(sample: Sample) -> Array | None:
-    # Edges need unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
-    light = statistics.second_order_grey_edge(sample) if sample.usable.mean() > 0.5 else None
-    return statistics.shades_of_grey(sample) if light is None else light
+    """The geometric mean of three estimators that fail on different pictures."""
+    lights = [statistics.shades_of_grey(sample)]
+    # These two need unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
+    if sample.usable.mean() > 0.5:
+        lights += [statistics.second_order_grey_edge(sample), grayness_index(sample)]
+    return np.asarray(np.exp(np.mean([np.log(light) for light in lights if light is not None], axis=0)))
 
 
 ESTIMATORS: dict[str, Callable[[Sample], Array | None]] = {

@@ -1,0 +1,160 @@
+import base64
+import io
+import struct
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+import truewhite
+from scripts.simulate import with_cast
+from tests.helpers import WARM, corrected, decoded, difference, exiftool, needs_exiftool, scene, tags_of, warm
+from truewhite.color.spaces import ADOBE_RGB, DISPLAY_P3
+from truewhite.files.icc import write_profile
+
+
+def load(file):
+    with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as image:
+        image.load()
+        return image
+
+
+def error(image, space=None):
+    pixels = np.array(image.convert("RGB"))
+    return difference(decoded(pixels, space) if space else decoded(pixels), scene())
+
+
+def save(path, pixels=None, **options):
+    Image.fromarray(warm() if pixels is None else pixels).save(path, **options)
+    return path
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"quality": 97, "subsampling": 0},
+        {"quality": 80, "subsampling": 1, "progressive": True},
+        {"quality": 95, "keep_rgb": True},
+    ],
+)
+def test_jpeg_keeps_its_quality(tmp_path, options):
+    path = save(tmp_path / "a.jpg", dpi=(240, 240), comment="kept", **options)
+    before, after = load(path), load(corrected(path, **WARM))
+    assert error(after) < 3 < error(before)
+    assert after.quantization[0] == before.quantization[0]
+    assert JpegImagePlugin.get_sampling(after) == JpegImagePlugin.get_sampling(before)
+    assert all(after.info.get(key) == before.info.get(key) for key in ("dpi", "comment", "progressive"))
+    assert np.array_equal(load(corrected(path, method="as-shot")), before)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_the_profile_is_honoured_and_kept(tmp_path, name):
+    profile = write_profile(DISPLAY_P3)
+    path = save(tmp_path / name, warm(space=DISPLAY_P3), icc_profile=profile, quality=100, subsampling=0)
+    after = load(corrected(path, **WARM))
+    assert after.info["icc_profile"] == profile
+    assert error(after, DISPLAY_P3) < 1
+
+
+@needs_exiftool
+def test_a_cameras_adobe_rgb_needs_no_profile(tmp_path):
+    path = save(tmp_path / "a.jpg", warm(space=ADOBE_RGB), quality=100, subsampling=0)
+    exiftool("-overwrite_original", "-n", "-ColorSpace=65535", "-InteropIndex=R03", path)
+    assert truewhite.estimate(path, grey=(0, 0, 16, 16)).temperature == pytest.approx(4000, abs=60)
+
+
+@needs_exiftool
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
+def test_metadata_stays_and_no_preview_keeps_the_cast(tmp_path, name):
+    path, thumbnail = save(tmp_path / name), save(tmp_path / "thumbnail.jpg", quality=95, subsampling=0)
+    previews = {"a.jpg": ["ThumbnailImage", "PhotoshopThumbnail"], "a.png": ["ThumbnailImage"], "a.tif": []}[
+        name
+    ]
+    kept = ["-ISO=800", "-Orientation#=6", "-GPSLatitude=48.5", "-XMP:Title=Café", "-IPTC:City=Oslo"]
+    exiftool("-overwrite_original", *kept, f"-XMP-xmp:ThumbnailImage<={thumbnail}", path)
+    if previews:
+        exiftool("-overwrite_original", f"-IFD1:ThumbnailImage<={thumbnail}", path)
+    if name == "a.jpg":
+        block = (
+            struct.pack(">6I2H", 1, 128, 96, 384, 36864, thumbnail.stat().st_size, 24, 1)
+            + thumbnail.read_bytes()
+        )
+        body = (
+            b"Photoshop 3.0\08BIM\x04\x0c\0\0" + struct.pack(">I", len(block)) + block + bytes(len(block) % 2)
+        )
+        data = path.read_bytes()
+        at = data.index(b"\xff\xe1")
+        path.write_bytes(data[:at] + b"\xff\xed" + struct.pack(">H", len(body) + 2) + body + data[at:])
+
+    result, wanted = corrected(path, **WARM), [option.split("=")[0] for option in kept]
+    before, after = (tags_of(file, *wanted) | {"SourceFile": ""} for file in (path, result))
+    assert after == before
+    assert len(after) > len(kept)
+    for preview in previews:
+        assert error(load(exiftool("-b", f"-{preview}", result))) < 2.5
+    assert base64.b64encode(thumbnail.read_bytes())[:40] in path.read_bytes()
+    assert "XMP-xmp:ThumbnailImage" not in tags_of(result)
+
+
+def test_further_pictures_and_trailers(tmp_path):
+    path, picture = tmp_path / "a.jpg", Image.fromarray(warm())
+    picture.save(path, "MPO", save_all=True, append_images=[picture], quality=95, subsampling=0)
+    gain_map = save(tmp_path / "map.jpg", xmp=b'<rdf:Description hdrgm:GainMapMax="2"/>').read_bytes()
+    trailer = gain_map + b"ftypmp42 \xff\xd8\xff a video"
+    path.write_bytes(path.read_bytes() + trailer)
+    result = corrected(path, **WARM)
+    with Image.open(result) as image:
+        for frame in (0, 1):
+            image.seek(frame)
+            assert error(image) < 2.5
+    assert result.read_bytes().endswith(trailer)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_png_keeps_depth_and_alpha(tmp_path, dtype, channels):
+    before = np.dstack([warm(dtype), warm(dtype, seed=1)])[..., :channels].copy()
+    (path := tmp_path / "a.png").write_bytes(imagecodecs.png_encode(before))
+    assert np.array_equal(imagecodecs.imread(corrected(path, **WARM)), truewhite.correct(before, **WARM))
+    assert np.array_equal(imagecodecs.imread(corrected(path, method="as-shot")), before)
+
+
+def test_png_palette_and_colour_key(tmp_path):
+    Image.fromarray(warm()).quantize(256).save(tmp_path / "a.png", transparency=3)
+    before, after = load(tmp_path / "a.png"), load(corrected(tmp_path / "a.png", grey=(0, 0, 16, 16)))
+    assert np.array_equal(after, before)
+    assert (after.mode, after.info["transparency"]) == ("P", 3)
+    assert error(after) < 1
+
+    path = save(tmp_path / "b.png", transparency=tuple(warm()[0, 0].tolist()))
+    before, after = (np.array(load(file).convert("RGBA")) for file in (path, corrected(path, **WARM)))
+    assert np.array_equal(after[..., 3], before[..., 3])
+    assert difference(decoded(after[16:]), scene()[16:]) < 0.5
+
+
+def test_png_gamma_and_text(tmp_path):
+    info = PngImagePlugin.PngInfo()
+    info.add(b"gAMA", struct.pack(">I", 100_000))
+    info.add_text("Title", "kept")
+    path = save(tmp_path / "a.png", np.rint(with_cast(scene(), **WARM) * 255).astype(np.uint8), pnginfo=info)
+    after = load(corrected(path, **WARM))
+    assert np.abs(np.array(after) / 255 - scene()).max() < 0.01
+    assert after.info == {"gamma": 1, "Title": "kept"}
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.jpg", "L"), ("a.jpg", "CMYK"), ("a.png", "LA"), ("a.png", "1")]
+)
+def test_pictures_without_rgb_are_skipped(tmp_path, name, mode):
+    Image.new(mode, (8, 8)).save(tmp_path / name)
+    with pytest.raises(truewhite.NothingToBalance, match="no RGB colour"):
+        truewhite.estimate(tmp_path / name)
+
+
+def test_pixels_come_back_upright(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    path = save(tmp_path / "a.png", exif=exif)
+    assert np.array_equal(truewhite.correct(path, method="as-shot"), np.rot90(warm(), -1))
+    assert truewhite.estimate(path, grey=(80, 0, 16, 16)).temperature == pytest.approx(4000, abs=60)
