@@ -33,7 +33,7 @@ API = f"{PYTHON} -c \"import truewhite; assert truewhite.correct('in', 'out')[0]
 DCRAW, COLLECT = "dcraw_emu -a -6 -T", "mv in/*.tiff out"
 RAW_PEERS = {
     "dcraw_emu over the folder": f"{DCRAW} in/* && {COLLECT}",
-    "dcraw_emu, a copy on each core": f"ls in/* | OMP_NUM_THREADS=1 xargs -P {CORES} -n 1 {DCRAW} && {COLLECT}",
+    "dcraw_emu, one per core": f"ls in/* | OMP_NUM_THREADS=1 xargs -P {CORES} -n 1 {DCRAW} && {COLLECT}",
 }
 EDITORS = {
     "rawtherapee-cli": "rawtherapee-cli -q -Y -o out -p ../auto.pp3 -t -b16 -c in",

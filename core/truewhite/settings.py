@@ -1,8 +1,8 @@
 """What a user can choose. Imports nothing heavy, so the command line starts quickly."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from numbers import Real
 
 from truewhite.errors import UsageError
 
@@ -18,6 +18,7 @@ METHODS = (
 )
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
+_RANGES = {"temperature": (2000, 50000), "tint": (-150, 150), "exposure": (-10, 10)}
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,12 @@ class Settings:
         _check_choice("method", self.method, METHODS)
         _check_choice("format", self.format, FORMATS)
         _check_choice("space", self.space, SPACES)
-        _check_range("temperature", self.temperature, 1500, 50000)
-        _check_range("tint", self.tint, -150, 150)
-        _check_range("exposure", self.exposure, -10, 10)
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None or name == "exposure":
+                if not (isinstance(value, Real) and low <= float(value) <= high):
+                    raise UsageError(f"{name} must be a number between {low} and {high}")
+                object.__setattr__(self, name, float(value))  # NumPy's numbers would not survive JSON
         if self.tint is not None and self.temperature is None:
             raise UsageError("a tint needs a temperature")
         if sum((self.method != "auto", self.temperature is not None, self.grey is not None)) > 1:
@@ -52,8 +56,3 @@ class Settings:
 def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
-
-
-def _check_range(name: str, value: float | None, low: float, high: float) -> None:
-    if value is not None and not (math.isfinite(value) and low <= value <= high):
-        raise UsageError(f"{name} must be between {low} and {high}")

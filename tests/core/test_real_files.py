@@ -9,7 +9,7 @@ import rawpy
 import tifffile
 
 import truewhite
-from tests.helpers import SHARED, decoded, needs_exiftool, needs_shared, tags_of
+from tests.helpers import SHARED, decoded, exiftool, needs_exiftool, needs_shared, tags_of
 from truewhite.color.difference import angular_error
 
 pytestmark = needs_shared
@@ -73,13 +73,23 @@ def test_exif_and_maker_notes_are_carried(results, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["canon_30d.cr2", "nikon_d2h.nef", "canon_g1_cmyg.crw", "colorchart.dng", "remosaiced_xtrans.dng"]
+    "name", ["canon_30d.cr2", "nikon_d2h.nef", "panasonic_lx7.rw2", "colorchart.dng", "remosaiced_xtrans.dng"]
 )
 def test_as_shot_colours_match_libraws(name):
-    ours = decoded(truewhite.correct(RAW / name, method="as-shot", exposure=-0.7))
+    assert angle_to_libraw(name, {"method": "as-shot"}, use_camera_wb=True) < 1.5
+
+
+def test_four_colours_in_daylight_match_libraws():
+    assert angle_to_libraw("canon_g1_cmyg.crw", {"temperature": 6504, "tint": 9.7}, use_camera_wb=False) < 0.5
+
+
+def angle_to_libraw(name, light, use_camera_wb):
+    ours = decoded(truewhite.correct(RAW / name, exposure=-0.7, **light)[::4, ::4])
     with rawpy.imread(str(RAW / name)) as raw:
-        theirs = raw.postprocess(use_camera_wb=True, no_auto_bright=True, gamma=(1, 1), output_bps=16) / 65535
-    assert angular_error(*(np.median(picture, axis=(0, 1)) for picture in (ours, theirs))) < 1.5
+        theirs = raw.postprocess(
+            use_camera_wb=use_camera_wb, no_auto_bright=True, gamma=(1, 1), output_bps=16
+        )
+    return angular_error(*(np.median(picture, axis=(0, 1)) for picture in (ours, theirs[::4, ::4])))
 
 
 @pytest.mark.parametrize("name", ["canon_g2_0304.crw", "nikon_d2h.nef"])
@@ -115,3 +125,30 @@ def test_every_truncated_raw_is_called_truncated(tmp_path, share):
         (tmp_path / path.name).write_bytes(data[: int(share * len(data))])
     causes = {result.path.name: str(result.message)[:9] for result in truewhite.estimate_files(tmp_path)}
     assert causes == dict.fromkeys((path.name for path in paths), "truncated")
+
+
+@pytest.mark.parametrize("name", ["canon_30d.cr2", "nikon_d2h.nef"])
+def test_a_raw_file_named_tif(tmp_path, name):
+    (tmp_path / "a.TIF").symlink_to(RAW / name)
+    assert truewhite.estimate(tmp_path / "a.TIF") == truewhite.estimate(RAW / name)
+
+
+def test_the_cameras_own_frame_upright(results):
+    sizes = {
+        "canon_30d.cr2": (2336, 3504),
+        "blackmagic_pocket.dng": (1080, 1920),
+        "sony_a7c_lossy.dng": (6000, 4000),
+    }
+    assert {name: tifffile.imread(results[name].output).shape[:2] for name in sizes} == sizes
+
+
+@needs_exiftool
+def test_a_long_exposure_in_a_crw_file(results):
+    assert tags_of(results["canon_g1_cmyg.crw"].output)["ExifIFD:ExposureTime"] == pytest.approx(8, rel=0.05)
+
+
+@needs_exiftool
+def test_keywords_in_an_rw2_file(tmp_path):
+    exiftool("-o", tmp_path / "a.rw2", "-XMP:Subject=trees", "-IPTC:City=Oslo", RAW / "panasonic_lx7.rw2")
+    tags = tags_of(truewhite.correct(tmp_path / "a.rw2", tmp_path / "out")[0].output)
+    assert (tags["XMP-dc:Subject"], tags["IPTC:City"]) == ("trees", "Oslo")

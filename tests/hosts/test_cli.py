@@ -68,7 +68,8 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 
 def test_the_driving_process_imports_nothing_heavy():
-    code = "import sys, truewhite_hosts.cli.main, truewhite.batch.planning, truewhite.batch.running; print(*sys.modules)"
+    modules = "truewhite_hosts.cli.main, truewhite.batch.planning, truewhite.batch.running"
+    code = f"import sys, {modules}; print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 

@@ -99,7 +99,7 @@ def correct_file(source: Source, settings: Settings, out: BinaryIO) -> tuple[Est
     from truewhite.files.stamp import make_stamp
 
     kind = kind_of(source.path, source.data)
-    record = bytes(make_stamp(source.path, settings, kind == "raw"))
+    record = bytes(make_stamp(source, settings, kind == "raw"))
     if kind == "raw":
         from truewhite.files import developed
 

@@ -10,6 +10,7 @@ from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.files.kinds import SUFFIXES, Kind, kind_of
+from truewhite.files.segments import names_a_camera
 from truewhite.files.source import open_source
 from truewhite.files.stamp import Stamp, make_stamp, read_stamp, source_digest
 from truewhite.results import Result
@@ -18,9 +19,12 @@ from truewhite.settings import FORMATS, Settings
 
 @dataclass(frozen=True)
 class _Glance:
-    kind: Kind | None = None  # None if it is no photo, or cannot be read: its job will say why
+    """What the start of a file tells. With no kind, it is no readable photo: its job will say why."""
+
+    kind: Kind | None = None
     stamp: Stamp | None = None
     digest: str | None = None
+    is_from_camera: bool = False
 
 
 def plan_estimates(paths: Sequence[Path], settings: Settings) -> list[Job | Result]:
@@ -34,7 +38,11 @@ def plan_corrections(
     """`output` is a folder, or the name of a picture file if there is just one file to correct."""
     photos, others = find_photos(paths, output)
     glances = {photo.path: _glance(photo.path) for photo in photos}
-    photos = _without_outputs(photos, glances, output)
+    outputs = _outputs_among(photos, glances, output)
+    photos = [photo for photo in photos if photo not in outputs]
+    others += [
+        Result(p.path, "skipped", message="it is the output of another input") for p in outputs if p.is_named
+    ]
     kinds = [glances[photo.path].kind for photo in photos]
 
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
@@ -49,7 +57,8 @@ def plan_corrections(
         targets = [output / name for name in output_names(photos, suffixes)]
 
     inputs = {file_id(photo.path) for photo in photos}
-    homes = {file_id(folder) for folder in {photo.path.parent for photo in photos}}
+    folders = {photo.path.parent for photo in photos}
+    homes = {file_id(home) for folder in folders for home in (folder, *folder.resolve().parents)}
     trees = {file_id(path) for path in paths}
     planned: list[Job | Result] = [*others]
     for photo, kind, target in zip(photos, kinds, targets, strict=True):
@@ -58,10 +67,16 @@ def plan_corrections(
             planned.append(job)
             continue
         existing = _glance(target)
-        is_original = existing.kind and not existing.stamp and _is_among_inputs(target, homes, trees)
-        if is_original or file_id(target) in inputs:
+        may_be_original = existing.is_from_camera or (
+            existing.kind and _is_among_inputs(target, homes, trees)
+        )
+        if (may_be_original and not existing.stamp) or file_id(target) in inputs:
             planned.append(
-                Result(photo.path, "failed", message=f"its output would replace the original {target}")
+                Result(
+                    photo.path,
+                    "failed",
+                    message=f"its output would replace {target}, which looks like an original",
+                )
             )
         else:
             planned.append(job if overwrite else _left_alone(job, target, existing.stamp, kind))
@@ -72,13 +87,18 @@ def _glance(path: Path) -> _Glance:
     try:
         with open_source(path) as source:
             kind = kind_of(path, source.data)
-            return _Glance(kind, read_stamp(source.data), source_digest(path, len(source.data)))
+            return _Glance(
+                kind,
+                read_stamp(source.data),
+                source_digest(source),
+                kind == "raw" or names_a_camera(source.data),
+            )
     except (OSError, ValueError, TruewhiteError):
         return _Glance()
 
 
-def _without_outputs(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> list[Found]:
-    """Leave out what we made from these same photos, and all that we made in the output folder."""
+def _outputs_among(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> set[Found]:
+    """What we made from these same photos, and all that we made in the output folder."""
     digests, folder = {glance.digest for glance in glances.values()}, output.resolve()
 
     def is_output(photo: Found) -> bool:
@@ -87,7 +107,7 @@ def _without_outputs(photos: list[Found], glances: dict[Path, _Glance], output: 
             return False
         return stamp.source in digests or (not photo.is_named and photo.path.resolve().is_relative_to(folder))
 
-    return [photo for photo in photos if not is_output(photo)]
+    return set(filter(is_output, photos))
 
 
 def _suffix(path: Path, kind: Kind | None, settings: Settings) -> str:
@@ -104,7 +124,8 @@ def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId 
 
 
 def _left_alone(job: Job, target: Path, found: Stamp | None, kind: Kind) -> Result:
-    wanted = make_stamp(job.path, job.settings, kind == "raw")
+    with open_source(job.path) as source:
+        wanted = make_stamp(source, job.settings, kind == "raw")
     if found is None or found.source != wanted.source:
         message = f"{target} exists and is not its finished copy; --overwrite replaces it"
         return Result(job.path, "failed", message=message)

@@ -7,23 +7,28 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from truewhite.errors import TruewhiteError
+
 _PART = re.compile(r"\.truewhite-(\d+)-\w+\.part")
 
 
 @contextmanager
 def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
     """Without `overwrite`, a file that appears at `path` in the meantime is left alone too."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     part = path.with_name(f".truewhite-{os.getpid()}-{os.urandom(6).hex()}.part")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with part.open("xb") as file:
             yield file
         if overwrite:
             part.replace(path)
         else:
             _rename_if_free(part, path)
+    except OSError as error:
+        raise TruewhiteError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        part.unlink(missing_ok=True)
+        with suppress(OSError):
+            part.unlink()
 
 
 def _rename_if_free(part: Path, path: Path) -> None:
@@ -31,16 +36,23 @@ def _rename_if_free(part: Path, path: Path) -> None:
         os.link(part, path)
     except OSError:  # the name is taken, or this is a memory card, which has no hard links
         if os.path.lexists(path):
-            raise FileExistsError(f"{path} appeared in the meantime and was left alone") from None
+            raise FileExistsError("another file took that name in the meantime") from None
         part.rename(path)
 
 
 def remove_abandoned_parts(folder: Path) -> None:
     """Clear up after writers that were killed."""
-    import psutil
-
     for part in folder.glob(".truewhite-*.part"):
         found = _PART.fullmatch(part.name)
-        if found and not psutil.pid_exists(int(found[1])):
+        if found and not _is_running(int(found[1])):
             with suppress(OSError):
                 part.unlink()
+
+
+def _is_running(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)

@@ -35,7 +35,7 @@ def read_profile(profile: bytes) -> Encoding:
         if not np.linalg.cond(to_xyz) < 1e3:
             raise ValueError
         decoders, encoders = zip(*(_curve(tags[name]) for name in (b"rTRC", b"gTRC", b"bTRC")), strict=True)
-    except (ValueError, KeyError, IndexError, ZeroDivisionError, struct.error):
+    except (ValueError, LookupError, TypeError, ZeroDivisionError, struct.error):
         raise TruewhiteError("its ICC profile is damaged") from None
     if tags[b"rTRC"] == tags[b"gTRC"] == tags[b"bTRC"]:
         return Encoding(to_xyz, decoders[0], encoders[0])

@@ -8,21 +8,33 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image, JpegImagePlugin
+from PIL import Image, ImageFile, JpegImagePlugin
 
 from truewhite.color import Array
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files import exif, icc, stamp, tiff_structure
+from truewhite.files.jpeg_pointers import follow_trailer
 from truewhite.files.kinds import JPEG_START
 from truewhite.files.picture import Encoding, Picture, Recolor, space_encoding
-from truewhite.files.segments import APP0, APP1, APP2, APP14, APP15, END_OF_IMAGE, Segment, jpeg_segments
+from truewhite.files.segments import (
+    APP0,
+    APP1,
+    APP14,
+    APP15,
+    END_OF_IMAGE,
+    EXIF_PREFIX,
+    Segment,
+    exif_block,
+    jpeg_segments,
+)
 from truewhite.files.source import Buffer, Source
 from truewhite.files.tiff_structure import Tag
 
-_EXIF, _MULTI_PICTURE = b"Exif\0\0", b"MPF\0"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_MULTI_PICTURE_ENTRIES = 0xB002
-_XMP_THUMBNAILS = re.compile(rb"<((?:xmp|xap):Thumbnails)\b[^<>]*(?<!/)>(?:[^<]|<(?!/?\1))*+</\1>")
+_XMP_THUMBNAILS = re.compile(
+    rb"<((?:xmp|xap):(?:Thumbnails|PageInfo))\b[^<>]*(?<!/)>(?:[^<]|<(?!/?\1))*+</\1>"
+)
+_EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _GAIN_MAP = re.compile(rb"hdrgm:GainMapMax|urn:iso:std:iso:ts:21496:-1\0.{8}|HDRGainMapVersion", re.DOTALL)
 _MOST_PREVIEWS = 64  # things that look like a JPEG, tried in one stretch of metadata
 _LARGEST_PREVIEW = 64_000_000  # pixels
@@ -43,7 +55,9 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
         return []
     # Adobe's segment describes the old coding, and FlashPix previews span segments, so they cannot be redone.
     kept = [s for s in segments if s.is_metadata and not s.body.startswith((b"Adobe", b"FPXR\0", b"JFXX\0"))]
-    metadata = [_refresh_segment(segment, recolor, picture.encoding) for segment in kept]
+    metadata = [
+        _refresh_segment(segment, recolor, picture.encoding) for segment in _without_extended_thumbnails(kept)
+    ]
     trailer = refresh_previews(source.data[segments[-1].start + 2 :], recolor, picture.encoding)
     _assemble(
         out, metadata, _coded_part(encode(picture.pixels, **options)), trailer, record, segments[-1].start
@@ -59,6 +73,10 @@ def write_stamped(data: Buffer, out: BinaryIO, record: bytes) -> None:
 
 
 def encode(pixels: Array, **options: Any) -> bytes:
+    # Pillow codes a progressive JPEG into one block, which it sizes too small for grainy pictures.
+    ImageFile.MAXBLOCK = (
+        2 * pixels.size + 65536 if options.get("progressive") or options.get("optimize") else 65536
+    )
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, "JPEG", **options)
     return buffer.getvalue()
@@ -69,7 +87,7 @@ def refresh_previews(block: Buffer, recolor: Recolor, encoding: Encoding) -> byt
 
     Previews are found by content, because every maker has a place of its own for them.
     """
-    result = bytearray(_XMP_THUMBNAILS.sub(lambda found: b" " * len(found[0]), block))
+    result = bytearray(_without_xmp_thumbnails(block))
     start = result.find(JPEG_START)
     for _ in range(_MOST_PREVIEWS):
         if start < 0:
@@ -89,12 +107,13 @@ def refresh_previews(block: Buffer, recolor: Recolor, encoding: Encoding) -> byt
 
 def _refreshed(old: bytes, segments: list[Segment], recolor: Recolor, encoding: Encoding) -> bytes:
     picture, options = _decode(io.BytesIO(old), segments, encoding)
-    if not recolor(replace(picture, is_preview=True)):
+    is_depth_map = (picture.pixels == picture.pixels[..., :1]).all()
+    if is_depth_map or not recolor(replace(picture, is_preview=True)):
         return old
     # A preview may hold previews, but only ones that are smaller, so this ends.
     kept = [s for s in segments if s.is_metadata and s.marker != APP14]
     header = b"\xff\xd8" + b"".join(bytes(_refresh_segment(s, recolor, picture.encoding)) for s in kept)
-    for attempt in (options, *({"quality": quality} for quality in (90, 80, 65, 45, 25, 10, 1))):
+    for attempt in (options, *({"quality": quality} for quality in (95, 90, 80, 65, 45, 25, 10, 1))):
         new = header + _coded_part(encode(picture.pixels, **attempt, optimize=True))
         if len(new) <= len(old):
             return new.ljust(len(old), b"\0")
@@ -107,9 +126,22 @@ def _refresh_segment(segment: Segment, recolor: Recolor, encoding: Encoding) -> 
     if segment.body.startswith(b"ICC_PROFILE\0"):
         return segment
     body = refresh_previews(segment.body, recolor, encoding)
-    if segment.marker == APP1 and body.startswith(_EXIF):
-        body = _EXIF + _without_bitmap_thumbnail(body[len(_EXIF) :])
+    if segment.marker == APP1 and body.startswith(EXIF_PREFIX):
+        body = EXIF_PREFIX + _without_bitmap_thumbnail(body[len(EXIF_PREFIX) :])
     return replace(segment, body=body)
+
+
+def _without_extended_thumbnails(metadata: list[Segment]) -> list[Segment]:
+    """XMP that outgrows one segment goes on in others, and a thumbnail may lie across them."""
+    pieces = [s for s in metadata if s.body.startswith(_EXTENDED_XMP)]
+    start = len(_EXTENDED_XMP) + 40  # a digest, the whole length and this piece's offset
+    text = io.BytesIO(_without_xmp_thumbnails(b"".join(s.body[start:] for s in pieces)))
+    blanked = {s: replace(s, body=s.body[:start] + text.read(len(s.body[start:]))) for s in pieces}
+    return [blanked.get(segment, segment) for segment in metadata]
+
+
+def _without_xmp_thumbnails(block: Buffer) -> bytes:
+    return _XMP_THUMBNAILS.sub(lambda found: b" " * len(found[0]), block)
 
 
 def _without_bitmap_thumbnail(block: bytes) -> bytes:
@@ -144,12 +176,11 @@ def _decode(
     file: BinaryIO, segments: list[Segment], untagged: Encoding | None = None
 ) -> tuple[Picture, dict[str, Any]]:
     """The picture, and the options that code it again at the same quality."""
-    block = next(
-        (s.body[len(_EXIF) :] for s in segments if s.marker == APP1 and s.body.startswith(_EXIF)), b""
-    )
+    block = exif_block(segments)
     try:
         file.seek(0)
         image = JpegImagePlugin.JpegImageFile(file)  # not Image.open, which has a lower size limit than ours
+        image.decodermaxblock = segments[-1].start + 2  # arithmetic decoding cannot pause for more data
         pixels = np.array(image)
     except (OSError, SyntaxError) as error:
         raise TruewhiteError(f"damaged JPEG: {error}") from None
@@ -179,28 +210,14 @@ def _assemble(
     out: BinaryIO, metadata: list[Segment], coded: bytes, trailer: Buffer, record: bytes, old_end: int
 ) -> None:
     """`old_end` is where the original had its end marker."""
-    metadata = [s for s in metadata if not s.body.startswith(stamp.PREFIX)] + [Segment(APP15, 0, record)]
+    ours = Segment(APP15, 0, record + b"\n%d" % (len(coded) + len(trailer)))
+    metadata = [s for s in metadata if not s.body.startswith(stamp.PREFIX)] + [ours]
     size = 2 + sum(len(s.body) + 4 for s in metadata) + len(coded)
     position = out.write(b"\xff\xd8")
     for segment in metadata:
-        if segment.marker == APP2 and segment.body.startswith(_MULTI_PICTURE):
-            shift = (size - position) - (old_end + 2 - segment.start)
-            segment = replace(segment, body=_MULTI_PICTURE + _moved_index(segment.body[4:], size, shift))
-        position += out.write(bytes(segment))
+        distance = old_end + 2 - segment.start
+        position += out.write(
+            bytes(follow_trailer(segment, trailer, distance, size - position - distance, size))
+        )
     out.write(coded)
     out.write(trailer)
-
-
-def _moved_index(index: bytes, first_size: int, shift: int) -> bytes:
-    """A multi-picture index (CIPA DC-007) after the pictures that follow the first have moved."""
-    result = bytearray(index)
-    entry = struct.Struct(tiff_structure.byte_order(index) + "III4s")
-    with suppress(TruewhiteError, KeyError, struct.error):
-        start, end = tiff_structure.first_directory(index).span(_MULTI_PICTURE_ENTRIES) or (0, 0)
-        for at in range(start, end, entry.size):
-            kind, size, offset, dependents = entry.unpack_from(index, at)
-            if at == start or offset:
-                entry.pack_into(
-                    result, at, kind, size if offset else first_size, offset and offset + shift, dependents
-                )
-    return bytes(result)

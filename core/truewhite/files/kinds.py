@@ -1,5 +1,6 @@
 """Telling the kinds of file apart, by name and by content."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -22,6 +23,7 @@ SUFFIXES: dict[str, tuple[str, ...]] = {  # the first of each is the one that ne
 }
 UNSUPPORTED_SUFFIXES = (".avif", ".bmp", ".exr", ".gif", ".heic", ".heif", ".hif", ".jxl", ".psd", ".webp")
 
+_CFA = 32803
 JPEG_START = b"\xff\xd8\xff"
 PNG_START = b"\x89PNG\r\n\x1a\n"
 
@@ -35,9 +37,15 @@ def kind_of(path: Path, data: Buffer) -> Kind:
     if path.suffix.lower() in SUFFIXES["raw"]:
         return "raw"
     if data[:4] in tiff_structure.PLAIN_STARTS:
-        is_raw = Tag.DNG_VERSION in tiff_structure.first_directory(data) or is_phase_one(data)
-        return "raw" if is_raw else "tiff"
+        return "raw" if _holds_sensor_data(data) else "tiff"
     raise TruewhiteError("not a RAW, TIFF, JPEG or PNG file")
+
+
+def _holds_sensor_data(data: Buffer) -> bool:
+    """Early Canon, Kodak and Phase One cameras name their RAW files .TIF."""
+    if data[8:11] == b"CR\2" or is_phase_one(data) or Tag.DNG_VERSION in tiff_structure.first_directory(data):
+        return True
+    return any(d.integer(Tag.PHOTOMETRIC) == _CFA for d in islice(tiff_structure.directories(data), 4))
 
 
 def is_phase_one(data: Buffer) -> bool:

@@ -3,15 +3,20 @@
 import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.kinds import PNG_START
+from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Truncated
+from truewhite.files.tiff_structure import PLAIN_STARTS, Tag, first_directory
 
 APP0, APP1, APP2, APP13, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xED, 0xEE, 0xEF, 0xFE
 START_OF_SCAN, END_OF_IMAGE = 0xDA, 0xD9
+
+EXIF_PREFIX = b"Exif\0\0"
 
 # Inside a scan, FF is followed only by 00 or by a restart marker.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
@@ -44,6 +49,23 @@ def jpeg_segments(data: Buffer, start: int = 0) -> Iterator[Segment]:
             raise Truncated(data, position)
         yield Segment(marker, at, bytes(data[at + 4 : position]))
     raise TruewhiteError("truncated: the JPEG has no end")
+
+
+def exif_block(segments: Iterable[Segment]) -> bytes:
+    found = (s.body for s in segments if s.marker == APP1 and s.body.startswith(EXIF_PREFIX))
+    return next(found, b"").removeprefix(EXIF_PREFIX)
+
+
+def jpeg_header(data: Buffer) -> Iterator[Segment]:
+    return takewhile(lambda segment: segment.marker != START_OF_SCAN, jpeg_segments(data))
+
+
+def names_a_camera(data: Buffer) -> bool:
+    """Whether a JPEG or TIFF says what camera or scanner made it."""
+    with suppress(TruewhiteError):
+        block = exif_block(jpeg_header(data)) if data[:3] == JPEG_START else data
+        return block[:4] in PLAIN_STARTS and Tag.MAKE in first_directory(block)
+    return False
 
 
 def png_chunks(data: Buffer) -> Iterator[tuple[bytes, slice]]:

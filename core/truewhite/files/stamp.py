@@ -1,7 +1,8 @@
 """The record inside each output that says what it was made from, so that a rerun knows it.
 
-It sits where editors drop it: in a JPEG APP15 segment, in a PNG chunk marked unsafe to copy, or after the
-end of a TIFF. An output that someone has worked on is then no longer taken for ours.
+An output that someone has worked on must not be taken for ours. Editors drop a PNG chunk marked unsafe
+to copy, and bytes after the end of a TIFF. Some keep a JPEG's segments, so there the record also counts
+the bytes that follow it.
 """
 
 import hashlib
@@ -10,25 +11,25 @@ import os
 import unicodedata
 from dataclasses import asdict, dataclass
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
 
 from truewhite.errors import TruewhiteError
 from truewhite.files import segments
 from truewhite.files.kinds import JPEG_START, PNG_START
-from truewhite.files.source import Buffer
+from truewhite.files.source import Buffer, Source
 from truewhite.settings import Settings
 
 VERSION = 1
 PREFIX = b"Truewhite\0"
 PNG_CHUNK = b"trWB"
 _TAIL = 2048
+_PIECES, _PIECE_SIZE = 8, 4096
 _RAW_ONLY = ("format", "space", "exposure")
 
 
 @dataclass(frozen=True)
 class Stamp:
-    source: str  # a digest of the original's name and size, so that a shared copy gives neither away
+    source: str  # a digest, so that a shared copy does not give the original's name away
     modified: int  # the original's time, in seconds
     settings: dict[str, Any]  # those that bear on the file and are not at their defaults
 
@@ -36,26 +37,32 @@ class Stamp:
         return PREFIX + json.dumps({"version": VERSION, **asdict(self)}).encode()
 
 
-def source_digest(path: Path, size: int) -> str:
-    name = unicodedata.normalize("NFC", path.name)
-    return hashlib.sha256(os.fsencode(f"{name}/{size}")).hexdigest()[:24]
+def source_digest(source: Source) -> str:
+    """Uncompressed scans share their size and often their name, so pieces of the content count too."""
+    size = len(source.data)
+    digest = hashlib.sha256(os.fsencode(f"{unicodedata.normalize('NFC', source.path.name)}/{size}"))
+    for start in (size * piece // _PIECES for piece in range(_PIECES)):
+        source.file.seek(start)
+        digest.update(source.file.read(_PIECE_SIZE))
+    return digest.hexdigest()[:24]
 
 
-def make_stamp(path: Path, settings: Settings, is_raw: bool) -> Stamp:
-    status, defaults = path.stat(), asdict(Settings())
+def make_stamp(source: Source, settings: Settings, is_raw: bool) -> Stamp:
+    defaults = asdict(Settings())
     chosen = {
         k: v for k, v in asdict(settings).items() if v != defaults[k] and (is_raw or k not in _RAW_ONLY)
     }
-    return Stamp(source_digest(path, status.st_size), int(status.st_mtime), json.loads(json.dumps(chosen)))
+    return Stamp(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(chosen)))
 
 
 def read_stamp(data: Buffer) -> Stamp | None:
     try:
         if data[:3] == JPEG_START:
-            header = takewhile(lambda s: s.marker != segments.START_OF_SCAN, segments.jpeg_segments(data))
-            text = b"".join(
-                s.body for s in header if s.marker == segments.APP15 and s.body.startswith(PREFIX)
-            )
+            header = segments.jpeg_header(data)
+            ours = [s for s in header if s.marker == segments.APP15 and s.body.startswith(PREFIX)][-1]
+            text, _, following = ours.body.rpartition(b"\n")
+            if ours.start + len(bytes(ours)) + int(following) != len(data):
+                return None
         elif data[:8] == PNG_START:
             chunks = takewhile(lambda chunk: chunk[0] != b"IDAT", segments.png_chunks(data))
             text = b"".join(data[body] for name, body in chunks if name == PNG_CHUNK)

@@ -42,11 +42,13 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     pages = _color_pages(directories)
     _admit(source, pages)
     editor, notes, encoding = TiffEditor(source, directories, out), [], None
+    previous = None
     for directory in set(directories) - set(pages):
         editor.keep_pixels(directory)
     for directory in pages:
         page = tiff_pixels.open_page(source, directory)
-        is_preview = directory is not pages[0] and _is_reduced(directory)
+        is_preview = previous is not None and (_is_reduced(directory) or _is_half_of(directory, previous))
+        previous = directory
         picture = _decode(source, directory, page, encoding if is_preview else None)
         encoding = picture.encoding if not is_preview and page.photometric == PHOTOMETRIC.RGB else encoding
         if not recolor(replace(picture, is_preview=is_preview)):
@@ -92,6 +94,11 @@ def _is_reduced(directory: Directory) -> bool:
     return bool(directory.integer(Tag.SUBFILE_TYPE) & 1)
 
 
+def _is_half_of(page: Directory, previous: Directory) -> bool:
+    """ImageMagick does not mark the levels of a pyramid as reduced."""
+    return all(abs(2 * page.integer(tag) - previous.integer(tag)) <= 1 for tag in (Tag.WIDTH, Tag.HEIGHT))
+
+
 def _color_pages(directories: list[Directory]) -> list[Directory]:
     """The pages to correct, the main one first, because previews take its correction."""
     pictures = [d for d in directories if d.segment_tags()[0] in d]
@@ -128,13 +135,11 @@ def _admit(source: Source, pages: list[Directory]) -> None:
 def _decode(
     source: Source, directory: Directory, page: tifffile.TiffPage, untagged: Encoding | None
 ) -> Picture:
+    if not isinstance(page.bitspersample, int) or page.bitspersample == 24:
+        raise TruewhiteError(f"samples of {page.bitspersample} bits are not supported")
     pixels = tiff_pixels.decode(source, directory, page)
-    if (
-        pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE
-    ) or page.bitspersample == 24:
-        raise TruewhiteError(f"{page.bitspersample}-bit samples of this type are not supported")
-    if not isinstance(page.bitspersample, int):
-        raise TruewhiteError("channels of unequal depth are not supported")
+    if pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE:
+        raise TruewhiteError(f"samples of the type {pixels.dtype} are not supported")
     orientation = directory.integer(Tag.ORIENTATION, 1)
     if page.photometric in _LAB:
         pixels = pixels.view(f"u{pixels.itemsize}")

@@ -51,9 +51,10 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
         raise TruewhiteError("volume TIFFs are not supported")
     if page.compression not in tifffile.TIFF.DECOMPRESSORS:
         raise TruewhiteError(f"TIFF compression {int(page.compression)} is not supported")
-    is_plain_jpeg = page.compression == COMPRESSION.JPEG and page.planarconfig == 1
-    if page.compression == COMPRESSION.OJPEG or (page.photometric == PHOTOMETRIC.YCBCR and not is_plain_jpeg):
-        return _decode_ycbcr(directory)
+    is_jpeg, is_ycbcr = page.compression == COMPRESSION.JPEG, page.photometric == PHOTOMETRIC.YCBCR
+    is_planar_jpeg = is_jpeg and page.planarconfig == 2 and page.samplesperpixel == 3
+    if page.compression == COMPRESSION.OJPEG or is_planar_jpeg or (is_ycbcr and not is_jpeg):
+        return _decode_by_libtiff(directory)
     if len(directory.segments()) < np.prod(page.chunked) and not page.is_tiled:  # tiles may be left out
         raise TruewhiteError("damaged: some of the picture's strips are missing")
     try:
@@ -64,8 +65,8 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
     return np.moveaxis(stored[:, 0, :, :, 0], 0, -1) if len(stored) > 1 else np.asarray(stored[0, 0])
 
 
-def _decode_ycbcr(directory: Directory) -> Array:
-    """libtiff knows subsampling and old-style JPEG. It is given a copy that starts at this directory."""
+def _decode_by_libtiff(directory: Directory) -> Array:
+    """libtiff knows YCbCr and the rarer JPEGs. It is given a copy that starts at this directory."""
     import imagecodecs
 
     data = bytearray(directory.data)
@@ -74,7 +75,7 @@ def _decode_ycbcr(directory: Directory) -> Array:
     try:
         rgb = imagecodecs.tiff_decode(data, asrgb=True)[..., :3]
     except (imagecodecs.TiffError, IndexError) as error:
-        raise TruewhiteError(f"damaged or unsupported YCbCr data: {error}") from None
+        raise TruewhiteError(f"damaged or unsupported pixel data: {error}") from None
     # It also mirrors the picture by its orientation, though it never turns it.
     orientation = directory.integer(Tag.ORIENTATION, 1)
     return np.array(

@@ -17,13 +17,20 @@ from truewhite.settings import Settings
 _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
 
 
-def _auto(sample: Sample) -> Array | None:
-    """The geometric mean of three estimators that fail on different pictures."""
-    lights = [statistics.shades_of_grey(sample)]
-    # These two need unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
-    if sample.usable.mean() > 0.5:
-        lights += [statistics.second_order_grey_edge(sample), grayness_index(sample)]
-    return np.asarray(np.exp(np.mean([np.log(light) for light in lights if light is not None], axis=0)))
+def _auto(sample: Sample) -> Array:
+    """The geometric mean of estimators that fail on different pictures."""
+    # Finished pictures are exposed for their whites, and their saturated colours mislead the averages.
+    by_level: Callable[[Sample], Array] = (
+        statistics.shades_of_grey if sample.is_sensor else statistics.white_patch
+    )
+    by_detail: list[Callable[[Sample], Array | None]] = [
+        statistics.second_order_grey_edge,
+        *([grayness_index] if sample.is_sensor else []),
+    ]
+    # Detail needs unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
+    found = (estimator(sample) for estimator in by_detail) if sample.usable.mean() > 0.5 else ()
+    lights = [light for light in found if light is not None] or [statistics.shades_of_grey(sample)]
+    return np.asarray(np.exp(np.log([by_level(sample), *lights]).mean(axis=0)))
 
 
 ESTIMATORS: dict[str, Callable[[Sample], Array | None]] = {
@@ -45,10 +52,9 @@ def estimate_light(sample: Sample, settings: Settings) -> Estimate:
             raise TruewhiteError("that temperature and tint lie outside this file's range of colours")
         return _describe(light, sample, "temperature")
     if settings.grey is not None:
-        grey = statistics.grey_world(sample) if sample.usable.mean() >= 0.1 else None
-        if grey is None:
+        if sample.usable.mean() < 0.1:
             raise TruewhiteError("the grey rectangle is clipped, black or transparent")
-        return _describe(grey, sample, "grey")
+        return _describe(statistics.grey_world(sample), sample, "grey")
 
     method, note = settings.method, None
     if method == "as-shot":

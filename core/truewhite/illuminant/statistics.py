@@ -1,7 +1,7 @@
 """Estimators that take a norm of the pixels or of their derivatives.
 
 All are cases of one formula: van de Weijer, Gevers and Gijsenij, "Edge-based color constancy" (2007).
-Each returns the light (3,) at any scale, or None where the picture does not show it.
+Each returns the light (3,) at any scale, and needs some usable pixels. Without edges, the last two give None.
 """
 
 import numpy as np
@@ -12,17 +12,17 @@ from truewhite.illuminant.sample import Sample
 _NOISE = 0.1  # edges weaker than this share of the picture's level are noise, which has its own colour
 
 
-def grey_world(sample: Sample) -> Array | None:
+def grey_world(sample: Sample) -> Array:
     """The average surface is grey (Buchsbaum 1980)."""
     return _norm(sample.rgb[sample.usable], 1)
 
 
-def white_patch(sample: Sample) -> Array | None:
+def white_patch(sample: Sample) -> Array:
     """The brightest value of each channel comes from white (Land and McCann 1971)."""
     return np.asarray(sample.rgb[sample.usable].max(axis=0))
 
 
-def shades_of_grey(sample: Sample, power: float = 6) -> Array | None:
+def shades_of_grey(sample: Sample, power: float = 6) -> Array:
     """Between the two: bright surfaces count for more (Finlayson and Trezzi 2004)."""
     return _norm(sample.rgb[sample.usable], power)
 

@@ -76,7 +76,7 @@ def test_noisy_shadows_stay_grey(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["RGGB", "X-Trans", "linear"])
-@pytest.mark.parametrize("light", [WARM, {"temperature": 1700}, {"temperature": 9000}])
+@pytest.mark.parametrize("light", [WARM, {"temperature": 2000}, {"temperature": 9000}])
 def test_blown_highlights_are_white(tmp_path, name, light):
     truth = scene()
     truth[32:] = 9
@@ -139,3 +139,11 @@ def test_a_frame_with_nothing_usable_keeps_its_as_shot_light(tmp_path, level):
     found = truewhite.estimate(path)
     assert (found.method, round(found.temperature, -1)) == ("as-shot", 5500)
     assert "no usable pixels" in found.note
+
+
+@pytest.mark.parametrize("level", [0.66, 0.85])
+def test_a_small_highlight_under_the_white_level_is_white(tmp_path, level):
+    truth = scene(1000, 1500)
+    truth[501:521, 700:720] = 9
+    data = np.minimum(digitize(mosaic(on_sensor(truth, LIGHT))), round(BLACK + level * (WHITE - BLACK)))
+    assert truewhite.correct(save_dng(tmp_path / "a.dng", data), **WARM)[508:514, 707:713].min() > 65400

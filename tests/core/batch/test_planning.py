@@ -1,12 +1,14 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import truewhite
 from tests.helpers import dng, files_in, warm
 from truewhite.files.atomic import atomic_write
+from truewhite.files.segments import APP15, Segment
 from truewhite.files.stamp import Stamp, read_stamp
 
 
@@ -130,7 +132,10 @@ def test_bad_files_do_not_stop_the_rest(tmp_path, make):
 
 
 def test_a_file_that_appears_while_we_write_is_kept(tmp_path):
-    with pytest.raises(FileExistsError), atomic_write(tmp_path / "a", overwrite=False) as out:
+    with (
+        pytest.raises(truewhite.TruewhiteError, match="cannot write"),
+        atomic_write(tmp_path / "a", overwrite=False) as out,
+    ):
         out.write(b"ours")
         (tmp_path / "a").write_bytes(b"theirs")
     assert files_in(tmp_path) == ["a"]
@@ -140,3 +145,39 @@ def test_a_file_that_appears_while_we_write_is_kept(tmp_path):
 def test_version_1_of_the_record_reads():
     record = b'Truewhite\0{"version": 1, "source": "ab12", "modified": 5, "settings": {"exposure": 1.0}}'
     assert read_stamp(b"II*\0" + record) == Stamp("ab12", 5, {"exposure": 1.0})
+
+
+@pytest.mark.parametrize(("output", "make_tag"), [("shoot", {}), ("shoot/jpeg", {271: "Camera"})])
+def test_the_cameras_jpeg_of_a_raw_file_is_never_replaced(tmp_path, make, output, make_tag):
+    make("shoot/raw/a.dng", f"{output}/a.jpg")
+    exif = Image.Exif()
+    exif.update(make_tag)
+    Image.fromarray(warm()).save(f"{output}/a.jpg", exif=exif)
+    (result,) = truewhite.correct("shoot/raw", output, format="jpeg", overwrite=True)
+    assert "looks like an original" in result.message
+
+
+def test_another_scan_with_the_same_name_size_and_time_is_not_done_yet(make):
+    make("one/scan.tif", "two/scan.tif")
+    for name in ("one/scan.tif", "two/scan.tif"):
+        os.utime(name, (0, 0))
+    assert statuses("one", "out") + statuses("two", "out") == ["corrected", "failed"]
+
+
+def test_an_edited_jpeg_that_kept_our_record_is_no_longer_ours(tmp_path, make):
+    make("a.jpg")
+    statuses("a.jpg", "out")
+    assert statuses(["a.jpg", "out/a.jpg"], "other") == ["skipped", "corrected"]
+    with Image.open("out/a.jpg") as image:
+        record = dict(image.applist)["APP15"]
+        image.crop((0, 0, 50, 50)).save("out/a.jpg", extra=bytes(Segment(APP15, 0, record)))
+    assert statuses("a.jpg", "out") == ["failed"]
+
+
+def test_numpys_numbers_serve_as_options(make):
+    make("a.dng")
+    options = {"temperature": np.float32(4000), "tint": np.int64(3), "exposure": np.float32(0.5)}
+    assert statuses("a.dng", "out", **options) + statuses("a.dng", "out", **options) == [
+        "corrected",
+        "finished",
+    ]

@@ -4,6 +4,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import rawpy
+from PIL import Image
 
 import truewhite
 from scripts.simulate import BLACK, CAMERA, RGGB, WHITE, digitize, mosaic, on_sensor, save_dng
@@ -41,7 +42,7 @@ def gain_map(gains, top=0, left=0, pitch=1):
 
 @pytest.mark.parametrize("options", [{}, {"compress": True}, {"bitspersample": 14}, {"byteorder": ">"}])
 def test_we_read_what_libraw_reads(tmp_path, options):
-    path = save_dng(tmp_path / "a.dng", digitize(VALUES), **options)
+    path = save_dng(tmp_path / "a.dng", digitize(np.tile(VALUES, (3, 3))), **options)
     assert linear(path) == pytest.approx(VALUES, abs=1e-4)
     assert linear(path, libraw) == pytest.approx(VALUES, abs=1e-4)
 
@@ -145,7 +146,7 @@ def test_a_diagonal_sensor_goes_to_libraw(tmp_path):
     path = save_dng(
         tmp_path / "a.dng", np.full((120, 120), BLACK + 3000, np.uint16), tags={DngTag.LAYOUT: ("H", 2)}
     )
-    result = truewhite.correct(path, method="grey-world")
+    result = truewhite.correct(path, grey=(30, 30, 10, 10))
     assert np.ptp(result[len(result) // 2, result.shape[1] // 2]) < 50
     assert result[len(result) // 2, result.shape[1] // 2, 1] > 20000
 
@@ -185,3 +186,24 @@ def test_metadata_and_profile_reach_the_developed_file(tmp_path, format_):
         assert np.abs(pixels - expected / 257).mean() < 1.5
     else:
         assert np.array_equal(pixels, expected)
+
+
+def test_a_copy_that_ends_in_zeros_is_refused(tmp_path):
+    path = dng(tmp_path / "a.dng")
+    path.write_bytes(path.read_bytes()[:-8000] + bytes(8000))
+    with pytest.raises(truewhite.TruewhiteError, match="breaks off"):
+        truewhite.estimate(path)
+
+
+def test_xmp_too_long_for_jpeg_does_not_cost_the_exif(tmp_path):
+    xmp = (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        f'<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" dc:source="{"a" * 70000}"/>'
+        "</rdf:RDF></x:xmpmeta>"
+    )
+    (result,) = truewhite.correct(
+        dng(tmp_path / "a.dng", tags={700: ("B", xmp.encode())}), tmp_path / "a.jpg"
+    )
+    assert result.message == "its XMP could not be carried over"
+    with Image.open(result.output) as image:
+        assert image.getexif()[271] == "Truewhite"

@@ -12,6 +12,7 @@ from scripts.simulate import with_cast
 from tests.helpers import WARM, corrected, decoded, difference, exiftool, needs_exiftool, scene, tags_of, warm
 from truewhite.color.spaces import ADOBE_RGB, DISPLAY_P3
 from truewhite.files.icc import write_profile
+from truewhite.files.segments import APP1, Segment
 
 
 def load(file):
@@ -33,13 +34,13 @@ def save(path, pixels=None, **options):
 @pytest.mark.parametrize(
     "options",
     [
-        {"quality": 97, "subsampling": 0},
+        {"quality": 97, "subsampling": 0, "dpi": (240, 240)},
         {"quality": 80, "subsampling": 1, "progressive": True},
         {"quality": 95, "keep_rgb": True},
     ],
 )
 def test_jpeg_keeps_its_quality(tmp_path, options):
-    path = save(tmp_path / "a.jpg", dpi=(240, 240), comment="kept", **options)
+    path = save(tmp_path / "a.jpg", comment="kept", **options)
     before, after = load(path), load(corrected(path, **WARM))
     assert error(after) < 3 < error(before)
     assert after.quantization[0] == before.quantization[0]
@@ -158,3 +159,42 @@ def test_pixels_come_back_upright(tmp_path):
     path = save(tmp_path / "a.png", exif=exif)
     assert np.array_equal(truewhite.correct(path, method="as-shot"), np.rot90(warm(), -1))
     assert truewhite.estimate(path, grey=(80, 0, 16, 16)).temperature == pytest.approx(4000, abs=60)
+
+
+def test_a_grainy_progressive_jpeg(tmp_path, monkeypatch):
+    grain = np.random.default_rng(0).integers(40, 200, (300, 300, 3), np.uint8)
+    with monkeypatch.context() as patch:
+        patch.setattr("PIL.ImageFile.MAXBLOCK", 1 << 22)
+        path = save(tmp_path / "a.jpg", grain, quality=100, subsampling=0, progressive=True)
+    assert (
+        np.abs(np.array(load(corrected(path, **WARM)), int) - truewhite.correct(grain, **WARM)).mean() < 1.5
+    )
+
+
+def with_segments(path, *bodies):
+    data = path.read_bytes()
+    path.write_bytes(data[:2] + b"".join(bytes(Segment(APP1, 0, body)) for body in bodies) + data[2:])
+    return path
+
+
+def test_a_pointer_to_a_preview_after_the_picture_follows_it(tmp_path):
+    preview = save(tmp_path / "preview.jpg", quality=95, subsampling=0).read_bytes()
+    path = save(tmp_path / "a.jpg")
+    offset = path.stat().st_size - 2 + 26  # from the start of the EXIF block, which is 26 bytes long
+    with_segments(path, b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 0xC000, 4, 1, offset, 0))
+    path.write_bytes(path.read_bytes() + preview)
+    assert path.read_bytes()[12 + offset :] == preview
+    result = corrected(path, **WARM)
+    assert error(load(result.read_bytes()[12 + load(result).getexif()[0xC000] :])) < 2.5
+
+
+def test_a_thumbnail_across_segments_of_extended_xmp(tmp_path):
+    start = b"http://ns.adobe.com/xmp/extension/\0" + bytes(40)
+    pieces = start + b"<a/><xmp:Thumbnails><i>old-", start + b"colours</i></xmp:Thumbnails><kept/>"
+    result = corrected(with_segments(save(tmp_path / "a.jpg"), *pieces), **WARM).read_bytes()
+    assert [word in result for word in (b"<a/>", b"old-", b"colours", b"<kept/>")] == [
+        True,
+        False,
+        False,
+        True,
+    ]

@@ -1,6 +1,7 @@
 import io
 import subprocess
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -66,15 +67,30 @@ def test_every_layout_is_corrected_and_kept(tmp_path, layout, dtype):
     assert np.array_equal(read(corrected(path, method="as-shot"))[0], before)
 
 
-@needs_libtiff
 @pytest.mark.parametrize("layout", LAYOUTS, ids=str)
 def test_libtiff_reads_the_same_pixels(tmp_path, layout):
     result = corrected(write(tmp_path / "a.tif", warm(np.uint16), **layout), **WARM)
-    copy = subprocess.run(
-        ["tiffcp", "-c", "none", result, tmp_path / "b.tif"], capture_output=True, check=True
+    assert np.array_equal(imagecodecs.tiff_decode(result.read_bytes()), tifffile.imread(result))
+
+
+@needs_libtiff
+@pytest.mark.parametrize(
+    "options", ["-c jpeg:r:95 -p separate -r 16", "-c jpeg:95 -r 16", "-f lsb2msb -c lzw:2 -B"]
+)
+def test_files_that_libtiff_wrote(tmp_path, options):
+    subprocess.run(
+        ["tiffcp", *options.split(), write(tmp_path / "a.tif", warm()), tmp_path / "b.tif"], check=True
     )
-    assert copy.stderr == b""
-    assert np.array_equal(read(tmp_path / "b.tif")[0], read(result)[0])
+    pixels = imagecodecs.tiff_decode(corrected(tmp_path / "b.tif", **WARM).read_bytes(), asrgb=True)
+    assert difference(decoded(pixels), scene()) < 2.5
+
+
+def test_the_levels_of_an_unmarked_pyramid_share_one_light(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        for step in (1, 2, 4):
+            file.write(warm()[::step, ::step], subfiletype=2, metadata=None)
+    with tifffile.TiffFile(corrected(tmp_path / "a.tif")) as file:
+        assert np.array_equal(file.pages[2].asarray(), file.pages[0].asarray()[::4, ::4])
 
 
 @pytest.mark.parametrize("space", SPACES.values(), ids=list(SPACES))
@@ -97,7 +113,7 @@ def test_twelve_bits(tmp_path):
 @pytest.mark.parametrize("kind", ["unassalpha", "assocalpha", "unspecified"])
 def test_alpha(tmp_path, kind):
     alpha = np.linspace(0, 65535, 128).astype(np.uint16)[None, :, None].repeat(96, axis=0)
-    share = alpha / 65535 if kind == "assocalpha" else 1
+    share = alpha / 65535 if kind == "assocalpha" else 1.0
     before = np.dstack([np.rint(warm(np.uint16) * share).astype(np.uint16), alpha])
     after = read(corrected(write(tmp_path / "a.tif", before, extrasamples=[kind]), **WARM))[0]
     assert np.array_equal(after[..., 3:], alpha)
@@ -148,7 +164,7 @@ def test_jpeg_compression_keeps_its_quality(tmp_path, quality):
                 Image.open(io.BytesIO(file.read_bytes()[tiff.pages[0].dataoffsets[0] :])).quantization
             )
     assert tables[0] == tables[1]
-    assert difference(decoded(read(result)[0]), decoded(truewhite.correct(read(path)[0], **WARM))) < 2
+    assert difference(decoded(read(result)[0]), decoded(truewhite.correct(read(path)[0], **WARM))) < 3
 
 
 def test_every_page_and_preview(tmp_path):

@@ -56,7 +56,7 @@ def test_grayness_index_finds_the_grey_part():
 )
 def test_clipped_black_and_transparent_pixels_do_not_vote(method, spoiler):
     picture = np.dstack([scene()[..., 1:2] * GAINS, np.ones((96, 128))])
-    picture[:, 81:] = spoiler
+    picture[:, 82:] = spoiler
     assert truewhite.estimate(picture, method=method).illuminant == pytest.approx(GAINS, rel=1e-5)
 
 

@@ -12,7 +12,7 @@ from truewhite.color import Array
 from truewhite.files.raw.dng import DngTag
 from truewhite.files.tiff_structure import Tag
 
-_MAKE, _MODEL = 271, 272
+_MODEL = 272
 Tags = Mapping[int, tuple[str, ArrayLike | str | bytes]]
 """For each tag, a tifffile type code and the values. Fractions ("2i", "2I") are given as plain numbers."""
 
@@ -20,7 +20,7 @@ Tags = Mapping[int, tuple[str, ArrayLike | str | bytes]]
 def write_dng(file: Path | IO[bytes], data: Any, pattern: Array | None, tags: Tags, **options: Any) -> None:
     """`data` and `options` are those of `tifffile.imwrite`. Without a pattern, it is a linear DNG."""
     entries: dict[int, tuple[str, Any]] = {
-        _MAKE: ("s", "Truewhite"),
+        Tag.MAKE: ("s", "Truewhite"),
         _MODEL: ("s", "Simulated"),
         DngTag.CAMERA_MODEL: ("s", "Truewhite Simulated"),
         Tag.DNG_VERSION: ("B", (1, 4, 0, 0)),

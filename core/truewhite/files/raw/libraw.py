@@ -121,6 +121,7 @@ def _filters(handle: rawpy.RawPy) -> Array:
 
 def _crop(size: int, start: int, length: int) -> range:
     """The camera's own frame, without the border. A deeper crop is an aspect setting, and is not applied."""
+    length += length % 2  # LibRaw takes a row off where it moves the start to an even one
     return (
         range(start, start + length) if start >= 0 and 0.95 * size <= length <= size - start else range(size)
     )

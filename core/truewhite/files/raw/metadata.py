@@ -1,5 +1,7 @@
 """Carrying a RAW file's EXIF, XMP and IPTC over to the developed picture."""
 
+from contextlib import suppress
+
 import exiv2
 
 from truewhite.files.source import Buffer
@@ -27,15 +29,19 @@ _STORAGE_TAGS = (
     "ComponentsConfiguration",
     "CompressedBitsPerPixel",
 )
-# Edits that were made for the RAW data, which an editor would apply to the developed picture again.
+# Edits that were made for the RAW data, which an editor would apply again, and facts that no longer hold.
 _DROPPED_XMP = (
     "Xmp.crs.",
+    "Xmp.crd.",
     "Xmp.darktable.",
+    "Xmp.exif.ColorSpace",
+    "Xmp.photoshop.ICCProfile",
     "Xmp.xmp.Thumbnails",
     "Xmp.tiff.Orientation",
     "Xmp.tiff.Image",
     "Xmp.dc.format",
 )
+_CRW_SHUTTER = "Exif.CanonSi.ShutterSpeedValue"
 _SRGB, _UNCALIBRATED = 1, 0xFFFF
 
 
@@ -43,24 +49,31 @@ def with_metadata(picture: bytes, raw: Buffer, is_srgb: bool) -> tuple[bytes, li
     """The file `picture` with the metadata of `raw`, and notes on what could not be carried over."""
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
     try:
-        original = exiv2.ImageFactory.open(raw)
-        original.readMetadata()
-        result = exiv2.ImageFactory.open(picture)
-        result.readMetadata()
-        exif = result.exifData()
-        _copy_exif(original.exifData(), exif)
-        exif["Exif.Image.Orientation"] = 1
-        exif["Exif.Photo.ColorSpace"] = _SRGB if is_srgb else _UNCALIBRATED
-        if "Exif.Photo.ExifVersion" not in exif:
-            exif["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0230"))
-        for datum in original.xmpData():
-            if not datum.key().startswith(_DROPPED_XMP):
-                result.xmpData().add(datum)
-        result.setIptcData(original.iptcData())
-        result.writeMetadata()
-        return bytes(result.data()), []
+        original = _read(raw)
+        # exiv2 finds the XMP and IPTC of a Panasonic file only if it takes it for a plain TIFF.
+        described = _read(b"II*\0" + raw[4:]) if raw[:4] == b"IIU\0" else original
     except exiv2.Exiv2Error as error:
-        return picture, [f"its metadata could not be carried over ({error.message})"]
+        return picture, [f"its metadata could not be read ({error.message})"]
+
+    # A JPEG has room for only 64 kB of XMP. That must not cost the rest.
+    for notes in ([], ["its XMP could not be carried over"]):
+        with suppress(exiv2.Exiv2Error):
+            result = _read(picture)
+            _copy_exif(original.exifData(), result.exifData())
+            result.exifData()["Exif.Photo.ColorSpace"] = _SRGB if is_srgb else _UNCALIBRATED
+            result.setIptcData(described.iptcData())
+            for datum in [] if notes else described.xmpData():
+                if not datum.key().startswith(_DROPPED_XMP):
+                    result.xmpData().add(datum)
+            result.writeMetadata()
+            return bytes(result.data()), notes
+    return picture, ["its metadata could not be carried over"]
+
+
+def _read(data: Buffer) -> exiv2.Image:
+    image = exiv2.ImageFactory.open(data)
+    image.readMetadata()
+    return image
 
 
 def _copy_exif(original: exiv2.ExifData, result: exiv2.ExifData) -> None:
@@ -74,3 +87,9 @@ def _copy_exif(original: exiv2.ExifData, result: exiv2.ExifData) -> None:
             result.add(datum)
         elif group == "Image" and name in photo_tags and f"Exif.Photo.{name}" not in present:
             result[f"Exif.Photo.{name}"] = datum.value()  # older formats have no EXIF directory
+    result["Exif.Image.Orientation"] = 1
+    if "Exif.Photo.ExifVersion" not in result:
+        result["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0230"))
+        # For CRW, exiv2 derives the time from this and gives 1 s for all longer ones. It counts 1/32 stops.
+        if _CRW_SHUTTER in present and (code := original[_CRW_SHUTTER].toInt64()) >= 0x8000:
+            result["Exif.Photo.ExposureTime"] = f"{round(10 * 2 ** ((0x10000 - code) / 32))}/10"

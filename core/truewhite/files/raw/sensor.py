@@ -9,10 +9,12 @@ from truewhite.color import Array
 from truewhite.color.calibration import Calibration
 from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.temperature import xy_to_temperature
+from truewhite.color.xyz import D65
 from truewhite.errors import NothingToBalance
 from truewhite.files.raw.opcodes import Opcodes
 
 BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
+_LOWEST_CLIP = 0.64  # of the white level
 _NEARLY_FULL = 0.985  # sensors bend just under their white level
 
 
@@ -64,7 +66,10 @@ class Raw:
     def to_rgb(self) -> Array:
         """The (3, colours) matrix to the file's RGB: the sensor's own, or Rec. 2020 for four colours."""
         matrix = self.sensor.matrix()
-        return np.eye(3) if len(matrix) == 3 else LINEAR_REC2020.from_xyz() @ np.linalg.pinv(matrix)
+        if len(matrix) == 3:
+            return np.eye(3)
+        white = matrix @ D65  # balanced, the four colours weigh alike in the fit
+        return np.asarray(LINEAR_REC2020.from_xyz() @ np.linalg.pinv(matrix / white[:, None]) / white)
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -112,29 +117,33 @@ class Raw:
     @cached_property
     def saturation(self) -> float:
         """The level at which the sensor clips. Some clip well below their stated white level."""
-        if self.pattern is None:
-            return _NEARLY_FULL
-        step = (
-            7 if self.data.size > 4e6 else 1 if self.data.size < 3e5 else 5
-        )  # meets every place of a pattern
-        rows, columns = np.array(self.rows[::step]), np.array(self.columns[::step])
+        # The rows with the highest values show even a small highlight, and are quick to find.
+        frame = self.data[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
+        peaks = frame.max(axis=1).reshape(len(frame), -1).max(axis=1)
+        highest = np.flatnonzero(peaks >= 0.97 * np.sort(peaks)[-5:][0])
+        runs = highest[np.arange(len(highest)) // 6 % (1 + len(highest) // 60) == 0]  # whole periods
+        rows, columns = self.rows.start + runs, np.array(self.columns)
         values = self.linear(rows, columns)
-        at_row, at_column = np.nonzero(values > 0.6)
-        if len(at_row) < 24:
+        places = np.nonzero(values > 0.9 * _LOWEST_CLIP)
+        if len(places[0]) < 24:
             return _NEARLY_FULL
-        bright = values[at_row, at_column]
+        bright = values[places]
         top = float(np.partition(bright, -5)[-5])  # above it are hot pixels
-        colors = self.pattern[rows[at_row] % len(self.pattern), columns[at_column] % self.pattern.shape[1]]
         at_top, below = bright > 0.975 * top, (bright > 0.925 * top) & (bright < 0.95 * top)
-        piled, expected = (
-            np.bincount(colors[band], minlength=self.pattern.max() + 1) for band in (at_top, below)
+
+        # A bright even surface piles up too, but not on one value at the end of a slope, nor in every colour.
+        is_clipped = len(set(bright[below][:500])) > 4 and (bright == top).sum() > max(
+            below.sum(), at_top.sum() / 3
         )
-        # A bright even surface piles up too, but not in every colour, nor on one value at the end of a slope.
-        in_every_color = (piled > 3 * expected + 3).all()
-        on_one_value = below.sum() >= 8 and (bright == top).sum() > max(below.sum(), at_top.sum() / 3)
-        return (
-            min(_NEARLY_FULL, 0.975 * top) if top > 0.7 and (in_every_color or on_one_value) else _NEARLY_FULL
-        )
+        if self.pattern is not None:
+            colors = self.pattern[
+                rows[places[0]] % len(self.pattern), columns[places[1]] % self.pattern.shape[1]
+            ]
+            piled, expected = (
+                np.bincount(colors[band], minlength=self.pattern.max() + 1) for band in (at_top, below)
+            )
+            is_clipped |= (piled > 3 * expected + 3).all()
+        return min(_NEARLY_FULL, 0.975 * top) if is_clipped and top > _LOWEST_CLIP else _NEARLY_FULL
 
     @cached_property
     def _is_black_even(self) -> bool:
