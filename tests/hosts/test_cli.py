@@ -156,3 +156,11 @@ def test_a_crash_costs_one_file(tmp_path, in_the_middle):
     assert "the decoder crashed" in error
     assert summary.startswith("7 corrected, 1 failed")
     finish_and_check(tmp_path)
+
+
+def test_paths_that_lead_nowhere_give_one_line_each(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for output in (tmp_path / "loop/out", tmp_path / ("long" * 99)):
+        result = run("correct", tmp_path / "loop/a.jpg", SAMPLES / "coffee_shade.tif", "-o", output)
+        assert result.returncode == 1
+        assert [line.split()[0] for line in result.stderr.splitlines()] == ["error:", "error:", "2"]

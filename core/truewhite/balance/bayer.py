@@ -29,16 +29,7 @@ def interpolate(block: Array, pattern: Array) -> Array:
         start = (1 + down) * width + across
         return planes[y, x][start : start + block.size // 4]
 
-    differences, weights = [], []
-    for kernel, ahead, behind in (
-        (_DIFFERENCE, np.s_[1:-1, 2:], np.s_[1:-1, :-2]),
-        (_DIFFERENCE.T, np.s_[2:, 1:-1], np.s_[:-2, 1:-1]),
-    ):
-        difference, change = cv2.filter2D(block, -1, kernel), np.zeros_like(block)
-        cv2.absdiff(difference[ahead], difference[behind], dst=change[1:-1, 1:-1])
-        roughness = cv2.blur(change, (3, 3)) + np.float32(1e-5)
-        differences.append(_split(difference))
-        weights.append(_split(1 / (roughness * roughness)))
+    differences, weights = zip(_along(block, axis=1), _along(block, axis=0), strict=True)
 
     def blend(site: _Site, *value_sets: list[Array]) -> list[Array]:
         """For each set of four values, one for each side, their weighted mean."""
@@ -76,6 +67,16 @@ def interpolate(block: Array, pattern: Array) -> Array:
         ]
         colors[:, site[0], :, site[1]] = cv2.merge(channels).view(_RGB_PIXEL)[..., 0]
     return colors.view(np.float32).reshape(*block.shape, 3)
+
+
+def _along(block: Array, axis: int) -> tuple[_Planes, _Planes]:
+    """The colour differences along one axis, and weights that fall as those differences change."""
+    difference = cv2.filter2D(block, -1, _DIFFERENCE if axis else _DIFFERENCE.T)
+    ahead, behind = (np.s_[1:-1, 2:], np.s_[1:-1, :-2]) if axis else (np.s_[2:, 1:-1], np.s_[:-2, 1:-1])
+    change = np.zeros_like(block)
+    cv2.absdiff(difference[ahead], difference[behind], dst=change[1:-1, 1:-1])
+    roughness = cv2.blur(change, (3, 3)) + np.float32(1e-5)
+    return _split(difference), _split(1 / (roughness * roughness))
 
 
 def _split(image: Array) -> _Planes:

@@ -1,7 +1,5 @@
 """One photo from start to finish. Modules are imported as they are needed, to keep start-up short."""
 
-import struct
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -43,15 +41,9 @@ def one_line_errors() -> Iterator[None]:
         raise TruewhiteError("out of memory") from None
     except OSError as error:
         raise TruewhiteError(error.strerror or str(error)) from error
-    except (
-        ArithmeticError,
-        LookupError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-        struct.error,
-        zlib.error,
-    ) as error:
+    except TruewhiteError:
+        raise
+    except Exception as error:
         raise TruewhiteError(f"damaged or unsupported: {' '.join(str(error).split())}") from error
 
 

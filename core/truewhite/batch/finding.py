@@ -12,7 +12,7 @@ _PHOTO_SUFFIXES = {suffix for suffixes in SUFFIXES.values() for suffix in suffix
 # Thumbnails and waste baskets that systems keep beside photos, under names that start with no dot.
 _SYSTEM_FOLDERS = {"@eadir", "__macosx", "$recycle.bin", "#recycle", "system volume information"}
 
-FileId = tuple[int, int]
+FileId = tuple[int, int] | Path
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,12 @@ def file_id(path: Path) -> FileId | None:
         status = path.stat()
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)  # some shares number nothing
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this raises nothing on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list[Found], list[Result]]:
@@ -36,11 +41,11 @@ def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list
 
     The folder `output` is not entered unless it is named itself.
     """
-    photos: dict[str, Found] = {}
+    photos: dict[Path, Found] = {}
     others = []
     barred = {file_id(output)} if output else set()
     for path in paths:
-        if os.path.isdir(path):  # noqa: PTH112  (unlike Path.is_dir, this never raises)
+        if os.path.isdir(path):
             items: Iterable[Found | Result] = _walk(path, barred)
         else:
             items = (
@@ -50,7 +55,7 @@ def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list
             )
         for item in items:
             if isinstance(item, Found):
-                photos.setdefault(os.path.join(os.path.realpath(item.path.parent), item.path.name), item)  # noqa: PTH118
+                photos.setdefault(real_path(item.path.parent) / item.path.name, item)
             else:
                 others.append(item)
     return list(photos.values()), others
@@ -88,9 +93,11 @@ def _walk(root: Path, barred: set[FileId | None]) -> Iterator[Found | Result]:
         folders = []
         for entry in entries:
             path = folder / entry.name
-            if os.path.isdir(entry):  # noqa: PTH112
-                if entry.name.lower() not in _SYSTEM_FOLDERS:
-                    waiting.insert(0, path) if entry.is_symlink() else folders.append(path)
+            if os.path.isdir(entry):
+                if entry.is_symlink():
+                    waiting.insert(0, path)
+                elif entry.name.lower() not in _SYSTEM_FOLDERS:
+                    folders.append(path)
             elif path.suffix.lower() in _PHOTO_SUFFIXES or path.suffix.lower() in UNSUPPORTED_SUFFIXES:
                 yield _photo(path, path.relative_to(root), False)
         waiting += reversed(folders)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from truewhite.batch.finding import Found
+from truewhite.batch.finding import Found, real_path
 
 
 def output_names(photos: Sequence[Found], suffixes: Sequence[str]) -> list[Path]:
@@ -13,7 +13,7 @@ def output_names(photos: Sequence[Found], suffixes: Sequence[str]) -> list[Path]
     names = [photo.relative.with_suffix(suffix) for photo, suffix in zip(photos, suffixes, strict=True)]
 
     # The same name from two places, such as two memory cards: the folders above tell them apart.
-    above = [photo.path.absolute().parents[len(photo.relative.parts) - 1].resolve() for photo in photos]
+    above = [real_path(photo.path.parents[len(photo.relative.parts) - 1]) for photo in photos]
     roots: dict[str, set[Path]] = {}
     for name, root in zip(names, above, strict=True):
         roots.setdefault(_key(name), set()).add(root)

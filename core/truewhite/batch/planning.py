@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from truewhite.batch.finding import FileId, Found, file_id, find_photos
+from truewhite.batch.finding import FileId, Found, file_id, find_photos, real_path
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
 from truewhite.errors import TruewhiteError, UsageError
@@ -46,11 +46,11 @@ def plan_corrections(
     kinds = [glances[photo.path].kind for photo in photos]
 
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
-    if single and len(paths) == len(photos) == 1 and photos[0].is_named and not output.is_dir():
+    if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
         if kinds[0] not in ("raw", single, None):
             raise UsageError(f"{photos[0].path} keeps its format, so it cannot become {output.name}")
         settings, targets = replace(settings, format=single), [output]
-    elif os.path.lexists(output) and not output.is_dir():
+    elif os.path.lexists(output) and not os.path.isdir(output):
         raise UsageError(f"{output} is not a folder")
     else:
         suffixes = [_suffix(photo.path, kind, settings) for photo, kind in zip(photos, kinds, strict=True)]
@@ -58,7 +58,7 @@ def plan_corrections(
 
     inputs = {file_id(photo.path) for photo in photos}
     folders = {photo.path.parent for photo in photos}
-    homes = {file_id(home) for folder in folders for home in (folder, *folder.resolve().parents)}
+    homes = {file_id(home) for folder in folders for home in (folder, *real_path(folder).parents)}
     trees = {file_id(path) for path in paths}
     planned: list[Job | Result] = [*others]
     for photo, kind, target in zip(photos, kinds, targets, strict=True):
@@ -99,13 +99,15 @@ def _glance(path: Path) -> _Glance:
 
 def _outputs_among(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> set[Found]:
     """What we made from these same photos, and all that we made in the output folder."""
-    digests, folder = {glance.digest for glance in glances.values()}, output.resolve()
+    digests, folder = {glance.digest for glance in glances.values()}, real_path(output)
 
     def is_output(photo: Found) -> bool:
         stamp = glances[photo.path].stamp
         if stamp is None:
             return False
-        return stamp.source in digests or (not photo.is_named and photo.path.resolve().is_relative_to(folder))
+        return stamp.source in digests or (
+            not photo.is_named and real_path(photo.path).is_relative_to(folder)
+        )
 
     return set(filter(is_output, photos))
 
@@ -119,7 +121,7 @@ def _suffix(path: Path, kind: Kind | None, settings: Settings) -> str:
 
 def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId | None]) -> bool:
     return file_id(target.parent) in homes or any(
-        file_id(folder) in trees for folder in target.resolve().parents
+        file_id(folder) in trees for folder in real_path(target).parents
     )
 
 

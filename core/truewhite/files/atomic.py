@@ -42,11 +42,11 @@ def _rename_if_free(part: Path, path: Path) -> None:
 
 def remove_abandoned_parts(folder: Path) -> None:
     """Clear up after writers that were killed."""
-    for part in folder.glob(".truewhite-*.part"):
-        found = _PART.fullmatch(part.name)
-        if found and not _is_running(int(found[1])):
-            with suppress(OSError):
-                part.unlink()
+    with suppress(OSError):
+        for part in folder.glob(".truewhite-*.part"):
+            found = _PART.fullmatch(part.name)
+            if found and not _is_running(int(found[1])):
+                part.unlink(missing_ok=True)
 
 
 def _is_running(pid: int) -> bool:
