@@ -51,10 +51,14 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
         raise TruewhiteError("volume TIFFs are not supported")
     if page.compression not in tifffile.TIFF.DECOMPRESSORS:
         raise TruewhiteError(f"TIFF compression {int(page.compression)} is not supported")
-    is_jpeg, is_ycbcr = page.compression == COMPRESSION.JPEG, page.photometric == PHOTOMETRIC.YCBCR
-    is_planar_jpeg = is_jpeg and page.planarconfig == 2 and page.samplesperpixel == 3
-    if page.compression == COMPRESSION.OJPEG or is_planar_jpeg or (is_ycbcr and not is_jpeg):
-        return _decode_by_libtiff(directory)
+    is_jpeg, is_planar = page.compression == COMPRESSION.JPEG, page.planarconfig == 2
+    if page.compression == COMPRESSION.OJPEG or (
+        page.photometric == PHOTOMETRIC.YCBCR and (is_planar or not is_jpeg)
+    ):
+        return _decode_by_libtiff(directory, page)
+    if is_jpeg and is_planar:  # each plane is a grey JPEG, which tifffile would try to read as RGB
+        page = open_page(source, directory)
+        page.photometric = PHOTOMETRIC.MINISBLACK
     if len(directory.segments()) < np.prod(page.chunked) and not page.is_tiled:  # tiles may be left out
         raise TruewhiteError("damaged: some of the picture's strips are missing")
     try:
@@ -65,8 +69,8 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
     return np.moveaxis(stored[:, 0, :, :, 0], 0, -1) if len(stored) > 1 else np.asarray(stored[0, 0])
 
 
-def _decode_by_libtiff(directory: Directory) -> Array:
-    """libtiff knows YCbCr and the rarer JPEGs. It is given a copy that starts at this directory."""
+def _decode_by_libtiff(directory: Directory, page: tifffile.TiffPage) -> Array:
+    """libtiff knows YCbCr and old-style JPEG. It is given a copy that starts at this directory."""
     import imagecodecs
 
     data = bytearray(directory.data)
@@ -76,6 +80,8 @@ def _decode_by_libtiff(directory: Directory) -> Array:
         rgb = imagecodecs.tiff_decode(data, asrgb=True)[..., :3]
     except (imagecodecs.TiffError, IndexError) as error:
         raise TruewhiteError(f"damaged or unsupported pixel data: {error}") from None
+    if rgb.shape != (page.imagelength, page.imagewidth, 3):
+        raise TruewhiteError("this layout of YCbCr is not supported")
     # It also mirrors the picture by its orientation, though it never turns it.
     orientation = directory.integer(Tag.ORIENTATION, 1)
     return np.array(

@@ -33,7 +33,7 @@ def write_dng(file: Path | IO[bytes], data: Any, pattern: Array | None, tags: Ta
     extras = [_entry(tag, code, value) for tag, (code, value) in {**entries, **tags}.items()]
     photometric = tifffile.PHOTOMETRIC.LINEAR_RAW if pattern is None else tifffile.PHOTOMETRIC.CFA
     if pattern is None:
-        options = {"planarconfig": "contig", "extrasamples": (), **options}
+        options = {"planarconfig": "contig", **options}
     tifffile.imwrite(
         file, data, photometric=photometric, subfiletype=0, metadata=None, extratags=extras, **options
     )
