@@ -24,6 +24,7 @@ ROOT = Path(__file__).parents[1]
 PYTHON = shlex.quote(sys.executable)
 TRUEWHITE = shlex.quote(str(Path(sys.executable).with_name("truewhite")))
 CORES = core_count()
+PROGRAMS = ("dcraw_emu", "rawtherapee-cli", "darktable-cli", "gimp-console")
 
 UNPACK = f"ls in/* | xargs -P {CORES} -n {-(-COUNT // CORES)} {PYTHON} -c " + shlex.quote(
     "import rawpy, sys\nfor name in sys.argv[1:]: rawpy.imread(name).unpack()"
@@ -77,8 +78,7 @@ def compare(title: str, photo: Path, count: int, ours: str, peers: dict[str, str
         own = seconds(ours, folder, runs)
         print(f"{title}\n  {'truewhite':<36}{own:7.2f} s", flush=True)
         for peer, command in peers.items():
-            program = {"dcraw_emu": "dcraw_emu", "GIMP": "gimp-console"}.get(peer.split()[0].strip(","), peer)
-            if program.endswith(("emu", "cli", "console")) and not shutil.which(program):
+            if any(program in command and not shutil.which(program) for program in PROGRAMS):
                 print(f"  {peer:<36}not installed")
                 continue
             theirs = seconds(command, folder, runs if peer not in EDITORS else 1)

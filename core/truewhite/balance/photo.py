@@ -88,10 +88,10 @@ def develop_file(source: Source, settings: Settings, bits: int = 16) -> tuple[Ar
 
 def correct_file(source: Source, settings: Settings, out: BinaryIO) -> tuple[Estimate, list[str]]:
     """Write the corrected copy. Returns the estimate of the first picture, and notes for the user."""
-    from truewhite.files.stamp import make_stamp
+    from truewhite.files.stamp import make_stamp, source_digest
 
     kind = kind_of(source.path, source.data)
-    record = bytes(make_stamp(source, settings, kind == "raw"))
+    record = bytes(make_stamp(source.path, source_digest(source), settings, kind == "raw"))
     if kind == "raw":
         from truewhite.files import developed
 

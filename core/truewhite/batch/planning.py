@@ -23,7 +23,7 @@ class _Glance:
 
     kind: Kind | None = None
     stamp: Stamp | None = None
-    digest: str | None = None
+    digest: str = ""
     is_from_camera: bool = False
 
 
@@ -39,10 +39,9 @@ def plan_corrections(
     photos, others = find_photos(paths, output)
     glances = {photo.path: _glance(photo.path) for photo in photos}
     outputs = _outputs_among(photos, glances, output)
+    named = (photo.path for photo in photos if photo in outputs and photo.is_named)
+    others += [Result(path, "skipped", message="it is the output of another input") for path in named]
     photos = [photo for photo in photos if photo not in outputs]
-    others += [
-        Result(p.path, "skipped", message="it is the output of another input") for p in outputs if p.is_named
-    ]
     kinds = [glances[photo.path].kind for photo in photos]
 
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
@@ -79,7 +78,9 @@ def plan_corrections(
                 )
             )
         else:
-            planned.append(job if overwrite else _left_alone(job, target, existing.stamp, kind))
+            planned.append(
+                job if overwrite else _left_alone(job, target, existing.stamp, glances[photo.path])
+            )
     return planned
 
 
@@ -99,7 +100,7 @@ def _glance(path: Path) -> _Glance:
 
 def _outputs_among(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> set[Found]:
     """What we made from these same photos, and all that we made in the output folder."""
-    digests, folder = {glance.digest for glance in glances.values()}, real_path(output)
+    digests, folder = {glance.digest for glance in glances.values() if glance.kind}, real_path(output)
 
     def is_output(photo: Found) -> bool:
         stamp = glances[photo.path].stamp
@@ -125,9 +126,8 @@ def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId 
     )
 
 
-def _left_alone(job: Job, target: Path, found: Stamp | None, kind: Kind) -> Result:
-    with open_source(job.path) as source:
-        wanted = make_stamp(source, job.settings, kind == "raw")
+def _left_alone(job: Job, target: Path, found: Stamp | None, original: _Glance) -> Result:
+    wanted = make_stamp(job.path, original.digest, job.settings, original.kind == "raw")
     if found is None or found.source != wanted.source:
         message = f"{target} exists and is not its finished copy; --overwrite replaces it"
         return Result(job.path, "failed", message=message)

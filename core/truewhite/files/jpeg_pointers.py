@@ -35,7 +35,7 @@ def _moved_index(index: bytes, first_size: int, shift: int) -> bytes:
     """A multi-picture index (CIPA DC-007)."""
     result = bytearray(index)
     entry = struct.Struct(tiff_structure.byte_order(index) + "III4s")
-    with suppress(TruewhiteError, KeyError, struct.error):
+    with suppress(TruewhiteError, struct.error):
         start, end = tiff_structure.first_directory(index).span(_MULTI_PICTURE_ENTRIES) or (0, 0)
         for at in range(start, end, entry.size):
             kind, size, offset, dependents = entry.unpack_from(index, at)

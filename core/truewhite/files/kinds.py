@@ -43,9 +43,13 @@ def kind_of(path: Path, data: Buffer) -> Kind:
 
 def _holds_sensor_data(data: Buffer) -> bool:
     """Early Canon, Kodak and Phase One cameras name their RAW files .TIF."""
-    if data[8:11] == b"CR\2" or is_phase_one(data) or Tag.DNG_VERSION in tiff_structure.first_directory(data):
+    if data[8:11] == b"CR\2" or is_phase_one(data) or is_dng(data):
         return True
     return any(d.integer(Tag.PHOTOMETRIC) == _CFA for d in islice(tiff_structure.directories(data), 4))
+
+
+def is_dng(data: Buffer) -> bool:
+    return data[:4] in tiff_structure.PLAIN_STARTS and Tag.DNG_VERSION in tiff_structure.first_directory(data)
 
 
 def is_phase_one(data: Buffer) -> bool:

@@ -13,7 +13,7 @@ from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Truncated
 from truewhite.files.tiff_structure import PLAIN_STARTS, Tag, first_directory
 
-APP0, APP1, APP2, APP13, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xED, 0xEE, 0xEF, 0xFE
+APP0, APP1, APP2, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xEE, 0xEF, 0xFE
 START_OF_SCAN, END_OF_IMAGE = 0xDA, 0xD9
 
 EXIF_PREFIX = b"Exif\0\0"

@@ -11,6 +11,7 @@ import os
 import unicodedata
 from dataclasses import asdict, dataclass
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from truewhite.errors import TruewhiteError
@@ -47,12 +48,12 @@ def source_digest(source: Source) -> str:
     return digest.hexdigest()[:24]
 
 
-def make_stamp(source: Source, settings: Settings, is_raw: bool) -> Stamp:
+def make_stamp(path: Path, digest: str, settings: Settings, is_raw: bool) -> Stamp:
     defaults = asdict(Settings())
     chosen = {
         k: v for k, v in asdict(settings).items() if v != defaults[k] and (is_raw or k not in _RAW_ONLY)
     }
-    return Stamp(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(chosen)))
+    return Stamp(digest, int(path.stat().st_mtime), json.loads(json.dumps(chosen)))
 
 
 def read_stamp(data: Buffer) -> Stamp | None:

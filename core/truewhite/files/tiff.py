@@ -84,7 +84,7 @@ def write_new(template: Source, pixels: Array, out: BinaryIO, record: bytes) -> 
 
 
 def _has_layers(directory: Directory) -> bool:
-    start, end = (Tag.PHOTOSHOP_LAYERS in directory and directory.span(Tag.PHOTOSHOP_LAYERS)) or (0, 0)
+    start, end = directory.span(Tag.PHOTOSHOP_LAYERS) or (0, 0)
     # A block's name is stored in the file's byte order.
     blocks = (b"8BIMLayr", b"8BIMLr16", b"8BIMLr32", b"MIB8ryaL", b"MIB861rL", b"MIB823rL")
     return any(directory.data.find(block, start, end) >= 0 for block in blocks)

@@ -71,7 +71,9 @@ class Directory:
         return tag in self.entries
 
     def span(self, tag: int) -> Span | None:
-        """Where a value that does not fit its entry lies."""
+        """Where a value that does not fit its entry lies; None for any other tag, or a missing one."""
+        if tag not in self:
+            return None
         entry = self.entries[tag]
         size = _size(entry)
         if size <= len(entry.field):

@@ -14,26 +14,26 @@ from truewhite.illuminant.sample import Sample
 from truewhite.results import Estimate
 from truewhite.settings import Settings
 
+_Estimator = Callable[[Sample], Array | None]
 _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
 
 
 def _auto(sample: Sample) -> Array:
     """The geometric mean of estimators that fail on different pictures."""
-    # Finished pictures are exposed for their whites, and their saturated colours mislead the averages.
-    by_level: Callable[[Sample], Array] = (
-        statistics.shades_of_grey if sample.is_sensor else statistics.white_patch
-    )
-    by_detail: list[Callable[[Sample], Array | None]] = [
-        statistics.second_order_grey_edge,
-        *([grayness_index] if sample.is_sensor else []),
-    ]
+    by_detail: tuple[_Estimator, ...]
+    if sample.is_sensor:
+        by_level = statistics.shades_of_grey(sample)
+        by_detail = (statistics.second_order_grey_edge, grayness_index)
+    else:  # finished pictures are exposed for their whites, and their saturated colours mislead the averages
+        by_level = statistics.white_patch(sample)
+        by_detail = (statistics.second_order_grey_edge,)
     # Detail needs unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
     found = (estimator(sample) for estimator in by_detail) if sample.usable.mean() > 0.5 else ()
     lights = [light for light in found if light is not None] or [statistics.shades_of_grey(sample)]
-    return np.asarray(np.exp(np.log([by_level(sample), *lights]).mean(axis=0)))
+    return np.asarray(np.exp(np.log([by_level, *lights]).mean(axis=0)))
 
 
-ESTIMATORS: dict[str, Callable[[Sample], Array | None]] = {
+ESTIMATORS: dict[str, _Estimator] = {
     "auto": _auto,
     "grey-world": statistics.grey_world,
     "white-patch": statistics.white_patch,

@@ -1,16 +1,15 @@
 """RAW files. DNGs are read from their own tags, and the makers' formats through LibRaw."""
 
 from truewhite.errors import TruewhiteError
-from truewhite.files import tiff_structure
+from truewhite.files.kinds import is_dng
 from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Source
-from truewhite.files.tiff_structure import Tag
 
 
 def read(source: Source) -> Raw:
     data = source.data
     # Imported here, as a batch seldom needs both.
-    if data[:4] in tiff_structure.PLAIN_STARTS and Tag.DNG_VERSION in tiff_structure.first_directory(data):
+    if is_dng(data):
         from truewhite.files.raw.dng import read as read_format
     else:
         from truewhite.files.raw.libraw import read as read_format
