@@ -11,13 +11,20 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from benchmarks import inputs
+from truewhite.balance.photo import estimate_picture, opened
+from truewhite.balance.sampling import sample_raw
 from truewhite.batch.machine import core_count
+from truewhite.files import raw, tiff
+from truewhite.illuminant.estimate import estimate_light
+from truewhite.settings import Settings
 
 COUNT = 8
 ROOT = Path(__file__).parents[1]
@@ -85,11 +92,25 @@ def compare(title: str, photo: Path, count: int, ours: str, peers: dict[str, str
             print(f"  {peer:<36}{theirs:7.2f} s {theirs / own:6.1f}x", flush=True)
 
 
+def after_decoding(photo: Path) -> float:
+    """Seconds on one core from a decoded picture to its estimate."""
+    with opened(photo) as source:
+        if photo.suffix == ".dng":
+            sensor = raw.read(source)
+            times = timeit.repeat(
+                lambda: estimate_light(sample_raw(replace(sensor)), Settings()), number=1, repeat=31
+            )
+        else:
+            picture = tiff.read(source)
+            times = timeit.repeat(lambda: estimate_picture(picture, Settings()), number=1, repeat=31)
+    return statistics.median(times)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         (work / "auto.pp3").write_text("[White Balance]\nEnabled=true\nSetting=autold\n")
-        dng, tiff, jpeg = inputs.write_dng(work / "a.dng"), inputs.write_tiff(work / "a.tif"), work / "a.jpg"
+        dng, tif, jpeg = inputs.write_dng(work / "a.dng"), inputs.write_tiff(work / "a.tif"), work / "a.jpg"
         Image.fromarray((inputs.rendered() >> 8).astype(np.uint8)).save(jpeg, quality=92)
         small = Path(shutil.copy(ROOT / "sample_images/astronaut_tungsten.dng", work))
         estimate = f"{TRUEWHITE} estimate in"
@@ -98,6 +119,8 @@ def main() -> None:
         tiff_peers = {"GIMP Auto White Balance": gimp(".tif"), "plain NumPy": numpy_script}
 
         print(f"{CORES} cores; the ratio is the peer's time over ours")
+        for photo in (small, dng, tif):
+            print(f"estimate after decoding, {photo.name}: {1000 * after_decoding(photo):.1f} ms")
         compare("cold start: estimate, one small DNG", small, 1, estimate, {}, runs=11)
         compare(
             f"estimate, {COUNT} DNGs of 24 MP", dng, COUNT, estimate, {"LibRaw unpacking, all cores": UNPACK}
@@ -110,8 +133,8 @@ def main() -> None:
             {"truewhite.correct": API} | RAW_PEERS | EDITORS,
         )
         compare("correct, one DNG of 24 MP", dng, 1, CORRECT, dict([next(iter(RAW_PEERS.items()))]))
-        compare("correct, one TIFF of 24 MP", tiff, 1, CORRECT, tiff_peers)
-        compare("correct, 4 TIFFs of 24 MP", tiff, 4, CORRECT, tiff_peers)
+        compare("correct, one TIFF of 24 MP", tif, 1, CORRECT, tiff_peers)
+        compare("correct, 4 TIFFs of 24 MP", tif, 4, CORRECT, tiff_peers)
         compare("correct, 4 JPEGs of 24 MP", jpeg, 4, CORRECT, {"GIMP Auto White Balance": gimp(".jpg")})
         for real in filter(
             Path.exists, (inputs.SHARED / "raw" / n for n in ("canon_30d.cr2", "remosaiced_xtrans.dng"))

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from truewhite.errors import TruewhiteError, UsageError
+from truewhite.errors import UsageError
 from truewhite.results import Estimate, Result
 from truewhite.settings import Settings
 
 if TYPE_CHECKING:
     from truewhite.color import Array
     from truewhite.files.picture import Picture
-    from truewhite.files.source import Source
 
 PathLike = str | os.PathLike[str]
 
@@ -24,6 +22,7 @@ class Options(TypedDict, total=False):
     """The fields of `Settings`, as keyword arguments."""
 
     method: str
+    model: PathLike | None
     temperature: float | None
     tint: float | None
     grey: tuple[int, int, int, int] | None
@@ -34,11 +33,11 @@ class Options(TypedDict, total=False):
 
 def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
     """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
-    from truewhite.balance.photo import estimate_file, estimate_picture
+    from truewhite.balance.photo import estimate_file, estimate_picture, opened
 
     settings = Settings(**options)
     if isinstance(photo, str | os.PathLike):
-        with _opened(photo) as source:
+        with opened(photo) as source:
             return estimate_file(source, settings)
     return estimate_picture(_as_picture(photo), settings)
 
@@ -95,27 +94,14 @@ def correct(
 
     import numpy as np
 
-    from truewhite.balance.photo import Balancer, corrected_pixels
+    from truewhite.balance.photo import Balancer, corrected_pixels, opened
 
     if isinstance(photos, str | os.PathLike):
-        with _opened(photos) as source:
+        with opened(photos) as source:
             return corrected_pixels(source, settings)
     picture = _as_picture(np.array(photos, order="C"))
     Balancer(settings)(picture)
     return picture.pixels
-
-
-@contextmanager
-def _opened(path: PathLike) -> Iterator[Source]:
-    from truewhite.balance.photo import one_line_errors
-    from truewhite.files.source import open_source
-
-    try:
-        with one_line_errors(), open_source(Path(path)) as source:
-            yield source
-    except TruewhiteError as error:
-        error.args = (f"{os.fspath(path)}: {error}",)
-        raise
 
 
 def _as_paths(paths: PathLike | Iterable[PathLike] | Array) -> list[Path]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+UNSURE = 8.0  # degrees of uncertainty
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -14,7 +16,9 @@ class Estimate:
     xy: tuple[float, float]
     temperature: float  # kelvin
     tint: float  # 3000 x Duv; positive is a green light
-    uncertainty: float | None = None  # degrees; None where the method has no measure of it
+    uncertainty: float | None = (
+        None  # degrees that the truth is within, nine times in ten; None where unknown
+    )
     note: str | None = None  # why the method is not the one asked for
 
     @property
@@ -22,6 +26,11 @@ class Estimate:
         """The gains that make this light white."""
         red, green, blue = self.illuminant
         return 1 / red, 1 / green, 1 / blue
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether the photo deserves a look."""
+        return self.uncertainty is not None and self.uncertainty > UNSURE
 
 
 Status = Literal["estimated", "corrected", "finished", "skipped", "failed"]

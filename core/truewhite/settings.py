@@ -1,8 +1,10 @@
 """What a user can choose. Imports nothing heavy, so the command line starts quickly."""
 
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 
 from truewhite.errors import UsageError
 
@@ -18,6 +20,7 @@ METHODS = (
 )
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
+_MAX_MODEL_SIZE = 100_000_000
 _RANGES = {"temperature": (2000, 50000), "tint": (-150, 150), "exposure": (-10, 10)}
 
 
@@ -32,6 +35,7 @@ class Settings:
     format: str = "tiff"
     space: str = "srgb"
     exposure: float = 0.0  # stops
+    model: str | os.PathLike[str] | None = None  # from `truewhite train`, for `auto` to use
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)
@@ -47,6 +51,14 @@ class Settings:
             raise UsageError("a tint needs a temperature")
         if sum((self.method != "auto", self.temperature is not None, self.grey is not None)) > 1:
             raise UsageError("give only one of a method, a temperature and a grey rectangle")
+        if self.model is not None:
+            if self.method != "auto" or self.temperature is not None or self.grey is not None:
+                raise UsageError("a model goes only with the method auto")
+            object.__setattr__(self, "model", os.fspath(self.model))
+            if not os.path.isfile(self.model):
+                raise UsageError(f"{self.model}: no such model file")
+            if Path(self.model).stat().st_size > _MAX_MODEL_SIZE:
+                raise UsageError(f"{self.model}: a model may be at most {_MAX_MODEL_SIZE // 10**6} MB")
         if self.grey is not None:
             if len(self.grey) != 4 or min(self.grey[:2]) < 0 or min(self.grey[2:]) < 1:
                 raise UsageError("the grey rectangle is x, y, width, height in pixels, at least 1 by 1")

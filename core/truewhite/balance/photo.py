@@ -1,21 +1,24 @@
 """One photo from start to finish. Modules are imported as they are needed, to keep start-up short."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import BinaryIO, Protocol, cast
 
 import numpy as np
 
-from truewhite.balance.sampling import sample_picture, sample_raw
+from truewhite.balance.sampling import Rectangle, sample_picture, sample_raw
 from truewhite.color import Array
 from truewhite.color.spaces import SPACES
 from truewhite.errors import TruewhiteError
 from truewhite.files import raw
 from truewhite.files.kinds import Kind, kind_of
 from truewhite.files.picture import Picture, Recolor
-from truewhite.files.source import Source
+from truewhite.files.source import Source, open_source
 from truewhite.illuminant.estimate import estimate_light
+from truewhite.illuminant.sample import Sample
 from truewhite.results import Estimate
 from truewhite.settings import Settings
 
@@ -47,15 +50,30 @@ def one_line_errors() -> Iterator[None]:
         raise TruewhiteError(f"damaged or unsupported: {' '.join(str(error).split())}") from error
 
 
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
+    """A file to read in this process. Whatever goes wrong is told in one line that names it."""
+    try:
+        with one_line_errors(), open_source(Path(path)) as source:
+            yield source
+    except TruewhiteError as error:
+        error.args = (f"{os.fspath(path)}: {error}",)
+        raise
+
+
 def estimate_picture(picture: Picture, settings: Settings) -> Estimate:
     return estimate_light(sample_picture(picture, settings.grey), settings)
 
 
-def estimate_file(source: Source, settings: Settings) -> Estimate:
+def sample_file(source: Source, rectangle: Rectangle | None = None) -> Sample:
     kind = kind_of(source.path, source.data)
     if kind == "raw":
-        return estimate_light(sample_raw(raw.read(source), settings.grey), settings)
-    return estimate_picture(_format(kind).read(source), settings)
+        return sample_raw(raw.read(source), rectangle)
+    return sample_picture(_format(kind).read(source), rectangle)
+
+
+def estimate_file(source: Source, settings: Settings) -> Estimate:
+    return estimate_light(sample_file(source, settings.grey), settings)
 
 
 class Balancer:

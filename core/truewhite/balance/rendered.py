@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from truewhite.balance.sampling import clip_level
-from truewhite.balance.tiles import for_each, look_up, one_if_same, root_table
+from truewhite.balance.tiles import for_each, look_up, root_table
 from truewhite.color import Array
 from truewhite.color.adaptation import BRADFORD, adaptation_matrix
 from truewhite.color.xyz import D65
@@ -57,14 +57,8 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
         result = cv2.transform(linear, matrix)
         return _spare_highlights(linear, result) if can_clip else result
 
-    encode = encoding.encode
-    if (
-        encode is not None
-        and dtype in (np.uint8, np.uint16)
-        and not (picture.premultiplied or encoding.is_lab)
-    ):
-        stored = np.minimum(np.arange(np.iinfo(dtype).max + 1) / top, 1)
-        to_linear = one_if_same(encoding.decode(stored[:, None].repeat(3, axis=1)).astype(np.float32))
+    encode, to_linear = encoding.encode, picture.linear_table
+    if encode is not None and to_linear is not None:
         from_linear = root_table(encode, top, dtype)
         return lambda tile: look_up(
             balance(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear

@@ -7,10 +7,9 @@ from truewhite.color.calibration import Calibration
 from truewhite.files.orientation import stored_area
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
-from truewhite.illuminant.sample import EMPTY, Sample, sample_grid
+from truewhite.illuminant.sample import CLIPPED, EMPTY, Sample, sample_grid
 
 Rectangle = tuple[int, int, int, int]
-_CLIPPED = 0.975  # 253 of 255 in sRGB, as JPEG coding scatters clipped values
 
 
 def sample_raw(raw: Raw, rectangle: Rectangle | None = None) -> Sample:
@@ -30,16 +29,21 @@ def sample_picture(picture: Picture, rectangle: Rectangle | None = None) -> Samp
     encoding, ceiling = picture.encoding, clip_level(picture)
 
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
-        if picture.indices is None:
-            stored = picture.pixels[rows[:, None], columns]
+        source = picture.pixels if picture.indices is None else picture.indices
+        stored = np.array([source[row].take(columns, axis=0) for row in rows])  # faster than one index
+        if picture.indices is not None:
+            stored = picture.pixels[0].take(stored, axis=0, mode="clip")
+        if (table := picture.linear_table) is not None:
+            colors = stored[..., :3]
+            linear = table.take(colors if table.ndim == 1 else colors * np.intp(3) + np.arange(3))
+            clipped = linear >= CLIPPED
         else:
-            stored = picture.pixels[0].take(picture.indices[rows[:, None], columns], axis=0, mode="clip")
-        values = picture.scaled(stored)[0]
-        unknown = ~np.isfinite(values)
-        values[unknown] = 0
-        linear = encoding.decode(values)
-        # A look-up profile does not put the device's limits at 1.
-        clipped = unknown | ((values**2.2 if encoding.encode is None else linear) >= _CLIPPED * ceiling)
+            values = picture.scaled(stored)[0]
+            unknown = ~np.isfinite(values)
+            values[unknown] = 0
+            linear = encoding.decode(values)
+            # A look-up profile does not put the device's limits at 1.
+            clipped = unknown | ((values**2.2 if encoding.encode is None else linear) >= CLIPPED * ceiling)
         spoiled = clipped[..., 0] | clipped[..., 1] | clipped[..., 2]
         return linear, spoiled if picture.alpha is None else spoiled | (
             stored[..., picture.alpha] < picture.top / 2

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.files.picture import one_if_same
 
 _Piece = TypeVar("_Piece")
 _STEPS = 65535
@@ -26,11 +27,6 @@ def root_table(encode: Callable[[Array], Array], top: float, dtype: np.dtype[np.
     """A table for `look_up`. Indexed by the square root, it stays exact in the shadows."""
     linear = (np.arange(_STEPS + 1) / _STEPS) ** 2
     return one_if_same(np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * top).astype(dtype))
-
-
-def one_if_same(table: Array) -> Array:
-    """A table (entries, 3) in OpenCV's form. One table for all channels is faster."""
-    return np.ascontiguousarray(table[:, 0] if (table == table[:, :1]).all() else table[:, None])
 
 
 def look_up(linear: Array, table: Array) -> Array:

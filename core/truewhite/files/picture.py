@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -48,6 +48,15 @@ class Picture:
     def is_float(self) -> bool:
         return self.pixels.dtype.kind == "f"
 
+    @property
+    def linear_table(self) -> Array | None:
+        """The linear value of each stored one, in the form of `one_if_same`, where a table can tell it."""
+        encoding = self.encoding
+        if encoding.encode is None or encoding.is_lab or self.premultiplied:
+            return None
+        is_short = self.pixels.dtype in (np.uint8, np.uint16)
+        return _linear_table(encoding, self.top, 256**self.pixels.itemsize) if is_short else None
+
     def scaled(self, stored: Array) -> tuple[Array, Array | float]:
         """Some of the stored pixels as straight colours from 0 to 1, and what they were divided by."""
         values = stored[..., :3].astype(np.result_type(stored.dtype, np.float32))
@@ -56,6 +65,17 @@ class Picture:
         alpha = stored[..., self.alpha, None].astype(values.dtype)
         divisor = np.where(alpha > 0, alpha, self.top)
         return values / divisor, divisor
+
+
+def one_if_same(table: Array) -> Array:
+    """A table (entries, 3) in OpenCV's form. One table for all channels is faster."""
+    return np.ascontiguousarray(table[:, 0] if (table == table[:, :1]).all() else table[:, None])
+
+
+@lru_cache(maxsize=4)
+def _linear_table(encoding: Encoding, top: float, entries: int) -> Array:
+    stored = np.minimum(np.arange(entries) / top, 1)
+    return one_if_same(encoding.decode(stored[:, None].repeat(3, axis=1)).astype(np.float32))
 
 
 Recolor = Callable[[Picture], bool]

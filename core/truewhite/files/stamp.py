@@ -53,6 +53,8 @@ def make_stamp(path: Path, digest: str, settings: Settings, is_raw: bool) -> Sta
     chosen = {
         k: v for k, v in asdict(settings).items() if v != defaults[k] and (is_raw or k not in _RAW_ONLY)
     }
+    if settings.model:  # by content: it may be trained anew, and its path is private
+        chosen["model"] = hashlib.sha256(Path(settings.model).read_bytes()).hexdigest()[:12]
     return Stamp(digest, int(path.stat().st_mtime), json.loads(json.dumps(chosen)))
 
 

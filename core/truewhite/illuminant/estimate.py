@@ -1,8 +1,8 @@
 """Choosing an estimator, and turning its answer into an Estimate."""
 
 from collections.abc import Callable
-
-import numpy as np
+from dataclasses import replace
+from pathlib import Path
 
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
@@ -17,24 +17,7 @@ from truewhite.settings import Settings
 _Estimator = Callable[[Sample], Array | None]
 _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
 
-
-def _auto(sample: Sample) -> Array:
-    """The geometric mean of estimators that fail on different pictures."""
-    by_detail: tuple[_Estimator, ...]
-    if sample.is_sensor:
-        by_level = statistics.shades_of_grey(sample)
-        by_detail = (statistics.second_order_grey_edge, grayness_index)
-    else:  # finished pictures are exposed for their whites, and their saturated colours mislead the averages
-        by_level = statistics.white_patch(sample)
-        by_detail = (statistics.second_order_grey_edge,)
-    # Detail needs unbroken stretches of usable pixels. The few in a mostly clipped picture are not typical.
-    found = (estimator(sample) for estimator in by_detail) if sample.usable.mean() > 0.5 else ()
-    lights = [light for light in found if light is not None] or [statistics.shades_of_grey(sample)]
-    return np.asarray(np.exp(np.log([by_level, *lights]).mean(axis=0)))
-
-
 ESTIMATORS: dict[str, _Estimator] = {
-    "auto": _auto,
     "grey-world": statistics.grey_world,
     "white-patch": statistics.white_patch,
     "shades-of-grey": statistics.shades_of_grey,
@@ -63,18 +46,15 @@ def estimate_light(sample: Sample, settings: Settings) -> Estimate:
         method, note = "auto", "no believable as-shot white balance: estimated the light"
     if sample.usable.mean() < _FEWEST_USABLE:
         return _no_answer(sample, "no usable pixels")
+    if method == "auto":
+        from truewhite.illuminant.learned import learned  # the other methods start faster without its runtime
+
+        guess = learned(sample, Path(settings.model) if settings.model else None)
+        return replace(_describe(guess.light, sample, method, note), uncertainty=guess.uncertainty)
     found = ESTIMATORS[method](sample)
     if found is None:
         return _no_answer(sample, f"no detail for {method} to go by")
-    estimate = _describe(found, sample, method, note)
-    if method == "auto" and not (sample.calibration.is_guess or _could_be_light(estimate)):
-        return _no_answer(sample, "its colour is too strong to be that of a light")
-    return estimate
-
-
-def _could_be_light(estimate: Estimate) -> bool:
-    """Wide enough for candles, water and a tungsten preset in the shade, but not for a wall of paint."""
-    return estimate.temperature > 1700 and abs(estimate.tint) < 150 and estimate.xy[1] > 0.16
+    return _describe(found, sample, method)
 
 
 def _no_answer(sample: Sample, reason: str) -> Estimate:

@@ -13,6 +13,7 @@ BLOCK = 8  # pixels a side, averaged into each sample to calm noise
 DARK = 2**-10  # below this in every channel there is only noise
 EMPTY = 2**-13  # a channel below this holds nothing, so the pixel's colour is unknown
 PUREST = 1 / 200  # a surface whose weakest channel is below this share of its strongest is a pure primary
+CLIPPED = 0.975  # in a rendered picture: 253 of 255 in sRGB, as JPEG coding scatters clipped values
 
 Reader = Callable[[Array, Array], tuple[Array, Array]]
 """Given row and column numbers, returns linear values (rows, columns[, channels]) there, and a mask

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from truewhite.settings import FORMATS, SPACES, Settings
-from truewhite_hosts.cli.options import batch_options, choice, usage_errors
+from truewhite_hosts.cli.options import batch_options, choice, command_errors
 from truewhite_hosts.cli.reporting import json_row, report
 
 
@@ -41,6 +41,6 @@ def correct(
     from truewhite.batch.planning import plan_corrections
     from truewhite.batch.running import run
 
-    with usage_errors():
+    with command_errors():
         plan = plan_corrections(paths, output, Settings(**options), overwrite)
     report(run(plan, jobs, memory), len(plan), json_row if as_json else lambda result: None)

@@ -4,9 +4,13 @@ import click
 
 from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
+from truewhite_hosts.cli.evaluate import evaluate
+from truewhite_hosts.cli.train import train
 
 
-@click.group(commands=[correct, estimate], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[correct, estimate, evaluate, train], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")
 def main() -> None:
     """The right white balance for RAW, TIFF, JPEG and PNG files.

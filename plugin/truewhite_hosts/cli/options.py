@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from truewhite.errors import UsageError
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.settings import METHODS
+from truewhite_hosts.cli.reporting import printable
 
 Command = Callable[..., None]
 
@@ -24,11 +25,22 @@ def choice(names: tuple[str, ...]) -> dict[str, Any]:
     return {"type": click.Choice(names, case_sensitive=False), "default": names[0], "show_default": True}
 
 
+method_option = click.option("--method", **choice(METHODS), help="How to find the light.")
+model_option = click.option(
+    "--model",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A model from `truewhite train`, for auto to use.",
+)
+sets_argument = click.argument(
+    "sets", metavar="SET...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+
 _SHARED = (
     click.argument(
         "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
     ),
-    click.option("--method", **choice(METHODS), help="How to find the light."),
+    method_option,
+    model_option,
     click.option("--temperature", type=float, metavar="KELVIN", help="Give the light instead of finding it."),
     click.option(
         "--tint", type=float, help="With --temperature: -150 (a magenta light) to 150 (a green one)."
@@ -54,8 +66,10 @@ def batch_options(command: Command) -> Command:
 
 
 @contextmanager
-def usage_errors() -> Iterator[None]:
+def command_errors() -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        raise click.UsageError(str(error)) from None
+        raise click.UsageError(printable(error)) from None
+    except TruewhiteError as error:
+        raise click.ClickException(printable(error)) from None

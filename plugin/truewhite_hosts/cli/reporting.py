@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ import click
 from truewhite.results import Result
 
 _INTERRUPTED = 130
+_MOST_NAMED = 20
 _WORDS = {"finished": "already done"}
 
 
@@ -42,12 +44,15 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
         raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     counts: Counter[str] = Counter()
+    unsure: list[tuple[float, Path]] = []
     started, without_estimate, status = time.monotonic(), 0, 0
     try:
         with closing(results), _progress(total) as advance:
             for result in results:
                 counts[result.status] += 1
                 without_estimate += bool(result.estimate and result.estimate.note)
+                if result.estimate and result.estimate.is_unsure:
+                    unsure.append((result.estimate.uncertainty or 0, result.path))
                 if line := row(result):
                     print(line, flush=True)
                 if result.message:
@@ -57,14 +62,24 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
     except KeyboardInterrupt:
         status = _INTERRUPTED
 
+    _name_the_unsure(unsure)
     order = ("corrected", "estimated", "finished", "skipped", "failed")
     parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
     if without_estimate:
         parts[0] += f" ({without_estimate} without the white balance asked for: see the notes)"
+    if unsure:
+        parts.append(f"{len(unsure)} worth a look")
     if status:
         parts.append(f"interrupted with {total - counts.total()} to go")
     print(f"{', '.join(parts)}, in {time.monotonic() - started:.1f} s", file=sys.stderr)
     sys.exit(status or int(counts["failed"] > 0))
+
+
+def _name_the_unsure(unsure: list[tuple[float, Path]]) -> None:
+    for degrees, path in sorted(unsure, reverse=True)[:_MOST_NAMED]:
+        print(printable(f"unsure: {path}: the light may be off by {degrees:.0f} degrees"), file=sys.stderr)
+    if len(unsure) > _MOST_NAMED:
+        print(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty", file=sys.stderr)
 
 
 @contextmanager

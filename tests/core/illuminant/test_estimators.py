@@ -12,7 +12,7 @@ GAINS = np.array([1.3, 1.0, 0.6])
 
 
 def test_every_method_on_offer_exists():
-    assert {*ESTIMATORS, "as-shot"} == set(METHODS)
+    assert {*ESTIMATORS, "auto", "as-shot"} == set(METHODS)
 
 
 @pytest.mark.parametrize("method", ESTIMATORS)
@@ -60,7 +60,7 @@ def test_clipped_black_and_transparent_pixels_do_not_vote(method, spoiler):
     assert truewhite.estimate(picture, method=method).illuminant == pytest.approx(GAINS, rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ESTIMATORS)
+@pytest.mark.parametrize("method", ["auto", *ESTIMATORS])
 @pytest.mark.parametrize("colors", [[(0, 0, 0)], [(255, 255, 255)], [(200, 0, 0), (0, 200, 0), (0, 0, 200)]])
 def test_no_usable_pixels_give_no_invented_answer(method, colors):
     picture = np.array([colors], np.uint8).repeat(50, axis=0).repeat(50, axis=1)

@@ -1,0 +1,69 @@
+"""Models that never saw a test set's cameras, and their estimates of its photos.
+
+Run as a script, it trains any that is missing from benchmarks/left_out/, and writes the estimates anew.
+"""
+
+import csv
+import subprocess
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.inputs import SHARED
+from truewhite.color import Array
+from truewhite.color.difference import angular_error
+from truewhite.illuminant.estimate import estimate_light
+from truewhite.illuminant.sample import Sample
+from truewhite.labelled.scores import score
+from truewhite.labelled.sets import Labelled, read_set
+from truewhite.settings import Settings
+
+TEST_SETS = ("gehler_shi", "nus8", "cube_plus")
+INTEL_TAU = ("intel_tau_canon", "intel_tau_nikon", "intel_tau_sony")
+FOLDER = Path(__file__).with_name("left_out")
+
+
+def table_of(name: str) -> Path:
+    return SHARED / f"illuminants/{name}.csv"
+
+
+@cache
+def photos_of(name: str) -> list[Labelled]:
+    return [photo for photo in read_set(table_of(name)) if isinstance(photo, Labelled)]
+
+
+def without(name: str) -> Settings:
+    return Settings(model=FOLDER / f"{name}.onnx")
+
+
+def errors(cases: Iterable[tuple[Sample, Array]], settings: Settings) -> Array:
+    return np.array([angular_error(estimate_light(s, settings).illuminant, light) for s, light in cases])
+
+
+def brief(angles: Array) -> str:
+    scores = score(angles)
+    return f"{scores.mean:.2f} / {scores.median:.2f} / {scores.worst25:.2f}"
+
+
+def main() -> None:
+    for name in sys.argv[1:] or TEST_SETS:
+        if not (model := FOLDER / f"{name}.onnx").exists():
+            others = [table_of(other) for other in (*TEST_SETS, *INTEL_TAU) if other != name]
+            subprocess.run(
+                [Path(sys.executable).with_name("truewhite"), "train", *others, "-o", model], check=True
+            )
+        with model.with_suffix(".csv").open("w", newline="") as file:
+            table = csv.writer(file, lineterminator="\n")
+            table.writerow(["name", "r", "g", "b", "uncertainty"])
+            for photo in photos_of(name):
+                found = estimate_light(photo.sample, without(name))
+                table.writerow(
+                    [photo.name, *(f"{x:.5g}" for x in found.illuminant), f"{found.uncertainty:.2f}"]
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""The plane of log-chroma, in which a change of light is a shift, and the grid of lights on it.
+
+Across runs from blue to orange, and down from green to magenta. Near white, 0.03 is about a degree.
+"""
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.color.xyz import D65
+
+AXES = np.array([[1, 0, -1], [1, -2, 1]]) / np.sqrt([[2], [6]])
+COLUMNS, ROWS = 64, 32
+STEP = np.array([0.07, 0.04])
+ORIGIN = np.array([-27, -18]) * STEP  # white is a node, so that "no cast" is one of the answers
+NODES = ORIGIN + STEP * np.mgrid[:ROWS, :COLUMNS].reshape(2, -1)[::-1].T  # (ROWS x COLUMNS, 2)
+
+# From XYZ to the mean of thirteen cameras, each scaled to record D65 as (1, 1, 1).
+MEAN_CAMERA = np.array([[1.7073, -0.4085, -0.1968], [-0.4940, 1.2274, 0.2224], [-0.1473, 0.2525, 0.8152]])
+MEAN_CAMERA /= (MEAN_CAMERA @ D65)[:, None]  # exactly
+TYPICAL_DAYLIGHT = np.array([0.5, 1.0, 0.75])  # D65 as a sensor records it
+SUNLIGHT = np.array([0.9568, 1.0, 0.9215])  # D55 in XYZ: the middle of the lights that photos are taken in
+_USUAL_MIXING = 0.5  # the thirteen are all within this distance of their mean
+
+
+def to_chroma(rgb: Array) -> Array:
+    """Positive colours (..., 3) to (..., 2).
+
+    >>> to_chroma(np.array([0.2, 0.2, 0.2])).round(9) + 0
+    array([0., 0.])
+    """
+    return np.asarray(np.log(rgb) @ AXES.T)
+
+
+def from_chroma(chroma: Array) -> Array:
+    return np.asarray(np.exp(chroma @ AXES))
+
+
+def to_working_space(calibration: Calibration, is_sensor: bool) -> Array:
+    """The matrix from a file's RGB to the mean camera's, which the models work in.
+
+    A sensor's channels are only scaled, which measures better than the full matrix. They are mixed just as
+    far as they are unlike any usual camera's.
+    """
+    if calibration.is_guess:
+        return np.diag(1 / TYPICAL_DAYLIGHT)
+    from_xyz = calibration.matrix()
+    if not is_sensor:
+        return np.asarray(MEAN_CAMERA @ np.linalg.inv(from_xyz))
+    gains = (MEAN_CAMERA @ SUNLIGHT) / (from_xyz @ SUNLIGHT)
+    mixing = MEAN_CAMERA @ np.linalg.inv(from_xyz) / gains - np.eye(3)
+    share = 1 - _USUAL_MIXING / max(float(np.linalg.norm(mixing)), _USUAL_MIXING)
+    return np.asarray((np.eye(3) + share * mixing) * gains)

@@ -1,0 +1,68 @@
+"""`auto`: a model's belief about the light, weighed against the as-shot value and turned into one answer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.difference import angular_error
+from truewhite.illuminant.chroma import NODES, STEP, from_chroma, to_chroma, to_working_space
+from truewhite.illuminant.model import belief_about
+from truewhite.illuminant.sample import Sample
+
+# All chosen on held-out cameras of INTEL-TAU and on the tuning half of the finished photos.
+_AS_SHOT_SPREAD = np.array([0.14, 0.04])  # in chroma: how far a camera's good auto is from the truth
+_AS_SHOT_ODDS = 4.0  # how much likelier a light is for being the as-shot one
+_NO_CAST_ODDS = 1.0
+_WIDENING = 1.0  # models are a little too sure of cameras that they never saw
+_WHITE = int(np.abs(NODES).sum(axis=1).argmin())
+_DIRECTIONS = NODES / np.maximum(np.linalg.norm(NODES, axis=1, keepdims=True), 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    light: Array  # in the sample's RGB
+    uncertainty: float  # degrees
+
+
+def learned(sample: Sample, model: Path | None = None) -> Guess:
+    return decide(belief_about(sample, model), sample)
+
+
+def decide(belief: Array, sample: Sample) -> Guess:
+    to_working = to_working_space(sample.calibration, sample.is_sensor)
+    to_file = np.linalg.inv(to_working)
+    if not sample.is_sensor:
+        belief = belief * np.where(np.arange(len(NODES)) == _WHITE, _NO_CAST_ODDS, 1)
+    elif sample.as_shot is not None:
+        belief = belief * _likelihood(to_working @ sample.as_shot)
+    belief = belief / belief.sum()
+    light = to_file @ from_chroma(_median(belief, may_be_white=not sample.is_sensor))
+    light = np.maximum(light, 0.01 * light.max())  # a light may lie outside the file's primaries
+    angles = angular_error(from_chroma(NODES) @ to_file.T, light)
+    order = np.argsort(angles)
+    return Guess(light, _WIDENING * float(np.interp(0.9, np.cumsum(belief[order]), angles[order])))
+
+
+def _likelihood(as_shot: Array) -> Array:
+    """Of an as-shot value that is either close to the truth or says nothing about it, for each light.
+
+    It decides between lights that the picture allows, and counts for nothing where the picture rules it out.
+    """
+    distance = (((NODES - to_chroma(np.maximum(as_shot, 1e-6))) / _AS_SHOT_SPREAD) ** 2).sum(axis=1)
+    return np.asarray(1 + _AS_SHOT_ODDS * np.exp(-distance / 2))
+
+
+def _median(belief: Array, may_be_white: bool = False) -> Array:
+    """The chroma with the least expected distance to the truth, by Weiszfeld's method.
+
+    Unlike the mean, it is exactly white when "no cast" outweighs the pull of the other lights.
+    """
+    if may_be_white and np.linalg.norm(belief @ _DIRECTIONS) <= belief[_WHITE]:
+        return np.zeros(2)
+    chroma: Array = belief @ NODES
+    for _ in range(10):
+        weights = belief / np.sqrt(((NODES - chroma) ** 2).sum(axis=1) + STEP[0] ** 2)
+        chroma = weights @ NODES / weights.sum()
+    return chroma

@@ -1,0 +1,1 @@
+"""Photos with a measured light: reading them, and scoring a method on them."""

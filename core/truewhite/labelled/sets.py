@@ -1,0 +1,136 @@
+"""A labelled set is a CSV of lights, beside either the photos it names or one stack of their thumbnails."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+import tifffile
+
+from truewhite.balance.photo import opened, sample_file
+from truewhite.batch.finding import find_photos
+from truewhite.batch.machine import core_count
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.errors import TruewhiteError
+from truewhite.files.raw.sensor import unknown_camera
+from truewhite.files.table import Row, read_table
+from truewhite.illuminant.sample import Sample, sample_grid
+
+_COLUMNS = {
+    "name": ("file", "filename", "file name", "file_name", "path", "photo", "image"),
+    "r": ("red",),
+    "g": ("green",),
+    "b": ("blue",),
+    "camera": (),
+}
+_MATRICES = "camera_matrices.json"
+_MOST_READERS = 4  # each holds a decoded photo
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    name: str
+    camera: str
+    sample: Sample
+    light: Array  # in the sample's RGB
+
+
+def read_set(path: Path) -> Iterator[Labelled | TruewhiteError]:
+    """Each row's photo, or why there is none. `path` is the CSV, or a folder with one CSV in it."""
+    table = _only_table(path) if path.is_dir() else path
+    rows = read_table(table, _COLUMNS, optional=["camera"])
+    if not rows:
+        raise TruewhiteError(f"{table}: no rows under the header")
+    names = Counter(row.cells["name"] for row in rows)
+    stack = table.with_suffix(".tif")
+    has_stack = stack.is_file() and stack.name not in names and stack.stem not in names
+    samples = _thumbnails(stack, rows) if has_stack else _photos(table.parent, rows)
+    for row, sample in zip(rows, samples, strict=True):
+        try:
+            if isinstance(sample, TruewhiteError):
+                raise sample
+            if names[name := row.cells["name"]] > 1:
+                raise TruewhiteError(f"{row.place}: {name!r} is in more than one row")
+            yield Labelled(name, row.cells["camera"], sample, _light(row))
+        except TruewhiteError as error:
+            yield error
+
+
+def sample_thumbnail(thumbnail: Array, calibration: Calibration) -> Sample:
+    """The sample of a small linear picture that was scaled to a maximum of 1."""
+
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        values = thumbnail[rows[:, None], columns]
+        return values, values.max(axis=-1) > 0.98  # the white level is lost, so the top counts as clipped
+
+    rgb, usable = sample_grid(read, range(thumbnail.shape[0]), range(thumbnail.shape[1]))
+    return Sample(rgb.astype(np.float32), usable, calibration, as_shot=None, is_sensor=True)
+
+
+def _only_table(folder: Path) -> Path:
+    tables = [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".csv"]
+    if len(tables) != 1:
+        raise TruewhiteError(f"{folder}: holds {len(tables)} CSV files; name the one with the lights")
+    return tables[0]
+
+
+def _light(row: Row) -> Array:
+    light = np.array([row.number(color) for color in "rgb"])
+    if light.min() <= 0 or light.max() > 100 * light.min():
+        raise TruewhiteError(f"{row.place}: r, g and b must be positive and within 100 times of each other")
+    return light
+
+
+def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[Sample]:
+    cameras, matrices = defaultdict(unknown_camera), stack.with_name(_MATRICES)
+    if matrices.exists():
+        with opened(matrices) as source:
+            for camera, matrix in json.loads(bytes(source.data)).items():
+                cameras[camera] = Calibration((np.array(matrix, float).reshape(3, 3),))
+                np.linalg.inv(cameras[camera].matrix())
+    with opened(stack) as source, tifffile.TiffFile(source.file) as tiff:
+        shape = tiff.series[0].shape
+        if len(shape) != 4 or (shape[0], shape[3]) != (len(rows), 3):
+            raise TruewhiteError(f"expected {len(rows)} RGB thumbnails, one for each row, not {shape}")
+        source.admit(shape[2], shape[0] * shape[1], 6)
+        thumbnails = tiff.asarray()
+    for row, thumbnail in zip(rows, thumbnails, strict=True):
+        yield sample_thumbnail((thumbnail / np.float32(1023)) ** 2, cameras[row.cells["camera"]])
+
+
+def _photos(folder: Path, rows: list[Row]) -> Iterator[Sample | TruewhiteError]:
+    by_name = defaultdict(set)
+    for photo in find_photos([folder])[0]:
+        relative = photo.relative
+        for name in (relative, relative.with_suffix(""), relative.name, relative.stem):
+            by_name[_loosely(str(name))].add(photo.path)
+    readers = ThreadPoolExecutor(min(core_count(), _MOST_READERS))
+    try:
+        yield from readers.map(partial(_photo, folder, by_name), rows)
+    finally:
+        readers.shutdown(cancel_futures=True)
+
+
+def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> Sample | TruewhiteError:
+    name = row.cells["name"]
+    matches = {folder / name} if os.path.isfile(folder / name) else by_name.get(_loosely(name), set())
+    if len(matches) != 1:
+        choices = " or ".join(sorted(str(path.relative_to(folder)) for path in matches)[:3])
+        cause = f"{name!r} could be {choices}" if matches else f"no photo named {name!r} in {folder}"
+        return TruewhiteError(f"{row.place}: {cause}")
+    try:
+        with opened(*matches) as source:
+            return sample_file(source)
+    except TruewhiteError as error:
+        return error
+
+
+def _loosely(name: str) -> str:
+    return normalize("NFKC", name).casefold().replace("\\", "/")

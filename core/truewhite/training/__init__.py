@@ -1,0 +1,1 @@
+"""Training the models of `auto`. Nothing else imports torch."""

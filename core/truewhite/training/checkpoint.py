@@ -1,0 +1,31 @@
+"""The state of an unfinished run: plain arrays in a NumPy archive."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from truewhite.balance.photo import opened
+from truewhite.errors import TruewhiteError
+from truewhite.files.atomic import atomic_write
+
+VERSION = 1
+
+
+def save(path: Path, run: str, steps_done: int, state: dict[str, Tensor]) -> None:
+    arrays = {name: tensor.numpy() for name, tensor in state.items()}
+    with atomic_write(path, overwrite=True) as file:
+        np.savez(file, allow_pickle=False, version=VERSION, run=run, steps_done=steps_done, **arrays)
+
+
+def restore(path: Path, run: str, state: dict[str, Tensor]) -> int | None:
+    """Fill in the tensors of `state`, and return the steps done; None if there is no checkpoint."""
+    if not path.exists():
+        return None
+    with opened(path) as source, np.load(source.file, allow_pickle=False) as saved:
+        if saved["version"] != VERSION or saved["run"] != run:
+            raise TruewhiteError("is of a run with other photos or options; delete it to start again")
+        for name, tensor in state.items():
+            tensor.copy_(torch.from_numpy(saved[name]))
+        return int(saved["steps_done"])

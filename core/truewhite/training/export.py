@@ -1,0 +1,78 @@
+"""Between the network and its ONNX file."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnx_ir
+import torch
+from onnx_ir.passes import common as passes
+from onnxscript import optimizer
+
+from truewhite.errors import TruewhiteError
+from truewhite.files.atomic import atomic_write
+from truewhite.illuminant import model
+from truewhite.illuminant.sample import GRID
+from truewhite.training.network import Network
+from truewhite.training.photos import Batch
+
+
+def export(network: Network, kind: str, batch: Batch, path: Path, overwrite: bool) -> None:
+    """Write the model, once it has given the same answers as torch on the batch."""
+    network.eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    rgb, usable = (torch.nn.functional.interpolate(planes, GRID) for planes in (batch.rgb, batch.usable))
+    pictures = list(zip(rgb.split(1), usable.split(1), batch.has_matrix.split(1), strict=True))
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):  # about torch's own insides
+        program = torch.onnx.export(
+            network,
+            pictures[0],
+            input_names=model.INPUTS,
+            output_names=["belief"],
+            opset_version=18,
+            optimize=False,  # keeps the weights as they are, for fine-tuning
+            verbose=False,
+        )
+    assert program is not None
+    graph = _tidied(program.model)
+    onnx.helper.set_model_props(graph, model.properties(kind))
+    data = graph.SerializeToString()
+
+    session = model.open_session(data)
+    for picture in pictures:
+        with torch.no_grad():
+            expected = network(*picture).numpy()
+        found = session.run(None, {name: x.numpy() for name, x in zip(model.INPUTS, picture, strict=True)})[0]
+        if not np.abs(found - expected).sum() < 0.01:
+            raise TruewhiteError("the exported model does not give the same answers as the trained one")
+    with atomic_write(path, overwrite) as file:
+        file.write(data)
+
+
+def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:
+    """Every node adds to each start of the program, and the exporter's notes hold paths on this machine."""
+    optimizer.fold_constants(graph, onnx_shape_inference=True)
+    for tidy in (
+        passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0),
+        passes.DeduplicateInitializersPass(),
+        passes.CommonSubexpressionEliminationPass(),
+        passes.RemoveUnusedNodesPass(),
+        passes.ClearMetadataAndDocStringPass(),
+    ):
+        tidy(graph)
+    stored: onnx.ModelProto = onnx_ir.to_proto(graph)
+    stored.graph.ClearField("value_info")
+    return stored
+
+
+def load_weights(network: Network, path: Path) -> None:
+    stored = {
+        weights.name: weights for weights in onnx.load(path, load_external_data=False).graph.initializer
+    }
+    for name, tensor in network.state_dict().items():
+        if tensor.is_floating_point():
+            if name not in stored or tuple(stored[name].dims) != tensor.shape:
+                raise TruewhiteError(f"{path}: its network is not the one that this version trains")
+            tensor.copy_(torch.tensor(onnx.numpy_helper.to_array(stored[name])))

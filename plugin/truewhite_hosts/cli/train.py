@@ -1,0 +1,103 @@
+"""truewhite train"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from truewhite_hosts.cli.labelled import read_reporting
+from truewhite_hosts.cli.options import command_errors, sets_argument
+from truewhite_hosts.cli.reporting import printable
+
+_STEPS = {"sensor": 2000, "rendered": 3000}
+_FINE_TUNING_STEPS = 300
+_REPORT_EVERY = 10  # seconds
+
+
+@click.command()
+@sets_argument
+@click.option(
+    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="MODEL.onnx"
+)
+@click.option("--overwrite", is_flag=True, help="Replace an existing model.")
+@click.option(
+    "--kind",
+    type=click.Choice(list(_STEPS), case_sensitive=False),
+    help="A model for RAW files, or for TIFF, JPEG and PNG.  [default: sensor if there are RAW files]",
+)
+@click.option(
+    "--fine-tune/--from-scratch",
+    default=None,
+    help="Start from the shipped model, or not.  [default: fine-tune on fewer than 2,000 photos]",
+)
+@click.option("--steps", type=click.IntRange(1), metavar="N", help="Batches of 64 to learn from.")
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
+def train(
+    sets: tuple[Path, ...],
+    output: Path,
+    overwrite: bool,
+    kind: str | None,
+    fine_tune: bool | None,
+    steps: int | None,
+    seed: int,
+) -> None:
+    """Train a model for --model on photos whose light is known.
+
+    SETs are as for `truewhite evaluate`. The same command resumes a run that was stopped.
+    """
+    if output.suffix.lower() != ".onnx":
+        raise click.UsageError("the model's name must end in .onnx")
+    if os.path.lexists(output) and not overwrite:
+        raise click.UsageError(printable(f"{output} exists; --overwrite replaces it"))
+    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
+        raise click.ClickException("training needs more packages: pip install 'truewhite[train]'")
+    from truewhite.illuminant.model import SHIPPED
+    from truewhite.training import loop
+
+    read = [read_reporting(path) for path in sets]
+    photos = [photo for found, _ in read for photo in found]
+    kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
+    fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind == "rendered")]
+    if left_out := len(photos) - len(fit):
+        click.echo(
+            f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True
+        )
+    if not fit:
+        raise click.ClickException("there are no photos to train on")
+
+    fine_tune = len(fit) < 2000 if fine_tune is None else fine_tune
+    steps = steps or (_FINE_TUNING_STEPS if fine_tune else _STEPS[kind])
+    click.echo(
+        f"{'fine-tuning the' if fine_tune else 'training a'} {kind} model on {len(fit)} photos", err=True
+    )
+    recipe = loop.Recipe(kind, steps, seed, SHIPPED[kind] if fine_tune else None)
+    try:
+        with command_errors():
+            loop.train(fit, recipe, output, overwrite, _progress(steps))
+    except KeyboardInterrupt:
+        click.echo("interrupted; the same command resumes", err=True)
+        sys.exit(130)
+    click.echo(printable(f"wrote {output}"), err=True)
+    sys.exit(int(any(failed for _, failed in read)))
+
+
+def _progress(steps: int) -> Callable[[int, float], None]:
+    """Plain lines, as a long run is often logged."""
+    errors: list[float] = []
+    since = time.monotonic()
+
+    def report(done: int, error: float) -> None:
+        nonlocal since
+        errors.append(error)
+        elapsed = time.monotonic() - since
+        if elapsed >= _REPORT_EVERY or done == steps:
+            left, mean = (steps - done) * elapsed / len(errors) / 60, sum(errors) / len(errors)
+            click.echo(f"step {done} of {steps}: training error {mean:.2f}°, {left:.0f} min left", err=True)
+            errors.clear()
+            since = time.monotonic()
+
+    return report

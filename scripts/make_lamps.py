@@ -1,0 +1,80 @@
+"""Write the table of lamps that training relights photos with. Needs the spectra in ../shared/data."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.illuminant.chroma import MEAN_CAMERA, to_working_space
+
+ROOT = Path(__file__).parents[1]
+SPECTRA = ROOT.parent / "shared/data/spectral"
+BANDS = np.arange(380, 781, 5)
+
+
+def read_spectra(path: Path) -> dict[str, Array]:
+    """Each column, on BANDS. Finer tables are averaged, so that no emission line falls between bands."""
+    names, *rows = csv.reader(path.read_text().splitlines())
+    wavelengths, *columns = np.array(rows, float).T
+    fine = (BANDS[:, None] + np.arange(-2, 3)).ravel()
+    return {
+        name: np.interp(fine, wavelengths, column).reshape(-1, 5).mean(axis=1)
+        for name, column in zip(names[1:], columns, strict=True)
+    }
+
+
+def lamps() -> dict[str, list[Array]]:
+    """Commercial lamps by kind."""
+    tm30, nist = (read_spectra(SPECTRA / f"lamps_{name}.csv") for name in ("tm30_318", "nist_rit"))
+    kinds = {"LED": "|LED", "fluorescent": "|Fluorescent", "discharge": "|High Intensity"}
+    found = {
+        kind: [power for name, power in tm30.items() if word in name and name.endswith("Commercial")]
+        for kind, word in kinds.items()
+    }
+    return found | {"sodium": [power for name, power in nist.items() if "HPS" in name]}
+
+
+def cameras() -> list[Array]:
+    """The sensitivities (3, bands) of measured cameras."""
+    return [np.array([*read_spectra(p).values()]) for p in sorted(SPECTRA.glob("cameras/aces/*.csv"))]
+
+
+def relightings(half: int, count: int) -> Iterator[tuple[str, Array]]:
+    """Matrices from a balanced photo to what a camera records under a lamp, both in the working space.
+
+    Half 0 of the lamps and cameras is for training, and half 1 for measuring.
+    """
+    import colour
+
+    observer = colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"][BANDS].T
+    daylight = read_spectra(SPECTRA / "illuminants_cie.csv")["D65"]
+    surfaces = np.array([*read_spectra(SPECTRA / "aces_training_190.csv").values(), np.ones(len(BANDS))])
+    weights = np.r_[np.ones(len(surfaces) - 1), 1000][:, None]  # white must come out exactly
+
+    def fit(source: Array, target: Array) -> Array:
+        return np.asarray(np.linalg.lstsq(source * weights, target * weights)[0].T)
+
+    in_daylight = surfaces @ (observer * daylight).T
+    balanced = in_daylight @ MEAN_CAMERA.T
+    balanced /= balanced[-1]
+    rng, sensors = np.random.default_rng(half), cameras()[half::2]
+    for kind, powers in lamps().items():
+        for _ in range(count):
+            sensor, power = rng.choice(sensors), rng.choice(powers[half::2])
+            from_xyz = fit(in_daylight, surfaces @ (sensor * daylight).T)
+            to_working = to_working_space(Calibration((from_xyz,)), is_sensor=True)
+            matrix = fit(balanced, surfaces @ (to_working @ sensor * power).T)
+            yield kind, matrix / matrix[1].sum()
+
+
+def main() -> None:
+    table = [matrix.ravel() for _, matrix in relightings(half=0, count=64)]
+    header = "Made by scripts/make_lamps.py. Each row is a 3 x 3 matrix: see `relightings` there."
+    np.savetxt(ROOT / "core/truewhite/training/lamps.csv", table, "%.3f", ",", header=header)
+
+
+if __name__ == "__main__":
+    main()
