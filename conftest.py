@@ -1,4 +1,13 @@
+import os
 from importlib.util import find_spec
+
+import pytest
 
 # Looking for doctests would import torch, which only the `train` extra brings.
 collect_ignore = [] if find_spec("torch") else ["core/truewhite/training"]
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """Tests neither use nor change the cameras that the user has calibrated."""
+    monkeypatch.setenv("TRUEWHITE_HOME", os.fspath(tmp_path_factory.mktemp("home")))

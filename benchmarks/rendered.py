@@ -6,8 +6,7 @@ Each figure is a CIEDE2000 from the right picture. GIMP 2.10 is run if it is ins
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +35,11 @@ def by_us(method: str, pictures: list[Array]) -> list[Array]:
     return [truewhite.correct(picture, method=method) for picture in pictures]
 
 
+def left(results: list[Array], wanted: list[Array]) -> str:
+    differences = list(map(casts.difference, results, wanted))
+    return f"{np.mean(differences):.2f} / {np.percentile(differences, 90):.2f}"
+
+
 def coverage(photos: list[Array]) -> float:
     """How often a known cast is within the stated uncertainty."""
     lights = [with_cast(np.ones(3), *cast) for _ in photos for cast in casts.CASTS]
@@ -52,22 +56,21 @@ def main() -> None:
         "finished": [(photo, photo) for photo in finished],
         "finished, given casts": list(casts.with_casts(finished)),
     }
-    methods: dict[str, Callable[[list[Array]], list[Array]]] = {
-        "untouched": lambda pictures: pictures,
-        **{method: partial(by_us, method) for method in ("auto", "white-patch", "shades-of-grey")},
-        **({"GIMP": by_gimp} if shutil.which("gimp-console") else {}),
-    }
     print("| mean / 9 in 10 within |", " | ".join(cases), "|")
-    for name, method in methods.items():
-        rows = []
-        once = [method([shown for shown, _ in pairs]) for pairs in cases.values()]
-        rows.append((name, once, [[right for _, right in pairs] for pairs in cases.values()]))
-        if name == "auto":
-            rows.append(("auto again, against its first result", [method(each) for each in once], once))
-        for label, results, wanted in rows:
-            left = [list(map(casts.difference, *pair)) for pair in zip(results, wanted, strict=True)]
-            cells = (f"{np.mean(each):.2f} / {np.percentile(each, 90):.2f}" for each in left)
-            print(f"| {label} |", " | ".join(cells), "|", flush=True)
+    rows: dict[str, list[str]] = defaultdict(list)
+    for pairs in cases.values():
+        shown, right = ([pair[side] for pair in pairs] for side in (0, 1))
+        once = by_us("auto", shown)
+        rows["untouched"].append(left(shown, right))
+        rows["auto"].append(left(once, right))
+        rows["auto again, against its first result"].append(left(by_us("auto", once), once))
+        rows["shades-of-grey"].append(left(by_us("shades-of-grey", shown), right))
+    for label, cells in rows.items():
+        print(f"| {label} |", " | ".join(cells), "|", flush=True)
+    if shutil.which("gimp-console"):  # it takes half a second a file
+        shown, right = ([pair[side] for pair in presets[::4]] for side in (0, 1))
+        ours, theirs = left(by_us("auto", shown), right), left(by_gimp(shown), right)
+        print(f"{len(shown)} under a preset: untouched {left(shown, right)}, auto {ours}, GIMP {theirs}")
     print(f"known casts within the uncertainty: {coverage(finished):.0%}")
 
 

@@ -19,11 +19,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import inputs
-from truewhite.balance.photo import estimate_picture, opened
-from truewhite.balance.sampling import sample_raw
+from truewhite.balance.photo import estimate_photo, opened, read_photo
 from truewhite.batch.machine import core_count
-from truewhite.files import raw, tiff
-from truewhite.illuminant.estimate import estimate_light
 from truewhite.settings import Settings
 
 COUNT = 8
@@ -95,14 +92,11 @@ def compare(title: str, photo: Path, count: int, ours: str, peers: dict[str, str
 def after_decoding(photo: Path) -> float:
     """Seconds on one core from a decoded picture to its estimate."""
     with opened(photo) as source:
-        if photo.suffix == ".dng":
-            sensor = raw.read(source)
-            times = timeit.repeat(
-                lambda: estimate_light(sample_raw(replace(sensor)), Settings()), number=1, repeat=31
-            )
-        else:
-            picture = tiff.read(source)
-            times = timeit.repeat(lambda: estimate_picture(picture, Settings()), number=1, repeat=31)
+        decoded = read_photo(source)
+        # A copy, as the original would remember where it clips.
+        times = timeit.repeat(
+            lambda: estimate_photo(replace(decoded), Settings(), source), number=1, repeat=31
+        )
     return statistics.median(times)
 
 

@@ -38,6 +38,20 @@ def scene(height=96, width=128, seed=0):
     return patches.repeat(8, axis=0).repeat(8, axis=1)[:height, :width]
 
 
+def still_life(seed):
+    """Matt and glossy balls of random colours before a dull wall, in linear sRGB."""
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:256, :256] / 256
+    picture = rng.uniform(0.15, 0.3, 3) * (0.4 + x[..., None]) * rng.normal(1, 0.05, (256, 256, 1))
+    for _ in range(25):
+        across, down = (np.array([x, y]) - rng.random((2, 1, 1))) / rng.uniform(0.05, 0.15)
+        depth = 1 - across**2 - down**2
+        lit = np.clip(0.8 * np.sqrt(np.abs(depth)) - 0.4 * across - 0.4 * down, 0.1, 1)[..., None]
+        color = rng.uniform(0.1, 0.6) * np.exp(rng.normal(0, rng.choice([0.03, 0.5]), 3)).clip(0.2, 1.2)
+        picture = np.where(depth[..., None] > 0, color * lit + rng.uniform(0, 0.2) * lit**30, picture)
+    return picture
+
+
 def encoded(linear, dtype=np.uint8, space=SRGB):
     values = space.curve.encode(np.clip(linear @ (space.from_xyz() @ SRGB.to_xyz()).T, 0, 1))
     return np.rint(values * np.iinfo(dtype).max).astype(dtype)

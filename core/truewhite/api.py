@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from truewhite.errors import UsageError
 from truewhite.results import Estimate, Result
-from truewhite.settings import Settings
 
 if TYPE_CHECKING:
     from truewhite.color import Array
@@ -19,7 +18,7 @@ PathLike = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
-    """The fields of `Settings`, as keyword arguments."""
+    """The fields of `Settings` and `Shoot`, as keyword arguments."""
 
     method: str
     model: PathLike | None
@@ -29,17 +28,27 @@ class Options(TypedDict, total=False):
     format: str
     space: str
     exposure: float
+    calibration: bool
+    strength: float
+    ambience: float
+    temperature_offset: float
+    tint_offset: float
+    series: str | None
+    reference: PathLike | None
+    table: PathLike | None
+    report: PathLike | None
 
 
 def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
     """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
-    from truewhite.balance.photo import estimate_file, estimate_picture, opened
+    from truewhite.balance.photo import estimate_file, estimate_photo, opened
+    from truewhite.shoot.session import Session
 
-    settings = Settings(**options)
+    settings = Session.of(options).for_one_photo()
     if isinstance(photo, str | os.PathLike):
         with opened(photo) as source:
             return estimate_file(source, settings)
-    return estimate_picture(_as_picture(photo), settings)
+    return estimate_photo(_as_picture(photo), settings)
 
 
 def estimate_files(
@@ -50,10 +59,10 @@ def estimate_files(
     **options: Unpack[Options],
 ) -> list[Result]:
     """A result for each photo in these files and folders, as `truewhite estimate` gives."""
-    from truewhite.batch.planning import plan_estimates
-    from truewhite.batch.running import run
+    from truewhite.shoot.session import Session
 
-    return list(run(plan_estimates(_as_paths(paths), Settings(**options)), jobs, memory))
+    session = Session.of({**options, "jobs": jobs, "memory": memory})
+    return list(session.run(session.plan(_as_paths(paths))))
 
 
 @overload
@@ -85,17 +94,17 @@ def correct(
 
     Without it, return the corrected pixels of one file or array. The array itself is not changed.
     """
-    settings = Settings(**options)
-    if output is not None:
-        from truewhite.batch.planning import plan_corrections
-        from truewhite.batch.running import run
+    from truewhite.shoot.session import Session
 
-        return list(run(plan_corrections(_as_paths(photos), Path(output), settings, overwrite), jobs, memory))
+    session = Session.of({**options, "jobs": jobs, "memory": memory})
+    if output is not None:
+        return list(session.run(session.plan(_as_paths(photos), Path(output), overwrite)))
 
     import numpy as np
 
     from truewhite.balance.photo import Balancer, corrected_pixels, opened
 
+    settings = session.for_one_photo()
     if isinstance(photos, str | os.PathLike):
         with opened(photos) as source:
             return corrected_pixels(source, settings)

@@ -1,6 +1,6 @@
 """What comes back: plain numbers and text, so that it crosses processes and prints as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,11 @@ class Estimate:
         None  # degrees that the truth is within, nine times in ten; None where unknown
     )
     note: str | None = None  # why the method is not the one asked for
+    applied: tuple[float, float, float] | None = (
+        None  # the light that is made white, if taste makes it another
+    )
+    group: int | None = None  # in a series, from 1
+    calibration: str | None = None  # the camera body whose stored offset was used
 
     @property
     def multipliers(self) -> tuple[float, float, float]:
@@ -31,6 +36,19 @@ class Estimate:
     def is_unsure(self) -> bool:
         """Whether the photo deserves a look."""
         return self.uncertainty is not None and self.uncertainty > UNSURE
+
+
+@dataclass(frozen=True)
+class Capture:
+    """What a shoot needs to know of a photo besides its light."""
+
+    camera: str
+    time: float | None  # seconds
+    is_sensor: bool
+    as_shot: list[float] | None
+    matrices: list[list[list[float]]]  # these three are those of its Calibration
+    temperatures: list[float]
+    is_guess: bool
 
 
 Status = Literal["estimated", "corrected", "finished", "skipped", "failed"]
@@ -45,3 +63,5 @@ class Result:
     estimate: Estimate | None = None
     output: Path | None = None
     message: str | None = None  # the cause of a failure or skip, or something else worth knowing
+    capture: Capture | None = field(default=None, repr=False)
+    previews: tuple[str, str] | None = field(default=None, repr=False)  # before and after, for a report

@@ -19,7 +19,7 @@ from tests.helpers import COMMAND, SAMPLES, dng, files_in, run, scene, warm
 def test_correct_and_rerun(tmp_path):
     first, second = (run("correct", SAMPLES, "-o", tmp_path) for _ in range(2))
     assert (first.returncode, second.returncode, first.stdout) == (0, 0, "")
-    assert first.stderr.startswith("3 corrected")
+    assert first.stderr.splitlines()[-1].startswith("3 corrected")
     assert second.stderr.startswith("3 already done")
     assert files_in(tmp_path) == ["astronaut_fluorescent.jpg", "astronaut_tungsten.tif", "coffee_shade.tif"]
 
@@ -68,7 +68,7 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 
 def test_the_driving_process_imports_nothing_heavy():
-    modules = "truewhite_hosts.cli.main, truewhite.batch.planning, truewhite.batch.running"
+    modules = "truewhite_hosts.cli.main, truewhite.shoot.session"
     code = f"import sys, {modules}; print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 

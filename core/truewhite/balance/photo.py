@@ -1,26 +1,33 @@
 """One photo from start to finish. Modules are imported as they are needed, to keep start-up short."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, Protocol, cast
 
 import numpy as np
 
-from truewhite.balance.sampling import Rectangle, sample_picture, sample_raw
+from truewhite.balance.sampling import sample_photo
 from truewhite.color import Array
 from truewhite.color.spaces import SPACES
 from truewhite.errors import TruewhiteError
 from truewhite.files import raw
+from truewhite.files.cameras import read_cameras
 from truewhite.files.kinds import Kind, kind_of
 from truewhite.files.picture import Picture, Recolor
+from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Source, open_source
-from truewhite.illuminant.estimate import estimate_light
-from truewhite.illuminant.sample import Sample
-from truewhite.results import Estimate
+from truewhite.illuminant.estimate import Body, estimate_light
+from truewhite.illuminant.sample import Grid
+from truewhite.results import Capture, Estimate
 from truewhite.settings import Settings
+
+Watcher = Callable[[Raw | Picture, Estimate], None]
+"""Shown each photo and its estimate, before the photo is changed."""
+_ONE_BLOCK = Grid(1, 1)
 
 
 class _Format(Protocol):
@@ -61,50 +68,93 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
         raise
 
 
-def estimate_picture(picture: Picture, settings: Settings) -> Estimate:
-    return estimate_light(sample_picture(picture, settings.grey), settings)
-
-
-def sample_file(source: Source, rectangle: Rectangle | None = None) -> Sample:
+def read_photo(source: Source) -> Raw | Picture:
     kind = kind_of(source.path, source.data)
-    if kind == "raw":
-        return sample_raw(raw.read(source), rectangle)
-    return sample_picture(_format(kind).read(source), rectangle)
+    return raw.read(source) if kind == "raw" else _format(kind).read(source)
+
+
+def estimate_photo(photo: Raw | Picture, settings: Settings, source: Source | None = None) -> Estimate:
+    if settings.given:
+        return estimate_light(sample_photo(photo, grid=_ONE_BLOCK), settings)
+    sample = sample_photo(photo, settings.grey)
+    if settings.method == "chart":
+        from truewhite.balance.overview import greys_of
+
+        greys = greys_of(photo)
+        found = estimate_light(
+            replace(sample, rgb=greys.light[None, None], usable=np.ones((1, 1), bool)), settings
+        )
+        return found if greys.is_chart else replace(found, note="no chart: took its middle for a grey card")
+    is_wanted = sample.is_sensor and settings.is_auto and settings.calibration
+    return estimate_light(sample, settings, _body(source) if source and is_wanted else None)
+
+
+def _body(source: Source) -> Body | None:
+    if not (cameras := read_cameras()):
+        return None
+    from truewhite.files.capture import camera_and_time
+
+    name = camera_and_time(source.data)[0]
+    return Body(name, cameras[name]) if name in cameras else None
 
 
 def estimate_file(source: Source, settings: Settings) -> Estimate:
-    return estimate_light(sample_file(source, settings.grey), settings)
+    return estimate_photo(read_photo(source), settings, source)
+
+
+def capture_of(photo: Raw | Picture, source: Source) -> Capture:
+    from truewhite.files.capture import camera_and_time
+
+    sample = sample_photo(photo, grid=_ONE_BLOCK)
+    as_shot, calibration = None if sample.as_shot is None else sample.as_shot.tolist(), sample.calibration
+    matrices, temperatures = np.array(calibration.matrices).tolist(), list(calibration.temperatures)
+    return Capture(
+        *camera_and_time(source.data), sample.is_sensor, as_shot, matrices, temperatures, calibration.is_guess
+    )
+
+
+def applied_light(estimate: Estimate) -> Array:
+    return np.array(estimate.applied or estimate.illuminant)
 
 
 class Balancer:
     """A `Recolor` for the pictures of one file: each gets its own light, and a preview its picture's."""
 
-    def __init__(self, settings: Settings, threads: int = 1) -> None:
+    def __init__(self, settings: Settings, threads: int = 1, watch: Watcher | None = None) -> None:
         self.estimates: list[Estimate] = []
-        self._settings, self._threads = settings, threads
+        self._settings, self._threads, self._watch = settings, threads, watch
         self._adaptation: Array | None = None
 
     def __call__(self, picture: Picture) -> bool:
         from truewhite.balance.rendered import adapt, adaptation_to_white
 
         if not picture.is_preview:
-            self.estimates.append(estimate_picture(picture, self._settings))
-            self._adaptation = adaptation_to_white(picture.encoding.to_xyz @ self.estimates[-1].illuminant)
+            estimate = estimate_photo(picture, self._settings)
+            self.estimates.append(estimate)
+            if self._watch:
+                self._watch(picture, estimate)
+            self._adaptation = adaptation_to_white(picture.encoding.to_xyz @ applied_light(estimate))
         if self._adaptation is not None:
             adapt(picture, self._adaptation, self._threads)
         return self._adaptation is not None
 
 
-def develop_file(source: Source, settings: Settings, bits: int = 16) -> tuple[Array, Estimate]:
+def develop_file(
+    source: Source, settings: Settings, bits: int = 16, watch: Watcher | None = None
+) -> tuple[Array, Estimate]:
     from truewhite.balance.develop import develop
 
     sensor = raw.read(source)
-    estimate = estimate_light(sample_raw(sensor, settings.grey), settings)
-    light = np.array(estimate.illuminant)
+    estimate = estimate_photo(sensor, settings, source)
+    if watch:
+        watch(sensor, estimate)
+    light = applied_light(estimate)
     return develop(sensor, light, SPACES[settings.space], settings.exposure, bits, source.threads), estimate
 
 
-def correct_file(source: Source, settings: Settings, out: BinaryIO) -> tuple[Estimate, list[str]]:
+def correct_file(
+    source: Source, settings: Settings, out: BinaryIO, watch: Watcher | None = None
+) -> tuple[Estimate, list[str]]:
     """Write the corrected copy. Returns the estimate of the first picture, and notes for the user."""
     from truewhite.files.stamp import make_stamp, source_digest
 
@@ -113,9 +163,9 @@ def correct_file(source: Source, settings: Settings, out: BinaryIO) -> tuple[Est
     if kind == "raw":
         from truewhite.files import developed
 
-        pixels, estimate = develop_file(source, settings, 8 if settings.format == "jpeg" else 16)
+        pixels, estimate = develop_file(source, settings, 8 if settings.format == "jpeg" else 16, watch)
         return estimate, developed.write(source, pixels, SPACES[settings.space], settings.format, out, record)
-    balancer = Balancer(settings, source.threads)
+    balancer = Balancer(settings, source.threads, watch)
     notes = _format(kind).rewrite(source, out, balancer, record)
     pages = [f"page {n}: {e.note}" for n, e in enumerate(balancer.estimates[1:], start=2) if e.note]
     return balancer.estimates[0], notes + pages

@@ -7,12 +7,22 @@ from truewhite.color.calibration import Calibration
 from truewhite.files.orientation import stored_area
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
-from truewhite.illuminant.sample import CLIPPED, EMPTY, Sample, sample_grid
+from truewhite.illuminant.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Sample, sample_grid
 
 Rectangle = tuple[int, int, int, int]
 
 
-def sample_raw(raw: Raw, rectangle: Rectangle | None = None) -> Sample:
+def sample_photo(
+    photo: Raw | Picture, rectangle: Rectangle | None = None, grid: Grid = FOR_ESTIMATORS
+) -> Sample:
+    return (
+        _sample_raw(photo, rectangle, grid)
+        if isinstance(photo, Raw)
+        else _sample_picture(photo, rectangle, grid)
+    )
+
+
+def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
         values = raw.linear(rows, columns)
         clipped = values >= raw.saturation
@@ -20,12 +30,12 @@ def sample_raw(raw: Raw, rectangle: Rectangle | None = None) -> Sample:
         return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
 
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
-    colors, usable = sample_grid(read, *area, raw.pattern)
+    colors, usable = sample_grid(read, *area, raw.pattern, grid=grid)
     rgb = colors @ raw.to_rgb.T
     return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.calibration, raw.as_shot, is_sensor=True)
 
 
-def sample_picture(picture: Picture, rectangle: Rectangle | None = None) -> Sample:
+def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
     encoding, ceiling = picture.encoding, clip_level(picture)
 
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
@@ -53,7 +63,7 @@ def sample_picture(picture: Picture, rectangle: Rectangle | None = None) -> Samp
     area = stored_area(rectangle, range(height), range(width), picture.orientation)
     # In eight bits, the lowest steps are mostly rounding.
     empty = 4 * EMPTY if picture.top <= 255 and not picture.is_float else EMPTY
-    rgb, usable = sample_grid(read, *area, empty=empty)
+    rgb, usable = sample_grid(read, *area, empty=empty, grid=grid)
     return Sample(rgb, usable, Calibration((np.linalg.inv(encoding.to_xyz),)), np.ones(3), is_sensor=False)
 
 

@@ -1,12 +1,13 @@
 """One file's work, and how it and its result travel between processes: as lines of JSON."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from truewhite.results import Estimate, Result
-from truewhite.settings import Settings
+from truewhite.results import Capture, Estimate, Result
+from truewhite.settings import Given, Settings
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class Job:
     settings: Settings
     output: Path | None = None  # None only estimates
     overwrite: bool = False
+    is_finished: bool = False  # an earlier run made the output, so only the report needs the photo
+    with_capture: bool = False
+    with_previews: bool = False
 
 
 def to_line(message: Job | Result | int) -> str:
@@ -23,19 +27,28 @@ def to_line(message: Job | Result | int) -> str:
 
 
 def job_from(fields: dict[str, Any]) -> Job:
-    return Job(
-        Path(fields["path"]), Settings(**fields["settings"]), _path(fields["output"]), fields["overwrite"]
-    )
+    settings = _rebuilt(fields["settings"], given=lambda given: Given(**_tuples(given)))
+    return Job(**_rebuilt(fields, path=Path, output=Path, settings=lambda _: Settings(**settings)))
 
 
 def result_from(fields: dict[str, Any]) -> Result:
-    estimate = fields["estimate"]
-    if estimate is not None:
-        estimate = Estimate(**estimate | {name: tuple(estimate[name]) for name in ("illuminant", "xy")})
     return Result(
-        Path(fields["path"]), fields["status"], estimate, _path(fields["output"]), fields["message"]
+        **_rebuilt(
+            fields,
+            path=Path,
+            output=Path,
+            estimate=lambda estimate: Estimate(**_tuples(estimate)),
+            capture=lambda capture: Capture(**capture),
+            previews=tuple,
+        )
     )
 
 
-def _path(text: str | None) -> Path | None:
-    return None if text is None else Path(text)
+def _rebuilt(fields: dict[str, Any], **builders: Callable[[Any], Any]) -> dict[str, Any]:
+    return fields | {
+        name: build(fields[name]) for name, build in builders.items() if fields[name] is not None
+    }
+
+
+def _tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -1,7 +1,7 @@
 """Deciding, before any photo is decoded, what `correct` will write and what it must leave alone."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,13 +27,17 @@ class _Glance:
     is_from_camera: bool = False
 
 
-def plan_estimates(paths: Sequence[Path], settings: Settings) -> list[Job | Result]:
+Prepare = Callable[[list[Job]], Sequence[Job | Result]]
+"""Given the job of each photo, returns in their order the jobs to run, or results where none is needed."""
+
+
+def plan_estimates(paths: Sequence[Path], settings: Settings, prepare: Prepare = list) -> list[Job | Result]:
     photos, others = find_photos(paths)
-    return [*others, *(Job(photo.path, settings) for photo in photos)]
+    return [*others, *prepare([Job(photo.path, settings) for photo in photos])]
 
 
 def plan_corrections(
-    paths: Sequence[Path], output: Path, settings: Settings, overwrite: bool
+    paths: Sequence[Path], output: Path, settings: Settings, overwrite: bool, prepare: Prepare = list
 ) -> list[Job | Result]:
     """`output` is a folder, or the name of a picture file if there is just one file to correct."""
     photos, others = find_photos(paths, output)
@@ -60,9 +64,11 @@ def plan_corrections(
     homes = {file_id(home) for folder in folders for home in (folder, *real_path(folder).parents)}
     trees = {file_id(path) for path in paths}
     planned: list[Job | Result] = [*others]
-    for photo, kind, target in zip(photos, kinds, targets, strict=True):
-        job = Job(photo.path, settings, target, overwrite)
-        if kind is None or not os.path.lexists(target):
+    jobs = prepare(
+        [Job(photo.path, settings, target, overwrite) for photo, target in zip(photos, targets, strict=True)]
+    )
+    for photo, kind, target, job in zip(photos, kinds, targets, jobs, strict=True):
+        if isinstance(job, Result) or kind is None or not os.path.lexists(target):
             planned.append(job)
             continue
         existing = _glance(target)
@@ -126,7 +132,7 @@ def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId 
     )
 
 
-def _left_alone(job: Job, target: Path, found: Stamp | None, original: _Glance) -> Result:
+def _left_alone(job: Job, target: Path, found: Stamp | None, original: _Glance) -> Job | Result:
     wanted = make_stamp(job.path, original.digest, job.settings, original.kind == "raw")
     if found is None or found.source != wanted.source:
         message = f"{target} exists and is not its finished copy; --overwrite replaces it"
@@ -136,6 +142,8 @@ def _left_alone(job: Job, target: Path, found: Stamp | None, original: _Glance) 
         message = f"{target} was made with different settings ({used}); --overwrite redoes it"
     elif abs(found.modified - wanted.modified) > 2:  # memory cards keep time in steps of two seconds
         message = f"it has been modified since {target} was made; --overwrite redoes it"
+    elif job.with_previews:
+        return replace(job, is_finished=True)
     else:
         return Result(job.path, "finished", output=target)
     return Result(job.path, "skipped", output=target, message=message)

@@ -8,27 +8,48 @@ import threading
 from queue import SimpleQueue
 from typing import Any
 
-from truewhite.balance.photo import correct_file, estimate_file, one_line_errors
+from truewhite.balance.photo import (
+    applied_light,
+    capture_of,
+    correct_file,
+    estimate_photo,
+    one_line_errors,
+    read_photo,
+)
 from truewhite.batch.jobs import Job, job_from, to_line
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files.atomic import atomic_write
+from truewhite.files.picture import Picture
+from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Reserve, open_source
-from truewhite.results import Result
+from truewhite.results import Estimate, Result, Status
 
 # A decoder that hangs is stopped after ten minutes, and a second more for each megabyte that it needs.
 _PATIENCE = 600
 
 
 def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
+    previews: list[tuple[str, str]] = []
+
+    def watch(photo: Raw | Picture, estimate: Estimate) -> None:
+        if job.with_previews and not previews:
+            from truewhite.balance.overview import before_and_after
+
+            previews.append(before_and_after(photo, applied_light(estimate), job.settings.exposure))
+
     try:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
-            if job.output is None:
-                estimate = estimate_file(source, job.settings)
-                return Result(job.path, "estimated", estimate, message=estimate.note)
-            with atomic_write(job.output, job.overwrite) as out:
-                estimate, notes = correct_file(source, job.settings, out)
+            status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
+            if job.output and not job.is_finished:
+                with atomic_write(job.output, job.overwrite) as out:
+                    (estimate, notes), capture = correct_file(source, job.settings, out, watch), None
+            else:
+                photo = read_photo(source)
+                estimate, notes = estimate_photo(photo, job.settings, source), []
+                capture = capture_of(photo, source) if job.with_capture else None
+                watch(photo, estimate)
         message = "; ".join(filter(None, (estimate.note, *notes))) or None
-        return Result(job.path, "corrected", estimate, job.output, message)
+        return Result(job.path, status, estimate, job.output, message, capture, next(iter(previews), None))
     except NothingToBalance as error:
         return Result(job.path, "skipped", message=str(error))
     except TruewhiteError as error:

@@ -13,6 +13,13 @@ D65_TEMPERATURE = 6504.0
 _DAYLIGHT_TINT = 9.7
 
 
+def natural_white(temperature: float) -> Array:
+    """The XYZ of a light that is neither green nor magenta: a filament if it is warm, and else daylight."""
+    return xy_to_xyz(
+        temperature_to_xy(temperature, float(np.interp(temperature, (3200, 5000), (0, _DAYLIGHT_TINT))))
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """One or two (channels, 3) matrices from XYZ, each measured under a light of known temperature."""
@@ -49,7 +56,5 @@ class Calibration:
         """
         temperature = xy_to_temperature(self.chromaticity(light))[0]
         temperature = min(max(temperature, self.temperatures[0]), self.temperatures[-1])
-        tint = float(np.interp(temperature, (3200, 5000), (0, _DAYLIGHT_TINT)))  # a lamp, or daylight
-        white = xy_to_xyz(temperature_to_xy(temperature, tint))
-        matrix = self.matrix(temperature)
+        white, matrix = natural_white(temperature), self.matrix(temperature)
         return np.asarray(adaptation_matrix(white, D65) @ np.linalg.inv(matrix) * (matrix @ white))

@@ -16,6 +16,7 @@ from typing import Any
 
 from truewhite.errors import TruewhiteError
 from truewhite.files import segments
+from truewhite.files.cameras import read_cameras
 from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Source
 from truewhite.settings import Settings
@@ -25,7 +26,7 @@ PREFIX = b"Truewhite\0"
 PNG_CHUNK = b"trWB"
 _TAIL = 2048
 _PIECES, _PIECE_SIZE = 8, 4096
-_RAW_ONLY = ("format", "space", "exposure")
+_RAW_ONLY = ("format", "space", "exposure", "calibration")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ def make_stamp(path: Path, digest: str, settings: Settings, is_raw: bool) -> Sta
     }
     if settings.model:  # by content: it may be trained anew, and its path is private
         chosen["model"] = hashlib.sha256(Path(settings.model).read_bytes()).hexdigest()[:12]
+    if given := settings.given:  # with other neighbours, the same series gives another light
+        xy = given.applied or (given.light if is_raw and given.light else given.cast)
+        chosen["given"] = [given.method, *(round(value, 5) for value in xy or ())]
+    elif is_raw and settings.is_auto and settings.calibration and (cameras := read_cameras()):
+        chosen["calibration"] = hashlib.sha256(repr(cameras).encode()).hexdigest()[:12]
     return Stamp(digest, int(path.stat().st_mtime), json.loads(json.dumps(chosen)))
 
 

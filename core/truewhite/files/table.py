@@ -12,6 +12,7 @@ from unicodedata import normalize
 from truewhite.errors import TruewhiteError
 
 MAX_SIZE = 100_000_000
+PHOTO_COLUMNS = ("name", "file", "filename", "file name", "file_name", "path", "photo", "image")
 _HEADER_WITHIN = 50  # rows
 # A lone point or comma is a decimal one. With a second mark, or as a space, it can only part thousands.
 _THOUSANDS = re.compile(r"(?![+-]?\d+[.,]\d+$)[+-]?\d{1,3}([., '])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")

@@ -3,16 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
-from truewhite.color.xyz import D65, xyz_to_xy
+from truewhite.color.xyz import D65, xy_to_xyz, xyz_to_xy
 from truewhite.errors import TruewhiteError
 from truewhite.illuminant import statistics
+from truewhite.illuminant.chroma import within_primaries
 from truewhite.illuminant.grayness_index import grayness_index
 from truewhite.illuminant.sample import Sample
+from truewhite.illuminant.taste import to_taste
 from truewhite.results import Estimate
-from truewhite.settings import Settings
+from truewhite.settings import Given, Settings
 
 _Estimator = Callable[[Sample], Array | None]
 _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
@@ -25,19 +30,39 @@ ESTIMATORS: dict[str, _Estimator] = {
     "grey-edge-2": statistics.second_order_grey_edge,
     "grayness-index": grayness_index,
 }
+_ASSUMED = "taken to have been shot with the same white balance setting as the reference"
 
 
-def estimate_light(sample: Sample, settings: Settings) -> Estimate:
-    """The light of a photo. With a grey rectangle in `settings`, the sample must be of that rectangle."""
+class Body(NamedTuple):
+    """A camera that `truewhite calibrate` has met."""
+
+    name: str
+    gains: tuple[float, float]  # on the red and the blue of `auto`'s light
+
+
+def estimate_light(sample: Sample, settings: Settings, body: Body | None = None) -> Estimate:
+    """The light of a photo. For a grey rectangle or a chart, the sample must be of its greys."""
+    given = settings.given
+    found = _carried(given, sample) if given else _found(sample, settings, body)
+    light = np.array(found.illuminant)
+    if given and given.applied:
+        applied = within_primaries(sample.calibration.light(np.array(given.applied)))
+    else:
+        applied = to_taste(light, sample, settings)
+    return found if np.allclose(applied / applied[1], light) else replace(found, applied=_numbers(applied))
+
+
+def _found(sample: Sample, settings: Settings, body: Body | None) -> Estimate:
     if settings.temperature is not None:
-        light = sample.calibration.light(temperature_to_xy(settings.temperature, settings.tint or 0.0))
-        if light.min() <= 0:
-            raise TruewhiteError("that temperature and tint lie outside this file's range of colours")
-        return _describe(light, sample, "temperature")
-    if settings.grey is not None:
+        return _describe(
+            _recorded(temperature_to_xy(settings.temperature, settings.tint or 0.0), sample),
+            sample,
+            "temperature",
+        )
+    if settings.grey is not None or settings.method == "chart":
         if sample.usable.mean() < 0.1:
             raise TruewhiteError("the grey rectangle is clipped, black or transparent")
-        return _describe(statistics.grey_world(sample), sample, "grey")
+        return _describe(statistics.grey_world(sample), sample, "grey" if settings.grey else "chart")
 
     method, note = settings.method, None
     if method == "as-shot":
@@ -50,11 +75,43 @@ def estimate_light(sample: Sample, settings: Settings) -> Estimate:
         from truewhite.illuminant.learned import learned  # the other methods start faster without its runtime
 
         guess = learned(sample, Path(settings.model) if settings.model else None)
-        return replace(_describe(guess.light, sample, method, note), uncertainty=guess.uncertainty)
+        light = guess.light * (body.gains[0], 1, body.gains[1]) if body else guess.light
+        estimate = _describe(light, sample, method, note)
+        return replace(estimate, uncertainty=guess.uncertainty, calibration=body.name if body else None)
     found = ESTIMATORS[method](sample)
     if found is None:
         return _no_answer(sample, f"no detail for {method} to go by")
     return _describe(found, sample, method)
+
+
+def kind_of_file(is_sensor: bool, is_guess: bool) -> str:
+    """A chromaticity means the same only in files of one kind."""
+    return "rendered" if not is_sensor else "no matrix" if is_guess else "sensor"
+
+
+def _carried(given: Given, sample: Sample) -> Estimate:
+    calibration, as_shot = sample.calibration, sample.as_shot
+    is_alike = given.origin in (None, kind_of_file(sample.is_sensor, calibration.is_guess))
+    if sample.is_sensor and is_alike and given.light:
+        light = _recorded(np.array(given.light), sample)
+    elif given.cast is None or as_shot is None:
+        raise TruewhiteError(
+            "the reference is another kind of file, and one of them has no as-shot white balance"
+        )
+    elif sample.is_sensor:
+        cast = np.linalg.solve(calibration.balanced_to_xyz(as_shot), xy_to_xyz(np.array(given.cast)))
+        light = within_primaries(as_shot * cast)
+    else:
+        light = within_primaries(calibration.light(np.array(given.cast)))
+    estimate = _describe(light, sample, given.method, None if is_alike else _ASSUMED)
+    return replace(estimate, uncertainty=given.uncertainty, group=given.group, calibration=given.calibration)
+
+
+def _recorded(xy: Array, sample: Sample) -> Array:
+    light = sample.calibration.light(xy)
+    if light.min() <= 0:
+        raise TruewhiteError("that temperature and tint lie outside this file's range of colours")
+    return light
 
 
 def _no_answer(sample: Sample, reason: str) -> Estimate:
@@ -68,7 +125,11 @@ def _no_answer(sample: Sample, reason: str) -> Estimate:
 
 
 def _describe(light: Array, sample: Sample, method: str, note: str | None = None) -> Estimate:
-    red, green, blue = (float(value) for value in light / light[1])
     x, y = (float(value) for value in sample.calibration.chromaticity(light))
     temperature, tint = xy_to_temperature((x, y))
-    return Estimate(method, (red, green, blue), (x, y), temperature, tint, note=note)
+    return Estimate(method, _numbers(light), (x, y), temperature, tint, note=note)
+
+
+def _numbers(light: Array) -> tuple[float, float, float]:
+    red, green, blue = (float(value) for value in light / light[1])
+    return red, green, blue

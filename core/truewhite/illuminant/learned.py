@@ -7,15 +7,21 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.illuminant.chroma import NODES, STEP, from_chroma, to_chroma, to_working_space
+from truewhite.illuminant.chroma import (
+    NODES,
+    STEP,
+    from_chroma,
+    to_chroma,
+    to_working_space,
+    within_primaries,
+)
 from truewhite.illuminant.model import belief_about
 from truewhite.illuminant.sample import Sample
 
 # All chosen on held-out cameras of INTEL-TAU and on the tuning half of the finished photos.
 _AS_SHOT_SPREAD = np.array([0.14, 0.04])  # in chroma: how far a camera's good auto is from the truth
-_AS_SHOT_ODDS = 4.0  # how much likelier a light is for being the as-shot one
-_NO_CAST_ODDS = 1.0
-_WIDENING = 1.0  # models are a little too sure of cameras that they never saw
+_AS_SHOT_ODDS = 3.0  # how much likelier a light is for being the as-shot one
+_DOUBT = (0.9, 1.8)  # the uncertainty over a cast's size, at which all of it is removed, and none
 _WHITE = int(np.abs(NODES).sum(axis=1).argmin())
 _DIRECTIONS = NODES / np.maximum(np.linalg.norm(NODES, axis=1, keepdims=True), 1e-9)
 
@@ -33,16 +39,23 @@ def learned(sample: Sample, model: Path | None = None) -> Guess:
 def decide(belief: Array, sample: Sample) -> Guess:
     to_working = to_working_space(sample.calibration, sample.is_sensor)
     to_file = np.linalg.inv(to_working)
-    if not sample.is_sensor:
-        belief = belief * np.where(np.arange(len(NODES)) == _WHITE, _NO_CAST_ODDS, 1)
-    elif sample.as_shot is not None:
+    if sample.is_sensor and sample.as_shot is not None:
         belief = belief * _likelihood(to_working @ sample.as_shot)
     belief = belief / belief.sum()
-    light = to_file @ from_chroma(_median(belief, may_be_white=not sample.is_sensor))
-    light = np.maximum(light, 0.01 * light.max())  # a light may lie outside the file's primaries
-    angles = angular_error(from_chroma(NODES) @ to_file.T, light)
-    order = np.argsort(angles)
-    return Guess(light, _WIDENING * float(np.interp(0.9, np.cumsum(belief[order]), angles[order])))
+    candidates = from_chroma(NODES) @ to_file.T
+
+    def guess(light: Array) -> Guess:
+        angles = angular_error(candidates, light)
+        order = np.argsort(angles)
+        return Guess(light, float(np.interp(0.9, np.cumsum(belief[order]), angles[order])))
+
+    best = guess(within_primaries(to_file @ from_chroma(_median(belief))))
+    if sample.is_sensor:
+        return best
+    # Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part.
+    doubt = best.uncertainty / max(float(angular_error(best.light, np.ones(3))), 1e-9)
+    is_white = np.linalg.norm(belief @ _DIRECTIONS) <= belief[_WHITE]  # then the median is exactly there
+    return guess(best.light ** (0 if is_white else np.interp(doubt, _DOUBT, (1, 0))))
 
 
 def _likelihood(as_shot: Array) -> Array:
@@ -54,13 +67,8 @@ def _likelihood(as_shot: Array) -> Array:
     return np.asarray(1 + _AS_SHOT_ODDS * np.exp(-distance / 2))
 
 
-def _median(belief: Array, may_be_white: bool = False) -> Array:
-    """The chroma with the least expected distance to the truth, by Weiszfeld's method.
-
-    Unlike the mean, it is exactly white when "no cast" outweighs the pull of the other lights.
-    """
-    if may_be_white and np.linalg.norm(belief @ _DIRECTIONS) <= belief[_WHITE]:
-        return np.zeros(2)
+def _median(belief: Array) -> Array:
+    """The chroma with the least expected distance to the truth, by Weiszfeld's method."""
     chroma: Array = belief @ NODES
     for _ in range(10):
         weights = belief / np.sqrt(((NODES - chroma) ** 2).sum(axis=1) + STEP[0] ** 2)

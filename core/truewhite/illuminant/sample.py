@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.calibration import Calibration
+from truewhite.color.xyz import D65
 
 GRID = 64
 BLOCK = 8  # pixels a side, averaged into each sample to calm noise
@@ -22,15 +24,36 @@ Reader = Callable[[Array, Array], tuple[Array, Array]]
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    rgb: Array  # (height, width, 3), linear, at most GRID a side
+    rgb: Array  # (height, width, 3), linear; for estimators, at most GRID a side
     usable: Array  # (height, width); the others do not vote
     calibration: Calibration
     as_shot: Array | None  # the light that the file is set for
     is_sensor: bool  # or else a rendered picture
 
+    @property
+    def untouched(self) -> Array:
+        """The light that it is shown under without us: as shot, or else daylight."""
+        return self.calibration.matrix() @ D65 if self.as_shot is None else self.as_shot
+
+
+class Grid(NamedTuple):
+    """At most this many blocks, of at most `block` pixels a side."""
+
+    rows: int = GRID
+    columns: int = GRID
+    block: int = BLOCK
+
+
+FOR_ESTIMATORS = Grid()
+
 
 def sample_grid(
-    read: Reader, rows: range, columns: range, pattern: Array | None = None, empty: float = EMPTY
+    read: Reader,
+    rows: range,
+    columns: range,
+    pattern: Array | None = None,
+    empty: float = EMPTY,
+    grid: Grid = FOR_ESTIMATORS,
 ) -> tuple[Array, Array]:
     """Average small blocks spread evenly over an area: colours (h, w, channels), and which are usable (h, w).
 
@@ -38,7 +61,8 @@ def sample_grid(
     averaged by itself, so nothing is demosaiced.
     """
     period = (1, 1) if pattern is None else pattern.shape
-    block_rows, block_columns = _blocks(rows, period[0]), _blocks(columns, period[1])
+    block_rows = _blocks(rows, period[0], grid.rows, grid.block)
+    block_columns = _blocks(columns, period[1], grid.columns, grid.block)
     values, spoiled = read(block_rows.ravel(), block_columns.ravel())
 
     def block_sums(array: Array) -> Array:
@@ -59,10 +83,10 @@ def sample_grid(
     return means, has_color & (block_sums(spoiled)[..., 0] == 0)
 
 
-def _blocks(span: range, period: int) -> Array:
+def _blocks(span: range, period: int, most: int, block: int) -> Array:
     """The positions (blocks, block size) to read along one axis."""
-    size = period * max(1, min(BLOCK, len(span) // GRID) // period)
-    count = min(GRID, max(1, len(span) // size))
+    size = period * max(1, min(block, len(span) // most) // period)
+    count = min(most, max(1, len(span) // size))
     starts = np.round((np.arange(count) + 0.5) * len(span) / count - size / 2).astype(int)
     # A span shorter than the pattern borrows from the pixels before it.
     starts = np.maximum(span.start + np.minimum(starts, len(span) - size), 0)

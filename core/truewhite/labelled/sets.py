@@ -13,18 +13,20 @@ from unicodedata import normalize
 import numpy as np
 import tifffile
 
-from truewhite.balance.photo import opened, sample_file
+from truewhite.balance.photo import opened, read_photo
+from truewhite.balance.sampling import sample_photo
 from truewhite.batch.finding import find_photos
 from truewhite.batch.machine import core_count
 from truewhite.color import Array
 from truewhite.color.calibration import Calibration
 from truewhite.errors import TruewhiteError
+from truewhite.files.capture import camera_and_time
 from truewhite.files.raw.sensor import unknown_camera
-from truewhite.files.table import Row, read_table
+from truewhite.files.table import PHOTO_COLUMNS, Row, read_table
 from truewhite.illuminant.sample import Sample, sample_grid
 
 _COLUMNS = {
-    "name": ("file", "filename", "file name", "file_name", "path", "photo", "image"),
+    "name": PHOTO_COLUMNS,
     "r": ("red",),
     "g": ("green",),
     "b": ("blue",),
@@ -32,6 +34,7 @@ _COLUMNS = {
 }
 _MATRICES = "camera_matrices.json"
 _MOST_READERS = 4  # each holds a decoded photo
+_Read = tuple[str, Sample]  # the camera that the file names, and its sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +55,14 @@ def read_set(path: Path) -> Iterator[Labelled | TruewhiteError]:
     stack = table.with_suffix(".tif")
     has_stack = stack.is_file() and stack.name not in names and stack.stem not in names
     samples = _thumbnails(stack, rows) if has_stack else _photos(table.parent, rows)
-    for row, sample in zip(rows, samples, strict=True):
+    for row, read in zip(rows, samples, strict=True):
         try:
-            if isinstance(sample, TruewhiteError):
-                raise sample
+            if isinstance(read, TruewhiteError):
+                raise read
+            camera, sample = read
             if names[name := row.cells["name"]] > 1:
                 raise TruewhiteError(f"{row.place}: {name!r} is in more than one row")
-            yield Labelled(name, row.cells["camera"], sample, _light(row))
+            yield Labelled(name, camera or row.cells["camera"], sample, _light(row))
         except TruewhiteError as error:
             yield error
 
@@ -88,7 +92,7 @@ def _light(row: Row) -> Array:
     return light
 
 
-def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[Sample]:
+def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[_Read]:
     cameras, matrices = defaultdict(unknown_camera), stack.with_name(_MATRICES)
     if matrices.exists():
         with opened(matrices) as source:
@@ -102,10 +106,10 @@ def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[Sample]:
         source.admit(shape[2], shape[0] * shape[1], 6)
         thumbnails = tiff.asarray()
     for row, thumbnail in zip(rows, thumbnails, strict=True):
-        yield sample_thumbnail((thumbnail / np.float32(1023)) ** 2, cameras[row.cells["camera"]])
+        yield "", sample_thumbnail((thumbnail / np.float32(1023)) ** 2, cameras[row.cells["camera"]])
 
 
-def _photos(folder: Path, rows: list[Row]) -> Iterator[Sample | TruewhiteError]:
+def _photos(folder: Path, rows: list[Row]) -> Iterator[_Read | TruewhiteError]:
     by_name = defaultdict(set)
     for photo in find_photos([folder])[0]:
         relative = photo.relative
@@ -118,7 +122,7 @@ def _photos(folder: Path, rows: list[Row]) -> Iterator[Sample | TruewhiteError]:
         readers.shutdown(cancel_futures=True)
 
 
-def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> Sample | TruewhiteError:
+def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> _Read | TruewhiteError:
     name = row.cells["name"]
     matches = {folder / name} if os.path.isfile(folder / name) else by_name.get(_loosely(name), set())
     if len(matches) != 1:
@@ -127,7 +131,7 @@ def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> Sample | Tr
         return TruewhiteError(f"{row.place}: {cause}")
     try:
         with opened(*matches) as source:
-            return sample_file(source)
+            return camera_and_time(source.data)[0], sample_photo(read_photo(source))
     except TruewhiteError as error:
         return error
 

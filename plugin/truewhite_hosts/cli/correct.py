@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from truewhite.settings import FORMATS, SPACES, Settings
+from truewhite.settings import FORMATS, SPACES
 from truewhite_hosts.cli.options import batch_options, choice, command_errors
-from truewhite_hosts.cli.reporting import json_row, report
+from truewhite_hosts.cli.reporting import json_row, report, with_progress
 
 
 @click.command()
@@ -29,8 +29,6 @@ def correct(
     output: Path,
     overwrite: bool,
     as_json: bool,
-    jobs: int | None,
-    memory: float | None,
     **options: Any,
 ) -> None:
     """Write white-balanced copies of photos.
@@ -38,9 +36,9 @@ def correct(
     Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
     format, depth, profile and metadata.
     """
-    from truewhite.batch.planning import plan_corrections
-    from truewhite.batch.running import run
+    from truewhite.shoot.session import Session
 
     with command_errors():
-        plan = plan_corrections(paths, output, Settings(**options), overwrite)
-    report(run(plan, jobs, memory), len(plan), json_row if as_json else lambda result: None)
+        session = Session.of(options, with_progress)
+        plan = session.plan(paths, output, overwrite)
+        report(session.run(plan), len(plan), json_row if as_json else lambda result: None)

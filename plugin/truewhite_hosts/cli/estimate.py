@@ -1,32 +1,44 @@
 """truewhite estimate"""
 
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from truewhite.results import Result
-from truewhite.settings import Settings
 from truewhite_hosts.cli.options import batch_options, command_errors
-from truewhite_hosts.cli.reporting import json_row, printable, report
+from truewhite_hosts.cli.reporting import json_row, printable, report, with_progress
 
 _COLUMNS = "{:>7} {:>5} {:>6} {:>6} {:>6} {:>6}  {:<14}  {}"
 
 
 @click.command()
+@click.option("--csv", "as_csv", is_flag=True, help="Print a table to edit and give to --from.")
 @batch_options
-def estimate(
-    paths: tuple[Path, ...], as_json: bool, jobs: int | None, memory: float | None, **options: Any
-) -> None:
+def estimate(paths: tuple[Path, ...], as_json: bool, as_csv: bool, **options: Any) -> None:
     """Show the light that photos were taken in."""
-    from truewhite.batch.planning import plan_estimates
-    from truewhite.batch.running import run
+    from truewhite.shoot.session import Session
 
+    if as_json and as_csv:
+        raise click.UsageError("give only one of --json and --csv")
+    header, row = (
+        _COLUMNS.format("kelvin", "tint", "red", "green", "blue", "within", "method", "photo"),
+        _table_row,
+    )
+    if as_csv:
+        from truewhite.shoot.table import HEADER, csv_row
+
+        header, row = HEADER, csv_row
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as --from reads it
     with command_errors():
-        plan = plan_estimates(paths, Settings(**options))
-    if plan and not as_json:
-        click.echo(_COLUMNS.format("kelvin", "tint", "red", "green", "blue", "within", "method", "photo"))
-    report(run(plan, jobs, memory), len(plan), json_row if as_json else _table_row)
+        session = Session.of(options, with_progress)
+        plan = session.plan(paths)
+        if plan and not as_json:
+            click.echo(header)
+        report(session.run(plan), len(plan), json_row if as_json else row)
 
 
 def _table_row(result: Result) -> str | None:
@@ -34,6 +46,7 @@ def _table_row(result: Result) -> str | None:
     if found is None:
         return None
     light = (f"{value:.3f}" for value in found.illuminant)
+    name = printable(result.path) + (f"  (group {found.group})" if found.group else "")
     within = "-" if found.uncertainty is None else f"{found.uncertainty:.1f}"
     return _COLUMNS.format(
         f"{found.temperature:.0f}",
@@ -41,5 +54,5 @@ def _table_row(result: Result) -> str | None:
         *light,
         within,
         found.method,
-        printable(result.path),
+        name,
     )

@@ -7,44 +7,58 @@ from pathlib import Path
 
 import click
 
-from truewhite.settings import Settings
-from truewhite_hosts.cli.labelled import read_reporting
-from truewhite_hosts.cli.options import command_errors, method_option, model_option, sets_argument
-from truewhite_hosts.cli.reporting import printable
+from truewhite.settings import METHODS, Settings
+from truewhite_hosts.cli.labelled import without_errors
+from truewhite_hosts.cli.options import (
+    calibration_option,
+    choice,
+    command_errors,
+    model_option,
+    sets_argument,
+)
+from truewhite_hosts.cli.reporting import json_fields, printable
 
 _HEADER = " photos    mean  median trimean  best25 worst25 maximum  set"
 
 
 @click.command()
 @sets_argument
-@method_option
+@click.option("--method", **choice(tuple(name for name in METHODS if name != "chart")), help="What to score.")
 @model_option
+@calibration_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each photo and each set.")
-def evaluate(sets: tuple[Path, ...], method: str, model: Path | None, as_json: bool) -> None:
+def evaluate(
+    sets: tuple[Path, ...], method: str, model: Path | None, calibration: bool, as_json: bool
+) -> None:
     """Score a method on photos whose light is known.
 
     A SET is a CSV file with the columns name, r, g and b, beside the photos that it names, or the folder that
     holds it. Errors are angles in degrees, in each photo's own linear RGB.
     """
     from truewhite.color.difference import angular_error
-    from truewhite.illuminant.estimate import estimate_light
+    from truewhite.files.cameras import read_cameras
+    from truewhite.illuminant.estimate import Body, estimate_light
     from truewhite.labelled.scores import score
+    from truewhite.labelled.sets import read_set
 
     failures, needs_header = 0, not as_json
     with command_errors():
         settings = Settings(method, model=model)
+        bodies = {name: Body(name, gains) for name, gains in read_cameras().items()} if calibration else {}
         for path in sets:
-            photos, failed = read_reporting(path)
+            photos, failed = without_errors(read_set(path))
             failures += failed
             errors = []
             for photo in photos:
-                found = estimate_light(photo.sample, settings)
+                found = estimate_light(
+                    photo.sample, settings, bodies.get(photo.camera) if photo.sample.is_sensor else None
+                )
                 errors.append(float(angular_error(found.illuminant, photo.light)))
                 if found.note:
                     click.echo(printable(f"note: {photo.name}: {found.note}"), err=True)
                 if as_json:
-                    row = {"set": str(path), "name": photo.name, **asdict(found), "angular_error": errors[-1]}
-                    click.echo(json.dumps({name: value for name, value in row.items() if name != "note"}))
+                    row = {"set": str(path), "name": photo.name, **json_fields(found)}
+                    click.echo(json.dumps(row | {"angular_error": errors[-1]}))
             if errors and as_json:
                 click.echo(json.dumps({"set": str(path), **asdict(score(errors))}))
             elif errors:

@@ -1,8 +1,8 @@
-"""Reading labelled sets for `evaluate` and `train`."""
+"""Reading photos whose light is known, for the commands that take them."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -14,19 +14,21 @@ if TYPE_CHECKING:
     from truewhite.labelled.sets import Labelled
 
 
-def read_reporting(path: Path) -> tuple[list[Labelled], int]:
+def without_errors(items: Iterable[Labelled | TruewhiteError]) -> tuple[list[Labelled], int]:
     """The photos that could be read, and the number of errors that were printed."""
-    from truewhite.labelled.sets import read_set
+    photos, errors = [], 0
 
-    items: list[Labelled | TruewhiteError]
+    def tell(error: TruewhiteError) -> None:
+        nonlocal errors
+        errors += 1
+        click.echo(printable(f"error: {error}"), err=True)
+
     try:
-        items = list(read_set(path))
+        for item in items:
+            if isinstance(item, TruewhiteError):
+                tell(item)
+            else:
+                photos.append(item)
     except TruewhiteError as error:
-        items = [error]
-    photos = []
-    for item in items:
-        if isinstance(item, TruewhiteError):
-            click.echo(printable(f"error: {item}"), err=True)
-        else:
-            photos.append(item)
-    return photos, len(items) - len(photos)
+        tell(error)
+    return photos, errors

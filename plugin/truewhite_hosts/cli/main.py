@@ -2,6 +2,7 @@
 
 import click
 
+from truewhite_hosts.cli.calibrate import calibrate
 from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
 from truewhite_hosts.cli.evaluate import evaluate
@@ -9,7 +10,8 @@ from truewhite_hosts.cli.train import train
 
 
 @click.group(
-    commands=[correct, estimate, evaluate, train], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[calibrate, correct, estimate, evaluate, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")
 def main() -> None:

@@ -1,5 +1,7 @@
 """The options that the commands share."""
 
+import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +10,11 @@ from typing import Any
 import click
 
 from truewhite.errors import TruewhiteError, UsageError
-from truewhite.settings import METHODS
-from truewhite_hosts.cli.reporting import printable
+from truewhite.settings import METHODS, SERIES
+from truewhite_hosts.cli.reporting import INTERRUPTED, printable
 
 Command = Callable[..., None]
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _rectangle(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
@@ -25,10 +28,19 @@ def choice(names: tuple[str, ...]) -> dict[str, Any]:
     return {"type": click.Choice(names, case_sensitive=False), "default": names[0], "show_default": True}
 
 
-method_option = click.option("--method", **choice(METHODS), help="How to find the light.")
+grey_option = click.option(
+    "--grey", callback=_rectangle, metavar="X,Y,W,H", help="Take the light from this grey rectangle."
+)
+calibration_option = click.option(
+    "--no-calibration",
+    "calibration",
+    flag_value=False,
+    default=True,
+    help="Ignore what `truewhite calibrate` stored.",
+)
 model_option = click.option(
     "--model",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=_FILE,
     help="A model from `truewhite train`, for auto to use.",
 )
 sets_argument = click.argument(
@@ -39,14 +51,47 @@ _SHARED = (
     click.argument(
         "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
     ),
-    method_option,
+    click.option("--method", **choice(METHODS), help="How to find the light."),
     model_option,
+    calibration_option,
     click.option("--temperature", type=float, metavar="KELVIN", help="Give the light instead of finding it."),
     click.option(
         "--tint", type=float, help="With --temperature: -150 (a magenta light) to 150 (a green one)."
     ),
+    grey_option,
     click.option(
-        "--grey", callback=_rectangle, metavar="X,Y,W,H", help="Take the light from this grey rectangle."
+        "--series",
+        type=click.Choice(SERIES, case_sensitive=False),
+        help="Share the light within groups, among all photos, or along a timelapse.",
+    ),
+    click.option(
+        "--reference",
+        type=_FILE,
+        metavar="PHOTO",
+        help="Give all photos the light of this one's chart or grey card, or of its --grey.",
+    ),
+    click.option(
+        "--from",
+        "table",
+        type=_FILE,
+        metavar="CSV",
+        help="Take the lights from a table like that of `estimate --csv`.",
+    ),
+    click.option("--strength", default=1.0, metavar="0..1", help="How much of the correction to make."),
+    click.option(
+        "--ambience", default=0.0, metavar="0..1", help="How much of a light's warmth or blue to keep."
+    ),
+    click.option(
+        "--temperature-offset", default=0.0, metavar="MIRED", help="Warm the result, or cool it if negative."
+    ),
+    click.option(
+        "--tint-offset", default=0.0, metavar="N", help="Turn it to magenta, or to green if negative."
+    ),
+    click.option(
+        "--report",
+        type=click.Path(path_type=Path),
+        metavar="PAGE.html",
+        help="Write a page with each photo before and after.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each photo."),
     click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]"),
@@ -67,8 +112,12 @@ def batch_options(command: Command) -> Command:
 
 @contextmanager
 def command_errors() -> Iterator[None]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
+    except KeyboardInterrupt:
+        click.echo("interrupted; the same command resumes", err=True)
+        sys.exit(INTERRUPTED)
     except UsageError as error:
         raise click.UsageError(printable(error)) from None
     except TruewhiteError as error:

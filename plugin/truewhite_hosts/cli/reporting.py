@@ -1,29 +1,33 @@
 """What a batch shows: rows, one line for each file that needs a word, progress, and a summary."""
 
 import json
-import signal
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from truewhite.results import Result
+from truewhite.results import Estimate, Result
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _MOST_NAMED = 20
 _WORDS = {"finished": "already done"}
+
+
+def json_fields(estimate: Estimate) -> dict[str, Any]:
+    fields = asdict(estimate) | {"note": None}
+    return {name: value for name, value in fields.items() if value is not None or name == "uncertainty"}
 
 
 def json_row(result: Result) -> str:
     row: dict[str, Any] = {"path": str(result.path)}
     if result.estimate:
-        row |= {name: value for name, value in asdict(result.estimate).items() if name != "note"}
+        row |= json_fields(result.estimate)
     if result.output:
         row["output"] = str(result.output)
     if result.message:
@@ -42,26 +46,29 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
     """Run a batch to its end, and exit with its status."""
     if total == 0:
         raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     counts: Counter[str] = Counter()
     unsure: list[tuple[float, Path]] = []
+    calibrated: set[str] = set()
     started, without_estimate, status = time.monotonic(), 0, 0
     try:
-        with closing(results), _progress(total) as advance:
-            for result in results:
+        with closing(results), closing(with_progress(results, total)) as shown:
+            for result in shown:
                 counts[result.status] += 1
                 without_estimate += bool(result.estimate and result.estimate.note)
                 if result.estimate and result.estimate.is_unsure:
                     unsure.append((result.estimate.uncertainty or 0, result.path))
+                if result.estimate and result.estimate.calibration:
+                    calibrated.add(result.estimate.calibration)
                 if line := row(result):
                     print(line, flush=True)
                 if result.message:
                     label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
                     print(printable(f"{label}: {result.path}: {result.message}"), file=sys.stderr)
-                advance()
     except KeyboardInterrupt:
-        status = _INTERRUPTED
+        status = INTERRUPTED
 
+    for camera in sorted(calibrated):
+        print(printable(f"note: used the calibration of {camera}"), file=sys.stderr)
     _name_the_unsure(unsure)
     order = ("corrected", "estimated", "finished", "skipped", "failed")
     parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
@@ -82,10 +89,9 @@ def _name_the_unsure(unsure: list[tuple[float, Path]]) -> None:
         print(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty", file=sys.stderr)
 
 
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    if total == 1 or not sys.stderr.isatty():
-        yield lambda: None
+def with_progress(results: Iterable[Result], total: int) -> Generator[Result, None, None]:
+    if total <= 1 or not sys.stderr.isatty():
+        yield from results
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -94,4 +100,6 @@ def _progress(total: int) -> Iterator[Callable[[], None]]:
     console = Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
     with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
         task = progress.add_task("", total=total)
-        yield lambda: progress.advance(task)
+        for result in results:
+            yield result
+            progress.advance(task)

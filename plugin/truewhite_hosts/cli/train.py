@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from truewhite_hosts.cli.labelled import read_reporting
+from truewhite_hosts.cli.labelled import without_errors
 from truewhite_hosts.cli.options import command_errors, sets_argument
 from truewhite_hosts.cli.reporting import printable
 
@@ -56,9 +56,10 @@ def train(
     if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
         raise click.ClickException("training needs more packages: pip install 'truewhite[train]'")
     from truewhite.illuminant.model import SHIPPED
+    from truewhite.labelled.sets import read_set
     from truewhite.training import loop
 
-    read = [read_reporting(path) for path in sets]
+    read = [without_errors(read_set(path)) for path in sets]
     photos = [photo for found, _ in read for photo in found]
     kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
     fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind == "rendered")]
@@ -75,12 +76,8 @@ def train(
         f"{'fine-tuning the' if fine_tune else 'training a'} {kind} model on {len(fit)} photos", err=True
     )
     recipe = loop.Recipe(kind, steps, seed, SHIPPED[kind] if fine_tune else None)
-    try:
-        with command_errors():
-            loop.train(fit, recipe, output, overwrite, _progress(steps))
-    except KeyboardInterrupt:
-        click.echo("interrupted; the same command resumes", err=True)
-        sys.exit(130)
+    with command_errors():
+        loop.train(fit, recipe, output, overwrite, _progress(steps))
     click.echo(printable(f"wrote {output}"), err=True)
     sys.exit(int(any(failed for _, failed in read)))
 

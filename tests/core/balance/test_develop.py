@@ -39,7 +39,7 @@ def test_the_scene_comes_back_across_tiles_and_up_to_the_edges(tmp_path, name):
 @pytest.mark.parametrize("name", PATTERNS)
 def test_the_light_is_read_from_the_mosaic(tmp_path, name):
     path = dng(tmp_path / "a.dng", np.full((90, 130, 3), 0.2), PATTERNS[name])
-    found = truewhite.estimate(path)
+    found = truewhite.estimate(path, method="grey-world")
     assert found.illuminant == pytest.approx(LIGHT, rel=1e-3)
     assert (found.temperature, found.tint) == pytest.approx((4000, 0), abs=3)
 
@@ -52,9 +52,9 @@ def test_four_colours(tmp_path):
     colors[48:] = 5
     tags = {DngTag.COLOR_MATRIX: ("2i", matrix), DngTag.AS_SHOT_NEUTRAL: ("2I", light)}
     path = save_dng(tmp_path / "a.dng", digitize(mosaic(colors, pattern)), pattern, tags)
-    for method in ("auto", "as-shot"):
+    for method in ("grey-world", "as-shot"):
         assert truewhite.estimate(path, method=method).temperature == pytest.approx(4000, abs=10)
-    result = truewhite.correct(path)
+    result = truewhite.correct(path, method="grey-world")
     assert angular_error(decoded(result)[20, 20], (1, 1, 1)) < 0.1
     assert result[60:].min() > 65400
 
@@ -94,7 +94,7 @@ def test_highlights_are_white_where_the_sensor_clips_under_its_white_level(tmp_p
 
 
 def test_a_bright_card_is_not_taken_for_clipped(tmp_path):
-    found = truewhite.estimate(dng(tmp_path / "a.dng", np.full((96, 128, 3), 0.85)))
+    found = truewhite.estimate(dng(tmp_path / "a.dng", np.full((96, 128, 3), 0.85)), method="grey-world")
     assert found.illuminant == pytest.approx(LIGHT, rel=1e-3)
 
 

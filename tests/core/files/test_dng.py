@@ -102,8 +102,10 @@ def test_gain_maps_reach_the_estimate_and_the_picture(tmp_path, which):
     maps = [gain_map(corners[..., RGGB[y, x], None], y, x, 2) for y in (0, 1) for x in (0, 1)]
     tags = {which: opcode_list(*(maps if which == DngTag.OPCODES_2 else [gain_map(corners)]))}
     path = save_dng(tmp_path / "a.dng", digitize(mosaic(0.2 * LIGHT / gains)), tags=tags)
-    assert truewhite.estimate(path).illuminant == pytest.approx(LIGHT, rel=1e-3)
-    assert decoded(truewhite.correct(path)) == pytest.approx(np.full((96, 128, 3), 0.2 * 2**0.7), rel=0.005)
+    assert truewhite.estimate(path, method="grey-world").illuminant == pytest.approx(LIGHT, rel=1e-3)
+    assert decoded(truewhite.correct(path, method="grey-world")) == pytest.approx(
+        np.full((96, 128, 3), 0.2 * 2**0.7), rel=0.005
+    )
 
 
 def test_radial_vignetting(tmp_path):

@@ -176,7 +176,7 @@ def test_every_page_and_preview(tmp_path):
         file.write(pages[0][::2, ::2], subfiletype=1, metadata=None)
         file.write(pages[0][..., 0], compression="lzw", metadata=None)
         file.write(pages[1], description="last", metadata=None)
-    with tifffile.TiffFile(corrected(tmp_path / "a.tif")) as file:
+    with tifffile.TiffFile(corrected(tmp_path / "a.tif", method="grey-world")) as file:
         preview, first, mono, last = file.pages
         for page, step in ((preview, 4), (first, 1), (first.pages[0], 2), (last, 1)):
             assert difference(decoded(page.asarray()), grey[::step, ::step]) < 0.05

@@ -10,7 +10,7 @@ import skimage.data
 
 import truewhite
 from scripts.simulate import CAMERA, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
-from tests.helpers import COMMAND, SAMPLES, decoded, difference, encoded, files_in, run
+from tests.helpers import COMMAND, SAMPLES, decoded, difference, encoded, files_in, run, still_life
 from truewhite.color.calibration import Calibration
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import LINEAR_REC2020
@@ -20,20 +20,6 @@ from truewhite.illuminant.sample import Sample
 
 LIGHTS = [(2500, 0), (3000, 5), (4000, 25), (5500, 10), (9000, 10)]
 CASTS = [(3200, 0), (4200, 0), (12000, 10), (6000, 60)]
-
-
-def still_life(seed):
-    """Matt and glossy balls of random colours before a dull wall, in linear sRGB."""
-    rng = np.random.default_rng(seed)
-    y, x = np.mgrid[:256, :256] / 256
-    picture = rng.uniform(0.15, 0.3, 3) * (0.4 + x[..., None]) * rng.normal(1, 0.05, (256, 256, 1))
-    for _ in range(25):
-        across, down = (np.array([x, y]) - rng.random((2, 1, 1))) / rng.uniform(0.05, 0.15)
-        depth = 1 - across**2 - down**2
-        lit = np.clip(0.8 * np.sqrt(np.abs(depth)) - 0.4 * across - 0.4 * down, 0.1, 1)[..., None]
-        color = rng.uniform(0.1, 0.6) * np.exp(rng.normal(0, rng.choice([0.03, 0.5]), 3)).clip(0.2, 1.2)
-        picture = np.where(depth[..., None] > 0, color * lit + rng.uniform(0, 0.2) * lit**30, picture)
-    return picture
 
 
 def sensor_sample(linear, light, **changes):

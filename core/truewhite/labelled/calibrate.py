@@ -1,0 +1,99 @@
+"""Learning each camera body's offset from shots whose light is known."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from truewhite.balance.overview import greys_of
+from truewhite.balance.photo import estimate_photo, opened, read_photo
+from truewhite.balance.sampling import sample_photo
+from truewhite.batch.finding import find_photos
+from truewhite.color.difference import angular_error
+from truewhite.errors import TruewhiteError
+from truewhite.files.cameras import Gains
+from truewhite.files.capture import camera_and_time
+from truewhite.files.orientation import stored_area
+from truewhite.files.raw.sensor import Raw
+from truewhite.illuminant.chroma import from_chroma, to_chroma
+from truewhite.illuminant.estimate import estimate_light
+from truewhite.illuminant.offset import fit_offset
+from truewhite.labelled.sets import Labelled, read_set
+from truewhite.settings import Settings
+
+FEWEST_SHOTS = 3
+
+
+@dataclass(frozen=True)
+class Offset:
+    gains: Gains
+    degrees: float
+
+
+def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[Labelled | TruewhiteError]:
+    """Photos with a chart or with the grey rectangle of `settings`, and the photos that CSV files label."""
+    tables = [path for path in paths if path.suffix.lower() == ".csv"]
+    for table in tables:
+        yield from read_set(table)
+    photos, others = find_photos([path for path in paths if path not in tables])
+    yield from (
+        TruewhiteError(f"{other.path}: {other.message}") for other in others if other.status == "failed"
+    )
+    for photo in photos:
+        try:
+            if shot := _reference_shot(photo.path, photo.is_named, settings):
+                yield shot
+        except TruewhiteError as error:
+            yield error
+
+
+def _reference_shot(path: Path, is_named: bool, settings: Settings) -> Labelled | None:
+    with opened(path) as source:
+        photo = read_photo(source)
+        if not isinstance(photo, Raw):
+            if is_named:
+                raise TruewhiteError("only RAW files show a sensor's offset")
+            return None
+        sample = sample_photo(photo)
+        if settings.grey:
+            light = np.array(estimate_photo(photo, settings).illuminant)
+            inside = stored_area(settings.grey, photo.rows, photo.columns, photo.orientation, photo.stretch)
+            area = np.outer(
+                *(np.isin(span, part) for span, part in zip((photo.rows, photo.columns), inside, strict=True))
+            )
+        else:
+            greys = greys_of(photo)
+            if not greys.is_chart:
+                raise TruewhiteError("found no colour chart; name a grey rectangle with --grey")
+            light, area = greys.light, greys.area
+        # The photos that the offset is for will have no chart to help them.
+        hidden = cv2.resize(area * np.uint8(255), sample.usable.shape[::-1], interpolation=cv2.INTER_AREA) > 0
+        scene = replace(sample, rgb=sample.rgb * ~hidden[..., None], usable=sample.usable & ~hidden)
+        if scene.usable.mean() < 0.25:
+            raise TruewhiteError("too little of the scene shows around the chart")
+        return Labelled(str(path), camera_and_time(source.data)[0], scene, light)
+
+
+def by_camera(shots: Iterable[Labelled]) -> dict[str, list[Labelled]]:
+    cameras = defaultdict(list)
+    for shot in shots:
+        if shot.sample.is_sensor:
+            cameras[shot.camera].append(shot)
+    return cameras
+
+
+def offset_of(shots: Sequence[Labelled], settings: Settings) -> Offset:
+    """Of one body. `settings` say which model it is for."""
+    found = [(estimate_light(shot.sample, settings), shot.light) for shot in shots]
+    rows = [(*to_chroma(light / own.illuminant), own.uncertainty) for own, light in found if own.uncertainty]
+    if len(rows) < FEWEST_SHOTS:
+        raise TruewhiteError(
+            f"needs at least {FEWEST_SHOTS} shots, best of different scenes, and has {len(rows)}"
+        )
+    table = np.array(rows)
+    gains = from_chroma(fit_offset(table[:, :2], table[:, 2]))
+    red, _, blue = (gains / gains[1]).round(4).tolist()
+    return Offset((red, blue), float(np.mean([angular_error(light * gains, light) for _, light in found])))

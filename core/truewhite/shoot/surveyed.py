@@ -1,0 +1,98 @@
+"""Photos that have been read once: what can be worked out from that, without their pixels."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.batch.jobs import Job
+from truewhite.color import Array
+from truewhite.color.calibration import Calibration
+from truewhite.color.xyz import xyz_to_xy
+from truewhite.files.kinds import SUFFIXES
+from truewhite.illuminant.estimate import estimate_light, kind_of_file
+from truewhite.illuminant.sample import Sample
+from truewhite.results import Capture, Estimate, Result
+from truewhite.settings import Chromaticity, Given, Settings
+
+_SAME_SHOT = 2  # seconds between the times of a RAW file and its JPEG
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    path: Path
+    own: Estimate
+    capture: Capture
+
+    @property
+    def kind(self) -> str:
+        return kind_of_file(self.capture.is_sensor, self.capture.is_guess)
+
+    @cached_property
+    def _sample(self) -> Sample:
+        capture = self.capture
+        calibration = Calibration(
+            tuple(np.array(capture.matrices)), tuple(capture.temperatures), capture.is_guess
+        )
+        as_shot = None if capture.as_shot is None else np.array(capture.as_shot)
+        return Sample(np.empty((0, 0, 3)), np.empty((0, 0), bool), calibration, as_shot, capture.is_sensor)
+
+    def estimate(self, settings: Settings) -> Estimate:
+        """With the light that `settings` give."""
+        return estimate_light(self._sample, settings)
+
+    def cast(self, light: Iterable[float]) -> Chromaticity | None:
+        """The colour that this light has in the camera's own JPEG."""
+        as_shot = self._sample.as_shot
+        if as_shot is None:
+            return None
+        xyz: Array = self._sample.calibration.balanced_to_xyz(as_shot) @ (np.array(light) / as_shot)
+        x, y = xyz_to_xy(np.maximum(xyz, 1e-3 * xyz.max())).tolist()
+        return x, y
+
+    def for_its_jpeg(self, given: Given, settings: Settings) -> Given:
+        """What makes the camera's JPEG come out like this RAW file does under `given`."""
+        found = self.estimate(replace(settings, given=given))
+        cast, applied = (self.cast(light) for light in (found.illuminant, found.applied or found.illuminant))
+        return replace(given, light=None, cast=cast, applied=applied, origin=None)
+
+
+def shots_among(results: Iterable[Result]) -> list[Shot]:
+    return [
+        Shot(each.path, each.estimate, each.capture) for each in results if each.estimate and each.capture
+    ]
+
+
+def with_light(job: Job, given: Given) -> Job:
+    return replace(job, settings=replace(job.settings, given=given))
+
+
+def may_be_paired(paths: list[Path]) -> list[Path]:
+    """The RAW files and JPEGs that share a name with one of the other sort."""
+    raws, jpegs = (
+        {_name(path) for path in paths if path.suffix.lower() in SUFFIXES[kind]} for kind in ("raw", "jpeg")
+    )
+    return [path for path in paths if _name(path) in raws and _name(path) in jpegs]
+
+
+def raw_files_of_jpegs(shots: list[Shot]) -> dict[Path, Shot]:
+    """RAW+JPEG pairs have one name and one capture time, or with no time, one folder."""
+    raws = defaultdict(list)
+    for shot in shots:
+        if shot.capture.is_sensor and shot.capture.as_shot:
+            raws[_name(shot.path)].append(shot)
+    jpegs = (shot for shot in shots if shot.path.suffix.lower() in SUFFIXES["jpeg"])
+    return {jpeg.path: raw for jpeg in jpegs for raw in raws[_name(jpeg.path)] if _are_one_shot(raw, jpeg)}
+
+
+def _are_one_shot(raw: Shot, jpeg: Shot) -> bool:
+    if raw.capture.time is None or jpeg.capture.time is None:
+        return raw.path.parent == jpeg.path.parent
+    return abs(raw.capture.time - jpeg.capture.time) <= _SAME_SHOT
+
+
+def _name(path: Path) -> str:
+    return path.stem.casefold()

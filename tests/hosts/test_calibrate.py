@@ -1,0 +1,85 @@
+import json
+
+import numpy as np
+import pytest
+
+import truewhite
+from tests.helpers import run, still_life
+from tests.shoots import shoot, with_chart
+from truewhite.color.difference import angular_error
+from truewhite.files import cameras
+
+CAMERA = "Truewhite Simulated"
+
+
+def misleading(seed):
+    return 0.7 * still_life(seed) * (1.2, 1, 1.2)
+
+
+def test_chart_shots_teach_an_offset_that_later_runs_use_and_name(tmp_path):
+    for seed in range(8):
+        shoot(tmp_path / f"charts/{seed}.dng", with_chart(misleading(seed), pitch=30), 4500 + 300 * seed)
+    photo = shoot(tmp_path / "later.dng", misleading(9), 5500)
+    other = shoot(tmp_path / "other.dng", misleading(9), 5500, model="Another")
+    truth = truewhite.estimate(photo, temperature=5500, tint=5).illuminant
+    before = truewhite.estimate(photo)
+    truewhite.correct(photo, tmp_path / "out")
+
+    result = run("calibrate", tmp_path / "charts")
+    assert (result.returncode, result.stdout.startswith(f"{CAMERA}: an offset of")) == (0, True)
+    after = truewhite.estimate(photo)
+    assert angular_error(after.illuminant, truth) < 0.7 * angular_error(before.illuminant, truth)
+    assert truewhite.estimate(photo, calibration=False) == truewhite.estimate(other) == before
+    shown = run("estimate", photo, "--json")
+    assert json.loads(shown.stdout)["calibration"] == CAMERA
+    assert f"used the calibration of {CAMERA}" in shown.stderr
+    assert "calibration" not in json.loads(run("estimate", photo, "--json", "--no-calibration").stdout)
+    assert truewhite.correct(photo, tmp_path / "out")[0].status == "skipped"
+
+    assert run("calibrate").stdout.startswith(f"{CAMERA}: red x 0.9")
+    assert run("calibrate", "--forget", CAMERA).returncode == 0
+    assert truewhite.estimate(photo) == before
+
+
+def test_too_few_shots_store_nothing(tmp_path):
+    shoot(tmp_path / "a.dng", with_chart(misleading(0)), 4000)
+    shoot(tmp_path / "b.dng", misleading(0), 4000)
+    result = run("calibrate", tmp_path)
+    assert (result.returncode, cameras.location().exists()) == (1, False)
+    assert "b.dng: found no colour chart" in result.stderr
+    assert "needs at least 3 shots" in result.stderr
+
+
+def test_a_table_or_a_rectangle_gives_the_lights_too(tmp_path):
+    rows = ["name,r,g,b"]
+    for seed in range(4):
+        picture = misleading(seed)
+        picture[:24, :24] = 0.2
+        light = truewhite.estimate(
+            shoot(tmp_path / f"{seed}.dng", picture, 5500), grey=(2, 2, 20, 20)
+        ).illuminant
+        rows.append(f"{seed},{','.join(map(str, light))}")
+    (tmp_path / "lights.csv").write_text("\n".join(rows))
+    for arguments in ([tmp_path / "lights.csv"], [tmp_path, "--grey", "0,0,24,24"]):
+        cameras.write_cameras({"kept": (1.0, 1.0)})
+        assert run("calibrate", *arguments).returncode == 0
+        assert list(cameras.read_cameras()) == [CAMERA, "kept"]
+        assert cameras.read_cameras()[CAMERA][0] < 0.98
+
+
+def test_version_1_of_the_file(tmp_path):
+    photo = shoot(tmp_path / "a.dng", misleading(0), 4000)
+    plain = truewhite.estimate(photo).illuminant
+    cameras.location().write_text(
+        '{"version": 1, "cameras": {"Truewhite Simulated": {"red": 1.1, "blue": 0.95}}}'
+    )
+    assert truewhite.estimate(photo).illuminant == pytest.approx(np.multiply(plain, (1.1, 1, 0.95)))
+
+
+@pytest.mark.parametrize(("text", "cause"), [("[", "damaged"), ('{"version": 2}', "later version")])
+def test_a_file_that_cannot_be_read_is_named_and_kept(tmp_path, text, cause):
+    cameras.location().write_text(text)
+    for command in ("estimate", "calibrate"):
+        result = run(command, shoot(tmp_path / "a.dng", misleading(0), 4000))
+        assert (result.returncode, result.stderr.count("\n"), cause in result.stderr) == (1, 1, True)
+    assert cameras.location().read_text() == text
