@@ -7,6 +7,9 @@ from truewhite.color.difference import angular_error
 from truewhite.illuminant.estimate import ESTIMATORS, estimate_light
 from truewhite.settings import Settings
 
+# The uncertainty was widened to fit these cameras of NUS-8, so they are not in its figures.
+TUNED_ON = ("Canon1DsMkIII", "FujifilmXM1", "OlympusEPL6", "SamsungNX2000")
+
 
 def main() -> None:
     print("| mean / median / worst 25% |", " | ".join(TEST_SETS), "|")
@@ -20,8 +23,9 @@ def main() -> None:
 
     print("| | within the uncertainty | surest half | other half | named as unsure | their error |")
     for name in TEST_SETS:
-        found = [estimate_light(photo.sample, without(name)) for photo in photos_of(name)]
-        angles = angular_error([f.illuminant for f in found], [photo.light for photo in photos_of(name)])
+        photos = [photo for photo in photos_of(name) if photo.camera not in TUNED_ON]
+        found = [estimate_light(photo.sample, without(name)) for photo in photos]
+        angles = angular_error([f.illuminant for f in found], [photo.light for photo in photos])
         claimed, named = np.array([f.uncertainty for f in found]), np.array([f.is_unsure for f in found])
         surest, others = np.array_split(angles[claimed.argsort()], 2)
         print(

@@ -18,9 +18,10 @@ from truewhite.illuminant.chroma import (
 from truewhite.illuminant.model import belief_about
 from truewhite.illuminant.sample import Sample
 
-# All chosen on held-out cameras of INTEL-TAU and on the tuning half of the finished photos.
+# docs/accuracy.md says what these were chosen on.
 _AS_SHOT_SPREAD = np.array([0.14, 0.04])  # in chroma: how far a camera's good auto is from the truth
 _AS_SHOT_ODDS = 3.0  # how much likelier a light is for being the as-shot one
+_UNKNOWN_BODY = 2.0  # degrees: no picture shows how far a body is from its matrix
 _DOUBT = (0.9, 1.8)  # the uncertainty over a cast's size, at which all of it is removed, and none
 _WHITE = int(np.abs(NODES).sum(axis=1).argmin())
 _DIRECTIONS = NODES / np.maximum(np.linalg.norm(NODES, axis=1, keepdims=True), 1e-9)
@@ -51,7 +52,7 @@ def decide(belief: Array, sample: Sample) -> Guess:
 
     best = guess(within_primaries(to_file @ from_chroma(_median(belief))))
     if sample.is_sensor:
-        return best
+        return Guess(best.light, float(np.hypot(best.uncertainty, _UNKNOWN_BODY)))
     # Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part.
     doubt = best.uncertainty / max(float(angular_error(best.light, np.ones(3))), 1e-9)
     is_white = np.linalg.norm(belief @ _DIRECTIONS) <= belief[_WHITE]  # then the median is exactly there

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from truewhite.color import Array
 from truewhite.illuminant.chroma import ERROR_SPREAD
 
-_NEW_GROUP = 9.0  # how much squared error, in units of its usual spread, a new group must save
+_NEW_GROUP = 2.0  # how much squared error, in units of its usual spread, a new group must save
 _LONGEST = 48  # frames; longer groups are made by joining
 _SMOOTHING = 10  # frames
 _JUMP = 0.06  # in chroma, about two degrees
@@ -37,7 +37,7 @@ def groups(lights: Array, uncertainty: Array, gaps: Array) -> list[slice]:
     points, weights = lights / ERROR_SPREAD, uncertainty**-2.0
     moments = np.c_[weights, weights[:, None] * points, weights * (points**2).sum(axis=1)]
     sums = np.r_[np.zeros((1, 4)), moments.cumsum(axis=0)]
-    prices = _NEW_GROUP * np.nan_to_num(np.interp(gaps, (5, 60, 600), (2, 1, 0.5)), nan=1)
+    prices = _NEW_GROUP * np.nan_to_num(np.interp(gaps, (5, 60, 600), (4, 2, 1)), nan=1)
 
     def cost(starts: slice | int, end: int) -> Array:
         total, across, down, squares = (sums[end] - sums[starts]).T

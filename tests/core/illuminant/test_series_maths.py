@@ -15,7 +15,7 @@ def estimates(truth, seed, degrees=2.0):
 def test_groups_end_where_the_light_changes(seed):
     truth = np.repeat([(0.1, 0), (0.9, -0.1), (0.1, 0), (-0.3, 0)], (130, 1, 7, 20), axis=0)
     lights, uncertainty = estimates(truth, seed, 1.5)
-    found = series.groups(lights, 1.4 * uncertainty, np.full(len(truth), np.nan))
+    found = series.groups(lights, 1.4 * uncertainty, np.ones(len(truth)))
     assert found == [slice(0, 130), slice(130, 131), slice(131, 138), slice(138, 158)]
 
 

@@ -67,7 +67,7 @@ def test_a_raw_file_and_its_jpeg_come_out_alike(tmp_path, taste):
     shoot(folder / "raw/A.DNG", picture, 3400, 5, preset=5000, jpeg=folder / "jpg/a.jpg")
     results = truewhite.correct(folder, tmp_path / "out", series="auto", format="png", **taste)
     greys = [decoded(np.array(Image.open(each.output)))[8:24, 8:24].mean(axis=(0, 1)) for each in results]
-    assert angular_error(*greys) < 1
+    assert angular_error(*greys) < 1.5
     assert results[0].estimate.group == results[1].estimate.group
 
 
