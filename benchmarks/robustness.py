@@ -56,8 +56,9 @@ def one_color(photo: Labelled) -> tuple[Sample, Array]:
     patches = photo.sample.rgb.reshape(8, 8, 8, 8, 3).swapaxes(1, 2).reshape(64, 8, 8, 3)
     whole = photo.sample.usable.reshape(8, 8, 8, 8).all(axis=(1, 3)).ravel()
     shares = patches / (patches.sum(axis=-1, keepdims=True) + 1e-9)
-    patch = patches[np.where(whole, shares.std(axis=(1, 2)).sum(axis=1), np.inf).argmin()]
-    return replace(photo.sample, rgb=cv2.resize(patch, (64, 64)), usable=np.ones((64, 64), bool)), photo.light
+    best = np.where(whole, shares.std(axis=(1, 2)).sum(axis=1), np.inf).argmin()
+    usable = np.full((64, 64), whole[best])
+    return replace(photo.sample, rgb=cv2.resize(patches[best], (64, 64)), usable=usable), photo.light
 
 
 def with_as_shot(record: Callable[[Labelled, np.random.Generator], Array], base: Change) -> Change:

@@ -76,9 +76,7 @@ def sunsets() -> None:
         jitters.append([np.delete(each, 199).mean() for each in steps])
         jumps.append(angular_error(together[200], together[199]) / angular_error(truth[200], truth[199]))
     before, after = np.mean(jitters, axis=0)
-    print(
-        f"--series smooth, {len(jumps)} scenes: jitter {before:.3f} to {after:.3f} degrees, {before / after:.0f}x"
-    )
+    print(f"--series smooth, {len(jumps)} scenes: jitter {before:.3f} to {after:.3f}, {before / after:.0f}x")
     print(f"  share of the lamp's change made in its first frame: {np.round(jumps, 2)}")
 
 

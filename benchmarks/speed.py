@@ -126,6 +126,8 @@ def main() -> None:
             CORRECT,
             {"truewhite.correct": API} | RAW_PEERS | EDITORS,
         )
+        shoot = {option: f"{CORRECT} {option}" for option in ("--series auto", "--report r.html")}
+        compare(f"correct, {COUNT} DNGs of 24 MP, as a shoot", dng, COUNT, CORRECT, shoot, runs=1)
         compare("correct, one DNG of 24 MP", dng, 1, CORRECT, dict([next(iter(RAW_PEERS.items()))]))
         compare("correct, one TIFF of 24 MP", tif, 1, CORRECT, tiff_peers)
         compare("correct, 4 TIFFs of 24 MP", tif, 4, CORRECT, tiff_peers)
