@@ -65,14 +65,20 @@ def sample_grid(
     block_columns = _blocks(columns, period[1], grid.columns, grid.block)
     values, spoiled = read(block_rows.ravel(), block_columns.ravel())
 
+    def across(by_rows: Array) -> Array:
+        # Adding slices is several times as fast as summing over a short axis.
+        blocks = by_rows.reshape(len(block_rows), *block_columns.shape, -1)
+        return np.asarray(sum(blocks[:, :, column] for column in range(blocks.shape[2])))
+
     def block_sums(array: Array) -> Array:
-        by_rows = array.reshape(*block_rows.shape, -1).sum(axis=1)
-        return np.asarray(by_rows.reshape(len(block_rows), *block_columns.shape, -1).sum(axis=2))
+        return across(array.reshape(*block_rows.shape, -1).sum(axis=1, dtype=np.result_type(array, np.uint8)))
 
     if pattern is None:
         means = block_sums(values) / (block_rows.shape[1] * block_columns.shape[1])
     else:
-        colors = pattern[block_rows.ravel() % period[0]][:, block_columns.ravel() % period[1]]
+        colors = pattern.astype(np.uint8)[block_rows.ravel() % period[0]][
+            :, block_columns.ravel() % period[1]
+        ]
         sums = [block_sums(values * (colors == color)) for color in range(pattern.max() + 1)]
         periods = block_rows.shape[1] * block_columns.shape[1] / pattern.size
         means = np.concatenate(sums, axis=-1) / (np.bincount(pattern.ravel()) * periods)

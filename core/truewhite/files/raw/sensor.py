@@ -124,7 +124,7 @@ class Raw:
         runs = highest[np.arange(len(highest)) // 6 % (1 + len(highest) // 60) == 0]  # whole periods
         rows, columns = self.rows.start + runs, np.array(self.columns)
         values = self.linear(rows, columns)
-        places = np.nonzero(values > 0.9 * _LOWEST_CLIP)
+        places = np.unravel_index(np.flatnonzero(values > 0.9 * _LOWEST_CLIP), values.shape)
         if len(places[0]) < 24:
             return _NEARLY_FULL
         bright = values[places]
