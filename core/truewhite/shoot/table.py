@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -80,7 +81,9 @@ def from_table(jobs: list[Job], table: Path) -> list[Job | Result]:
 
 
 def _light(row: Row) -> Given:
-    row = replace(row, cells=row.cells | {"temperature": row.cells["temperature"].rstrip("Kk ")})
+    # No light has 5.5 K, so in 5,500 the mark parts thousands.
+    kelvin = re.sub(r"^(\d{1,3})[.,](\d{3})$", r"\1\2", row.cells["temperature"].rstrip("Kk "))
+    row = replace(row, cells=row.cells | {"temperature": kelvin})
     temperature, tint = row.number("temperature"), row.number("tint")
     if not (1000 <= temperature <= 100_000 and abs(tint) <= 1000):
         raise TruewhiteError(f"{row.place}: {temperature:g} K with a tint of {tint:g} is no light")

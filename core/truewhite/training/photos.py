@@ -13,6 +13,7 @@ from truewhite.illuminant.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
 from truewhite.illuminant.model import planes_of
 from truewhite.illuminant.sample import GRID
 from truewhite.labelled.sets import Labelled
+from truewhite.training.chance import some, sometimes, uniform
 
 VIEW = 48  # pixels a side; whole samples train no better, and take nearly twice as long
 
@@ -85,20 +86,6 @@ def _patches(count: int) -> Tensor:
     colors = levels * torch.rand(count, 3, *cells).sub(0.5).mul(2 * spread).add(1).clamp(min=0.05)
     fine = functional.interpolate(torch.cat([colors, torch.ones_like(levels)], 1), (2 * VIEW, 2 * VIEW))
     return sometimes(0.5, functional.avg_pool2d(fine, 2), fine[..., ::2, ::2])
-
-
-def uniform(low: float, high: float, *shape: int) -> Tensor:
-    return low + (high - low) * torch.rand(shape)
-
-
-def sometimes(chance: float, then: Tensor, otherwise: Tensor | float) -> Tensor:
-    """Choose for each item of a batch."""
-    return torch.where(torch.rand(len(then), *[1] * (then.dim() - 1)) < chance, then, otherwise)
-
-
-def some(share: float, count: int) -> Tensor:
-    """A random part of a batch, for changes too costly to compute for all of it."""
-    return torch.randperm(count)[: max(1, round(share * count))]
 
 
 def transform(matrices: Tensor, rgb: Tensor) -> Tensor:

@@ -13,17 +13,9 @@ from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz
 from truewhite.illuminant.chroma import MEAN_CAMERA
 from truewhite.illuminant.sample import CLIPPED, DARK, PUREST
+from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES, to_chroma
-from truewhite.training.photos import (
-    Batch,
-    Photos,
-    blobs,
-    keeping_white,
-    some,
-    sometimes,
-    transform,
-    uniform,
-)
+from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform
 
 _CONES = BRADFORD / (BRADFORD @ D65)[:, None]
 _WHITES = np.array([xy_to_xyz(temperature_to_xy(1e6 / mired, 5)) for mired in range(70, 400, 2)])

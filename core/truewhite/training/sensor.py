@@ -7,17 +7,9 @@ import torch
 from torch import Tensor
 
 from truewhite.illuminant.chroma import TYPICAL_DAYLIGHT
+from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES
-from truewhite.training.photos import (
-    Batch,
-    Photos,
-    blobs,
-    keeping_white,
-    some,
-    sometimes,
-    transform,
-    uniform,
-)
+from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform
 
 _LAMPS = torch.tensor(np.loadtxt(Path(__file__).with_name("lamps.csv"), np.float32, delimiter=",")).view(
     -1, 3, 3

@@ -16,6 +16,7 @@ from truewhite.results import Estimate, Result
 
 INTERRUPTED = 130
 _MOST_NAMED = 20
+_STARTED = time.monotonic()  # a series does much of its work before the first result
 _WORDS = {"finished": "already done"}
 
 
@@ -49,7 +50,7 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
     counts: Counter[str] = Counter()
     unsure: list[tuple[float, Path]] = []
     calibrated: set[str] = set()
-    started, without_estimate, status = time.monotonic(), 0, 0
+    without_estimate, status = 0, 0
     try:
         with closing(results), closing(with_progress(results, total)) as shown:
             for result in shown:
@@ -78,7 +79,7 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
         parts.append(f"{len(unsure)} worth a look")
     if status:
         parts.append(f"interrupted with {total - counts.total()} to go")
-    print(f"{', '.join(parts)}, in {time.monotonic() - started:.1f} s", file=sys.stderr)
+    print(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s", file=sys.stderr)
     sys.exit(status or int(counts["failed"] > 0))
 
 

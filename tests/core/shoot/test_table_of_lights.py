@@ -51,7 +51,7 @@ def test_rows_that_are_missing_moved_or_wrong(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         Image.fromarray(encoded(with_cast(scene(), 5000))).save(tmp_path / f"{name}.png")
     (table := tmp_path / "t.csv").write_text(
-        "File;Kelvin;Tint\ncomma.png;5,500;0\nD:\\old\\MOVED.png;3000;0\n"
+        "File;Kelvin;Tint\ncomma.png;5,5;0\nD:\\old\\MOVED.png;3,000;0\n"
         "twice.png;3000;0\ntwice.png;4000;0\nsame.png;3000;0"
     )
     absent, comma, moved, *unclear = truewhite.estimate_files(tmp_path, table=table)
