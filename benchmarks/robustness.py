@@ -17,10 +17,9 @@ from benchmarks.left_out import TEST_SETS, errors, photos_of, without
 from scripts.make_lamps import relightings
 from truewhite.balance.photo import estimate_file, opened
 from truewhite.color import Array
-from truewhite.color.calibration import Calibration
 from truewhite.color.difference import angular_error
 from truewhite.files.raw.sensor import unknown_camera
-from truewhite.illuminant.chroma import MEAN_CAMERA, TYPICAL_DAYLIGHT, to_working_space
+from truewhite.illuminant.chroma import TYPICAL_CAMERA, TYPICAL_DAYLIGHT, to_working_space
 from truewhite.illuminant.estimate import estimate_light
 from truewhite.illuminant.sample import Sample
 from truewhite.labelled.sets import Labelled, sample_thumbnail
@@ -39,14 +38,14 @@ FILES: dict[str, dict[str, Any]] = {
 
 
 def under_lamps(matrices: list[Array]) -> Change:
-    lamps, camera = cycle(matrices), Calibration((TYPICAL_DAYLIGHT[:, None] * MEAN_CAMERA,))
+    lamps = cycle(matrices)
 
     def relight(photo: Labelled) -> tuple[Sample, Array]:
         to_working = to_working_space(photo.sample.calibration, is_sensor=True)
         lamp = TYPICAL_DAYLIGHT[:, None] * next(lamps)
         rgb = photo.sample.rgb @ to_working.T / (to_working @ photo.light) @ lamp.T
         usable = photo.sample.usable & (rgb.min(axis=-1) > 0)
-        return replace(photo.sample, rgb=rgb, usable=usable, calibration=camera), lamp.sum(axis=1)
+        return replace(photo.sample, rgb=rgb, usable=usable, calibration=TYPICAL_CAMERA), lamp.sum(axis=1)
 
     return relight
 

@@ -20,6 +20,7 @@ ERROR_SPREAD = np.array([0.018, 0.005])  # of an estimate's error, for each degr
 MEAN_CAMERA = np.array([[1.7073, -0.4085, -0.1968], [-0.4940, 1.2274, 0.2224], [-0.1473, 0.2525, 0.8152]])
 MEAN_CAMERA /= (MEAN_CAMERA @ D65)[:, None]  # exactly
 TYPICAL_DAYLIGHT = np.array([0.5, 1.0, 0.75])  # D65 as a sensor records it
+TYPICAL_CAMERA = Calibration((TYPICAL_DAYLIGHT[:, None] * MEAN_CAMERA,))
 SUNLIGHT = np.array([0.9568, 1.0, 0.9215])  # D55 in XYZ: the middle of the lights that photos are taken in
 _USUAL_MIXING = 0.5  # the thirteen are all within this distance of their mean
 

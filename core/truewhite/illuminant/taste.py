@@ -7,17 +7,16 @@ from truewhite.color.adaptation import BRADFORD
 from truewhite.color.calibration import D65_TEMPERATURE, Calibration, natural_white
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
 from truewhite.color.xyz import D65
-from truewhite.illuminant.chroma import MEAN_CAMERA, TYPICAL_DAYLIGHT, within_primaries
+from truewhite.illuminant.chroma import TYPICAL_CAMERA, within_primaries
 from truewhite.illuminant.sample import Sample
 from truewhite.settings import Settings
 
 _SUNLIGHT = 5500.0  # the light that has no mood
-_TYPICAL_CAMERA = Calibration((TYPICAL_DAYLIGHT[:, None] * MEAN_CAMERA,))
 
 
 def to_taste(light: Array, sample: Sample, settings: Settings) -> Array:
     """The light to make white: after ambience, then strength, then the offsets."""
-    calibration = _TYPICAL_CAMERA if sample.calibration.is_guess else sample.calibration
+    calibration = TYPICAL_CAMERA if sample.calibration.is_guess else sample.calibration
     if settings.ambience:
         neutral = _SUNLIGHT if sample.is_sensor else D65_TEMPERATURE
         mood = 1e6 / xy_to_temperature(calibration.chromaticity(light))[0] - 1e6 / neutral
