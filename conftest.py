@@ -5,6 +5,7 @@ import pytest
 
 # Looking for doctests would import torch, which only the `train` extra brings.
 collect_ignore = [] if find_spec("torch") else ["core/truewhite/training"]
+collect_ignore.append("tests/hosts/gimp/remote.py")  # it runs inside GIMP
 
 
 @pytest.fixture(autouse=True)

@@ -5,17 +5,17 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from truewhite.balance.highlights import floor_matrix, spare_highlights
 from truewhite.balance.sampling import clip_level
 from truewhite.balance.tiles import for_each, look_up, root_table
 from truewhite.color import Array
 from truewhite.color.adaptation import BRADFORD, adaptation_matrix
+from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Picture
 
 _TILE_PIXELS = 80_000
-_CLIPPING = (0.75, 0.97)  # between these linear levels, a channel goes from sound to clipped
-_BLOWN = (0.86, 0.97)  # and between these in its weakest channel, a pixel goes to blown white
 _NODES = 33
 _Transform = Callable[[Array], Array]
 
@@ -51,11 +51,11 @@ def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
 def _transform(picture: Picture, matrix: Array) -> _Transform:
     """The function from a tile of stored pixels to its new stored colours."""
     encoding, dtype, top = picture.encoding, picture.pixels.dtype, picture.top
-    can_clip = clip_level(picture) == 1
+    can_clip, floor = clip_level(picture) == 1, floor_matrix(matrix, encoding.to_xyz[1])
 
     def balance(linear: Array) -> Array:
         result = cv2.transform(linear, matrix)
-        return _spare_highlights(linear, result) if can_clip else result
+        return spare_highlights(linear, result, floor) if can_clip else result
 
     encode, to_linear = encoding.encode, picture.linear_table
     if encode is not None and to_linear is not None:
@@ -85,28 +85,6 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
     return transform
 
 
-def _spare_highlights(before: Array, after: Array) -> Array:
-    """Undo, in `after`, the tints that balancing gives to clipped colours.
-
-    A clipped channel was really brighter than stored, so it is not turned down below the others. Where all
-    three are clipped the colour is unknown, and the pixel stays as it was.
-    """
-    red, green, blue = cv2.split(before)
-    places = np.flatnonzero(cv2.max(cv2.max(red, green), blue) > _CLIPPING[0])
-    if len(places):
-        old = np.stack([channel.ravel().take(places) for channel in (red, green, blue)])
-        new = after.reshape(-1, 3).take(places, axis=0).T.copy()
-        new += _ramp(old, *_CLIPPING) * np.maximum(np.minimum(old, new.max(axis=0)) - new, 0)
-        new += _ramp(old.min(axis=0), *_BLOWN) * (old - new)
-        for channel, values in zip(after.reshape(-1, 3).T, new, strict=True):
-            channel[places] = values
-    return after
-
-
-def _ramp(values: Array, low: float, high: float) -> Array:
-    return np.asarray(np.clip((values - low) * (1 / (high - low)), 0, 1))
-
-
 def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
     """Scanner profiles only map device values to colours, so solve for the way back on a grid."""
     steps = np.linspace(0, 1, _NODES)
@@ -123,7 +101,8 @@ def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
         normal = slopes @ slopes.swapaxes(1, 2) + 1e-3 * np.eye(3)
         move = np.linalg.solve(normal, slopes @ (wanted - here)[..., None])[..., 0]
         found = np.clip(found + np.clip(move, -0.2, 0.2), 0, 1)
-    found = _spare_highlights(nodes[None] ** 2.2, found[None] ** 2.2)[0] ** (1 / 2.2)
+    floor = floor_matrix(np.diag(np.maximum(found[-1] ** 2.2, 0.01)), SRGB.to_xyz()[1])
+    found = spare_highlights(nodes[None] ** 2.2, found[None] ** 2.2, floor)[0] ** (1 / 2.2)
     slices = (found - nodes).reshape(_NODES**2, _NODES, 3).astype(np.float32)
 
     def convert(values: Array) -> Array:

@@ -6,11 +6,12 @@ from truewhite_hosts.cli.calibrate import calibrate
 from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
 from truewhite_hosts.cli.evaluate import evaluate
+from truewhite_hosts.cli.install import doctor, install, uninstall
 from truewhite_hosts.cli.train import train
 
 
 @click.group(
-    commands=[calibrate, correct, estimate, evaluate, train],
+    commands=[calibrate, correct, doctor, estimate, evaluate, install, train, uninstall],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")

@@ -64,17 +64,20 @@ def test_every_kind_of_curve_reads_as_in_littlecms(curve):
     assert encoding.encode(encoding.decode(above_the_floor)) == pytest.approx(above_the_floor, abs=1e-4)
 
 
-def test_a_scanner_profile_that_only_works_one_way(tmp_path):
+def scanner_profile():
     corners = np.array(list(np.ndindex(2, 2, 2))) @ ADOBE_RGB.to_xyz(D50).T
     curves = np.tile(ADOBE_RGB.curve.decode(np.linspace(0, 1, 1024)) * 65535, 3)
     numbers = np.concatenate([curves, corners.ravel() * 32768, [0, 65535] * 3]).round().astype(">u2")
     table = b"mft2" + struct.pack(">4x4B", 3, 3, 2, 0) + fixed(*np.eye(3).flat) + struct.pack(">HH", 1024, 2)
-    profile = with_tags(write_profile(SRGB), {(b"rXYZ", b"A2B0"): table + numbers.tobytes()}).replace(
+    return with_tags(write_profile(SRGB), {(b"rXYZ", b"A2B0"): table + numbers.tobytes()}).replace(
         b"mntr", b"scnr"
     )
+
+
+def test_a_scanner_profile_that_only_works_one_way(tmp_path):
     pixels = warm(np.uint16, ADOBE_RGB)
     pixels[-1] = 65535
-    tifffile.imwrite(tmp_path / "a.tif", pixels, iccprofile=profile)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, iccprofile=scanner_profile())
     for light in (WARM, {"grey": (0, 0, 16, 16)}):
         result = tifffile.imread(corrected(tmp_path / "a.tif", **light))
         assert difference(decoded(result, ADOBE_RGB)[:-1], scene()[:-1]) < 0.1

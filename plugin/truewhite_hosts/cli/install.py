@@ -1,0 +1,99 @@
+"""truewhite install, uninstall and doctor"""
+
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
+
+import click
+
+from truewhite.errors import TruewhiteError
+from truewhite_hosts.cli.options import command_errors
+from truewhite_hosts.cli.reporting import printable
+
+if TYPE_CHECKING:
+    from truewhite_hosts.placing import Finding
+
+_EDITORS = ("gimp",)
+_EDITOR = click.Choice(_EDITORS, case_sensitive=False)
+_folder_option = click.option(
+    "--folder",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The editor's folder of settings, if it is in no usual place.",
+)
+
+
+class _Editor(Protocol):
+    """What each editor's module `installing` offers."""
+
+    NAME: str
+    NEXT_STEP: str
+
+    def folders(self) -> list[Path]: ...
+
+    def first_start(self) -> None: ...
+
+    def install(self, folder: Path) -> None: ...
+
+    def uninstall(self, folder: Path) -> bool: ...
+
+    def examine(self, folder: Path) -> Iterator["Finding"]: ...
+
+
+def _editor(name: str) -> _Editor:
+    return cast(_Editor, import_module(f"truewhite_hosts.{name}.installing"))
+
+
+@click.command()
+@click.argument("name", metavar="|".join(_EDITORS), type=_EDITOR)
+@_folder_option
+def install(name: str, folder: Path | None) -> None:
+    """Add "Auto Color Constancy" to an editor."""
+    editor = _editor(name)
+    with command_errors():
+        if not folder and not editor.folders():
+            editor.first_start()
+        if not (folders := [folder] if folder else editor.folders()):
+            raise TruewhiteError(f"found no settings of {editor.NAME}: start it once, or give --folder")
+        for each in folders:
+            editor.install(each)
+            click.echo(printable(f"Installed in {each}"))
+    click.echo(editor.NEXT_STEP)
+
+
+@click.command()
+@click.argument("name", metavar="|".join(_EDITORS), type=_EDITOR)
+@_folder_option
+def uninstall(name: str, folder: Path | None) -> None:
+    """Take it out again. Your photos keep their corrections."""
+    editor = _editor(name)
+    with command_errors():
+        cleared = list(filter(editor.uninstall, [folder] if folder else editor.folders()))
+    for line in [f"Removed from {each}" for each in cleared] or [f"It was not installed in {editor.NAME}."]:
+        click.echo(printable(line))
+
+
+@click.command()
+@click.argument("name", metavar=f"[{'|'.join(_EDITORS)}]", type=_EDITOR, required=False)
+@_folder_option
+def doctor(name: str | None, folder: Path | None) -> None:
+    """Check that the editors can reach Truewhite, and say what to do if not."""
+    if folder and not name:
+        raise click.UsageError("--folder needs the editor's name")
+    is_faulty, is_installed = False, False
+    for each in [name] if name else _EDITORS:
+        editor = _editor(each)
+        if not (folders := [folder] if folder else editor.folders()):
+            click.echo(f"{editor.NAME}: found none of its settings")
+        for place in folders:
+            with command_errors():
+                findings = list(editor.examine(place))
+            click.echo(printable(f"{editor.NAME}: {place}"))
+            for finding in findings:
+                click.echo(printable(f"  {'problem: ' * finding.is_fault}{finding.text}"))
+            if not findings:
+                click.echo(f'  not installed: run "truewhite install {each}"')
+            is_faulty |= any(finding.is_fault for finding in findings)
+            is_installed |= bool(findings)
+    sys.exit(is_faulty or (name is not None and not is_installed))

@@ -1,0 +1,1 @@
+"""The plug-in. It runs on GIMP's own Python, which may be 2.7, with only the standard library."""

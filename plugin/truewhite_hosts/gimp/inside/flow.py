@@ -1,0 +1,117 @@
+"""What "Auto Color Constancy" does, in whichever GIMP. A `Layer` is the shim that each version fills in."""
+
+from .core import Failure
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, ContextManager
+
+    from .core import Core
+
+    Choices = dict[str, Any]
+
+TITLE = "Auto Color Constancy"
+MENU = "<Image>/Colors/Auto"
+ONE_CLICK, WITH_OPTIONS = "plug-in-truewhite", "plug-in-truewhite-options"
+LABELS = {ONE_CLICK: TITLE, WITH_OPTIONS: TITLE + " with Options..."}
+BLURB = "Remove the color cast of the light"
+AUTHOR, YEAR = "Truewhite", "2027"
+METHOD = ("method", "_Method", "How to find the light")
+GREY = ("grey", "The selection is _grey", "Take the light from the selection, and correct the whole layer")
+SLIDERS = (  # name, label, help, lowest, highest, default
+    ("strength", "Stre_ngth", "How much of the correction to make", 0.0, 1.0, 1.0),
+    ("ambience", "Keep _ambience", "How much of the light's warmth or blue to keep", 0.0, 1.0, 0.0),
+    (
+        "temperature-offset",
+        "T_emperature offset",
+        "In mired: warms the result, or cools it",
+        -200.0,
+        200.0,
+        0.0,
+    ),
+    ("tint-offset", "_Tint offset", "Turns the result to magenta, or to green", -100.0, 100.0, 0.0),
+)
+NAMES = [METHOD[0]] + [slider[0] for slider in SLIDERS] + [GREY[0]]
+_STRIP = 256  # rows: whole tiles in both versions
+
+
+def choices_of(value_of):
+    # type: (Callable[[str], Any]) -> Choices
+    return {name: value_of(name) for name in NAMES}
+
+
+class Pixels(object):
+    """A rectangle of stored values, in strips."""
+
+    def __init__(self, read, width, height, **description):
+        # type: (Callable[[int, int], bytes], int, int, Any) -> None
+        """`read` is given a first row and a number of rows."""
+        self.strips = [read(top, min(_STRIP, height - top)) for top in range(0, height, _STRIP)]
+        self.description = dict(description, width=width, height=height)
+
+
+class Layer(object):
+    def is_locked(self):
+        # type: () -> bool
+        raise NotImplementedError
+
+    def profile(self):
+        # type: () -> bytes
+        raise NotImplementedError
+
+    def pixels(self):
+        # type: () -> Pixels
+        """What it shows without our filters. Described by `dtype` and `is_linear`."""
+        raise NotImplementedError
+
+    def selection(self):
+        # type: () -> Pixels | None
+        """Within its bounds, described by `dtype`, `left` and `top`. None if there is none."""
+        raise NotImplementedError
+
+    def undo_step(self):
+        # type: () -> ContextManager[None]
+        raise NotImplementedError
+
+    def unselected(self, is_wanted):
+        # type: (bool) -> ContextManager[None]
+        """Sets the selection aside for a while."""
+        raise NotImplementedError
+
+    def carry_out(self, core, choices, found):
+        # type: (Core, Choices, dict[str, Any]) -> None
+        raise NotImplementedError
+
+
+class Balance(object):
+    """One layer, read once. The core keeps its estimates, so other sliders cost no new one."""
+
+    def __init__(self, core, layer):
+        # type: (Core, Layer) -> None
+        if layer.is_locked():
+            raise Failure("The layer's pixels are locked.")
+        self._core, self.layer = core, layer
+        pixels, selection = layer.pixels(), layer.selection()
+        self.has_selection = selection is not None
+        if selection and not selection.strips:
+            raise Failure("The selection lies outside the layer.")
+        core.ask(
+            "open",
+            [[layer.profile()], pixels.strips, selection.strips if selection else []],
+            pixels=pixels.description,
+            selection=selection and selection.description,
+        )
+
+    def find(self, choices):
+        # type: (Choices) -> dict[str, Any]
+        """`light` and `doubt` in words, a `remark` if one is due, and the `filters` that correct it."""
+        if choices.get("grey") and not self.has_selection:
+            raise Failure("Select something grey first.")
+        return self._core.ask("find", choices=choices)[0]
+
+    def apply(self, choices):
+        # type: (Choices) -> dict[str, Any]
+        found = self.find(choices)
+        with self.layer.undo_step(), self.layer.unselected(bool(choices.get("grey"))):
+            self.layer.carry_out(self._core, choices, found)
+        return found

@@ -1,0 +1,148 @@
+"""GIMP 2.10, through gimpfu. It has no filter that lasts, so the core corrects the pixels themselves."""
+
+import sys
+from contextlib import contextmanager
+
+import gimpfu
+from gimpfu import gimp, pdb
+
+from . import flow
+from .core import Core, Failure, installation
+
+MYPY = False
+if MYPY:
+    from typing import Any, Iterator
+
+_DTYPES = {1: "u8", 2: "u16", 3: "u32", 5: "half", 6: "float", 7: "double"}  # by the precision's hundreds
+
+
+class PaintedLayer(flow.Layer):
+    def __init__(self, image, layer):
+        # type: (Any, Any) -> None
+        self.image, self.layer = image, layer
+
+    def is_locked(self):
+        # type: () -> bool
+        return any(pdb.gimp_item_get_lock_content(each) for each in [self.layer] + _leaves(self.layer))
+
+    def profile(self):
+        # type: () -> bytes
+        return bytes(bytearray(pdb.gimp_image_get_effective_color_profile(self.image)[1]))
+
+    def pixels(self):
+        # type: () -> flow.Pixels
+        return self._read(self.layer)
+
+    def _read(self, layer):
+        # type: (Any) -> flow.Pixels
+        precision = pdb.gimp_image_get_precision(self.image)
+        area = 0, 0, layer.width, layer.height
+        return _pixels(layer, area, dtype=_DTYPES[precision // 100], is_linear=precision % 100 == 0)
+
+    def selection(self):
+        # type: () -> flow.Pixels | None
+        if pdb.gimp_selection_is_empty(self.image):
+            return None
+        meets, left, top, width, height = pdb.gimp_drawable_mask_intersect(self.layer)
+        x, y = self.layer.offsets
+        area = left + x, top + y, width, height if meets else 0
+        depth = _DTYPES[pdb.gimp_image_get_precision(self.image) // 100]
+        return _pixels(self.image.selection, area, left=left, top=top, dtype=depth)
+
+    @contextmanager
+    def undo_step(self):
+        # type: () -> Iterator[None]
+        pdb.gimp_image_undo_group_start(self.image)
+        try:
+            yield
+        finally:
+            pdb.gimp_image_undo_group_end(self.image)
+
+    @contextmanager
+    def unselected(self, is_wanted):
+        # type: (bool) -> Iterator[None]
+        if not is_wanted:
+            yield
+            return
+        active, saved = self.image.active_layer, pdb.gimp_selection_save(self.image)
+        pdb.gimp_selection_none(self.image)
+        pdb.gimp_context_push()
+        try:
+            pdb.gimp_context_set_feather(False)
+            yield
+        finally:
+            pdb.gimp_image_select_item(self.image, gimpfu.CHANNEL_OP_REPLACE, saved)
+            pdb.gimp_context_pop()
+            pdb.gimp_image_remove_channel(self.image, saved)
+            self.image.active_layer = active
+
+    def carry_out(self, core, choices, found):
+        # type: (Core, dict[str, Any], dict[str, Any]) -> None
+        layers = _leaves(self.layer) if found["filters"] else []
+        for layer in layers:
+            # The core still has the pixels of a layer that is no group.
+            pixels = None if layer.ID == self.layer.ID else self._read(layer)
+            parts = [[self.profile()], pixels.strips] if pixels else []
+            corrected = core.ask("correct", parts, choices=choices, pixels=pixels and pixels.description)[1][
+                0
+            ]
+            shadow = layer.get_pixel_rgn(0, 0, layer.width, layer.height, True, True)
+            shadow[:, :] = bytes(corrected)
+            layer.flush()
+        for layer in layers:  # only now, so that a failure changes none of them
+            layer.merge_shadow(True)
+            layer.update(0, 0, layer.width, layer.height)
+
+
+def _leaves(layer):
+    # type: (Any) -> list[Any]
+    if not pdb.gimp_item_is_group(layer):
+        return [layer]
+    children = map(gimp.Item.from_id, pdb.gimp_item_get_children(layer)[1])
+    return [leaf for child in children for leaf in _leaves(child)]
+
+
+def _pixels(drawable, area, **description):
+    # type: (Any, tuple[int, int, int, int], Any) -> flow.Pixels
+    x, y, width, height = area
+    region = drawable.get_pixel_rgn(0, 0, drawable.width, drawable.height, False, False)
+    return flow.Pixels(
+        lambda top, rows: region[x : x + width, y + top : y + top + rows], width, height, **description
+    )
+
+
+def _balance(image, drawable, *values):
+    # type: (Any, Any, Any) -> None
+    choices = dict(zip(flow.NAMES, values))
+    if choices:
+        choices["method"] = installation()["methods"][choices["method"]]
+    if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
+        raise Failure("Choose a layer of an RGB image first.")
+    with Core(installation()["python"]) as core:
+        found = flow.Balance(core, PaintedLayer(image, drawable)).apply(choices)
+    # gimpfu's dialog cannot show the light, so the status bar does.
+    words = [found["light"], found["doubt"]] if choices and not found["remark"] else [found["remark"]]
+    if any(words):
+        gimp.message(" ".join(filter(None, words)).encode("utf-8"))
+
+
+def _tell(kind, error, traceback):
+    # type: (type[BaseException], BaseException, Any) -> None
+    """gimpfu would only print it. The line break makes it a dialog."""
+    gimp.message("{} could not run:\n{}".format(flow.TITLE, error))
+
+
+def main():
+    # type: () -> None
+    sys.excepthook = _tell
+    target = [(gimpfu.PF_IMAGE, "image", "Image", None), (gimpfu.PF_DRAWABLE, "drawable", "Layer", None)]
+    options = [(gimpfu.PF_OPTION,) + flow.METHOD[:2] + (0, installation()["methods"])]  # type: list[Any]
+    for name, label, _, lowest, highest, default in flow.SLIDERS:
+        options.append(
+            (gimpfu.PF_SLIDER, name, label, default, (lowest, highest, 0.01 if highest == 1 else 1))
+        )
+    options.append((gimpfu.PF_TOGGLE,) + flow.GREY[:2] + (False,))
+    for name, parameters in ((flow.ONE_CLICK, target), (flow.WITH_OPTIONS, target + options)):
+        about = flow.BLURB, flow.BLURB, flow.AUTHOR, flow.AUTHOR, flow.YEAR
+        gimpfu.register(name, *about + (flow.LABELS[name], "RGB*", parameters, [], _balance, flow.MENU))
+    gimpfu.main()

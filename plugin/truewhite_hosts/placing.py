@@ -1,0 +1,86 @@
+"""Our own folder among an editor's files. A record in it lists what we put there."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from truewhite.errors import TruewhiteError
+from truewhite.files.atomic import atomic_write
+
+RECORD = "installed.json"
+_VERSION = 1
+Files = Mapping[str, bytes]
+"""By their paths within the folder, with forward slashes."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    is_fault: bool = False
+
+
+def with_record(files: Files, **facts: Any) -> Files:
+    # A desktop launcher does not get the shell's PATH, so the editor is told where our Python is.
+    record = {"version": _VERSION, "python": sys.executable, "files": sorted(files), **facts}
+    return {RECORD: json.dumps(record, indent=2).encode(), **files}
+
+
+def read_record(folder: Path) -> dict[str, Any] | None:
+    if not os.path.isfile(path := folder / RECORD):
+        return None
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        if all((folder / name).resolve().is_relative_to(folder.resolve()) for name in record["files"]):
+            return record
+    except OSError as error:
+        raise TruewhiteError(f"{path}: {error.strerror}") from error
+    except (ValueError, LookupError, TypeError):
+        pass
+    raise TruewhiteError(f"{path} is damaged; delete its folder and install again")
+
+
+def place(folder: Path, files: Files) -> None:
+    ours = [RECORD, *record["files"]] if (record := read_record(folder)) else []
+    for name in files:
+        if name not in ours and os.path.lexists(folder / name):
+            raise TruewhiteError(f"{folder / name} is not ours, so it is left alone")
+    _delete(folder, [name for name in ours if name not in files])
+    for name, content in files.items():  # the record first, so that a broken-off run can be repeated
+        with atomic_write(folder / name, overwrite=True) as file:
+            file.write(content)
+            if content.startswith(b"#!"):
+                Path(file.name).chmod(0o755)
+
+
+def remove(folder: Path) -> bool:
+    """Says whether there was anything of ours."""
+    if record := read_record(folder):
+        _delete(folder, [*record["files"], RECORD])
+    return record is not None
+
+
+def _delete(folder: Path, names: list[str]) -> None:
+    for path in (folder / name for name in names):
+        cache = path.with_name("__pycache__")
+        compiled = (
+            [path.with_suffix(".pyc"), *cache.glob(f"{path.stem}.*.pyc")] if path.suffix == ".py" else []
+        )
+        try:
+            for each in (path, *compiled):
+                each.unlink(missing_ok=True)
+        except OSError as error:
+            raise TruewhiteError(f"cannot remove {path}: {error.strerror}") from error
+        for emptied in (cache, path.parent):
+            with suppress(OSError):
+                emptied.rmdir()
+
+
+def is_current(folder: Path, files: Files) -> bool:
+    return all(
+        os.path.isfile(folder / name) and (folder / name).read_bytes() == files[name] for name in files
+    )

@@ -1,0 +1,52 @@
+"""The real editors, as scripts/set_up_hosts.sh builds them."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+HOSTS = Path(os.environ.get("TRUEWHITE_HOSTS", "/opt/truewhite-hosts"))
+OLD, NEW = "bookworm", "trixie"
+ON_A_SCREEN = [
+    "NO_AT_BRIDGE=1",
+    "xvfb-run",
+    "-a",
+    "-s",
+    "-screen 0 1400x900x24",
+    "sh",
+    "-c",
+    'openbox & exec "$@"',
+    "screen",
+]
+
+
+def command_in(release, home, *command):
+    if not (HOSTS / release / "ready").exists():
+        # Where the editors are named, as in CI, their tests must run.
+        give_up = pytest.fail if "TRUEWHITE_HOSTS" in os.environ else pytest.skip
+        give_up("the editors are not set up: run scripts/set_up_hosts.sh")
+    return [str(word) for word in (ROOT / "scripts/in_host.sh", release, home, *command)]
+
+
+def run_in(release, home, *command, check=True):
+    result = subprocess.run(command_in(release, home, *command), capture_output=True, text=True, timeout=300)
+    assert not check or result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+@contextmanager
+def running_in(release, home, *command):
+    """An editor in the background. What it prints goes to the file `log`."""
+    with (home / "log").open("wb") as log:
+        process = subprocess.Popen(
+            command_in(release, home, *command), stdout=log, stderr=log, process_group=0
+        )
+    try:
+        yield process
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

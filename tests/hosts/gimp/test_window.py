@@ -1,0 +1,78 @@
+"""The plug-in in real GIMP windows, driven by keys."""
+
+import time
+
+import numpy as np
+import pytest
+import tifffile
+
+from tests.editors import NEW, OLD
+from tests.helpers import SAMPLES
+from tests.hosts.gimp.driving import started
+
+
+def opened(gimp):
+    (gimp.home / "a.jpg").write_bytes((SAMPLES / "astronaut_fluorescent.jpg").read_bytes())
+    gimp("image = load('a.jpg')\nshow(image)")
+    gimp.focus("512x512")
+    return pixels(gimp)
+
+
+def pixels(gimp):
+    gimp("export(image, 'b.tif')")
+    return tifffile.imread(gimp.home / "b.tif")[..., :3].astype(int)
+
+
+def soon(condition):
+    deadline = time.monotonic() + 40
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+
+
+@pytest.mark.parametrize("release", [OLD, NEW])
+def test_each_run_is_one_step_to_undo(release, tmp_path):
+    with started(release, tmp_path, has_window=True) as gimp:
+        original = opened(gimp)
+        gimp("assert not balance(image)")
+        first = pixels(gimp)
+        gimp("select(image, 0, 0, 99, 99)\nassert not balance(image, grey=True)")
+        assert np.abs(first - original).mean() > 3 and np.abs(pixels(gimp) - first).mean() > 1
+        gimp.keys("ctrl+z")
+        soon(lambda: np.array_equal(pixels(gimp), first))
+        gimp.keys("ctrl+z ctrl+z")  # the selection, and the first run
+        soon(lambda: np.array_equal(pixels(gimp), original))
+
+
+def test_the_dialog_previews_cancels_and_remembers(tmp_path):
+    def count():
+        return len(gimp("result = filters(layers(image)[0])"))
+
+    def open_dialog():
+        gimp.choose("Auto Color Constancy with")
+        gimp.focus("^Auto Color Constancy$")
+        soon(count)
+
+    with started(NEW, tmp_path, has_window=True) as gimp:
+        original = opened(gimp)
+        open_dialog()
+        full = pixels(gimp)
+        assert np.abs(full - original).mean() > 3
+        gimp.keys("Escape")
+        soon(lambda: count() == 0)
+
+        gimp.focus("512x512")
+        open_dialog()
+        gimp.keys("alt+n ctrl+a period 5 Tab")
+        soon(lambda: 0.3 < np.abs(pixels(gimp) - original).mean() / np.abs(full - original).mean() < 0.7)
+        half = pixels(gimp)
+        gimp.keys("alt+o")
+        gimp.focus("512x512")
+        time.sleep(1)
+        assert np.array_equal(pixels(gimp), half)
+        gimp.keys("ctrl+z")
+        soon(lambda: count() == 0)
+
+        open_dialog()
+        soon(lambda: np.array_equal(pixels(gimp), half))
+        assert "Traceback" not in gimp.log
