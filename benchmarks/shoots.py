@@ -27,11 +27,10 @@ def shots_of(photos: Sequence[Labelled], settings: Settings) -> list[Shot]:
         Shot(
             Path(f"{number}.raw"),
             estimate_light(photo.sample, settings),
-            Capture(
-                photo.camera, None, True, None, [photo.sample.calibration.matrix().tolist()], [6504], False
-            ),
+            Capture(photo.camera, None, True, None, [matrix], [6504], False, matrix, 1),
         )
         for number, photo in enumerate(photos)
+        for matrix in [photo.sample.calibration.matrix().tolist()]
     ]
 
 

@@ -1,18 +1,50 @@
-"""Write the CIE table that the core ships: python -m scripts.make_tables"""
+"""Write the CIE tables that the core ships: python -m scripts.make_tables"""
 
 from pathlib import Path
 
 import colour
 import numpy as np
 
-TABLE = Path(__file__).parents[1] / "core/truewhite/color/cie1931.csv"
+from truewhite.color import Array
+from truewhite.color.locus import LAST_BLACK_BODY
+
+FOLDER = Path(__file__).parents[1] / "core/truewhite/color"
+
+
+def _save(name: str, rows: Array, header: str) -> None:
+    np.savetxt(
+        FOLDER / name, rows, fmt="%.7g", delimiter=",", header=f"{header} Written by scripts/make_tables.py."
+    )
+
+
+def _light(kelvin: float) -> Array:
+    shape = colour.SpectralShape(360, 830, 5)
+    if kelvin <= LAST_BLACK_BODY:
+        spectrum = colour.sd_blackbody(kelvin, shape)
+    else:
+        x = colour.temperature.CCT_to_xy_CIE_D(min(kelvin, 25000))[0]
+        if kelvin > 25000:  # past the CIE's range, RawTherapee carries its formula on, and adds a slope
+            x = np.polyval([-2.0064e9, 1.9018e6, 247.48, 0.23704], 1 / kelvin) - (kelvin - 25000) * 1e-6
+        xy = [x, np.polyval([-3, 2.87, -0.275], x)]
+        spectrum = colour.sd_CIE_illuminant_D_series(np.array(xy), M1_M2_rounding=False)
+    observer = colour.MSDS_CMFS["CIE 1964 10 Degree Standard Observer"]
+    # RawTherapee's copy lacks the row for 560 nm, so the later ones come a step early.
+    wavelengths = shape.wavelengths[:-1]
+    xyz = spectrum[wavelengths] @ observer[wavelengths + 5 * (wavelengths >= 560)]
+    return np.array([kelvin, *xyz[:2] / xyz.sum()])
 
 
 def main() -> None:
     observer = colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"]
     rows = np.column_stack([observer.wavelengths, observer.values])[::2]
-    header = "CIE 1931 2-degree observer (CIE 15:2004): nm, x, y, z. Written by scripts/make_tables.py."
-    np.savetxt(TABLE, rows, fmt="%.7g", delimiter=",", header=header)
+    _save("cie1931.csv", rows, "CIE 1931 2-degree observer (CIE 15:2004): nm, x, y, z.")
+    kelvins = [*np.geomspace(1500, 4000, 36), *np.geomspace(4001, 25000, 32), *range(30000, 60001, 5000)]
+    rows = np.array([_light(round(kelvin)) for kelvin in kelvins])
+    _save(
+        "locus.csv",
+        rows,
+        "Black bodies, then daylight, in RawTherapee's 10-degree observer: kelvin, x, y.",
+    )
 
 
 if __name__ == "__main__":

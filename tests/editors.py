@@ -3,8 +3,10 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -50,3 +52,25 @@ def running_in(release, home, *command):
     finally:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+class Remote:
+    """An editor that runs the code in the file `question`, and leaves the file `answer`."""
+
+    def __init__(self, release, home):
+        self.release, self.home, self.process = release, home, None
+
+    def ask(self, code):
+        (self.home / "asking").write_text(dedent(code))
+        (self.home / "asking").rename(self.home / "question")
+        answer, deadline = self.home / "answer", time.monotonic() + 90
+        while not answer.exists():
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log[-3000:]
+            time.sleep(0.01)
+        text = answer.read_text()
+        answer.unlink()
+        return text
+
+    @property
+    def log(self):
+        return (self.home / "log").read_text(errors="replace")

@@ -40,7 +40,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Capture:
-    """What a shoot needs to know of a photo besides its light."""
+    """What a shoot or an editor needs to know of a photo besides its light."""
 
     camera: str
     time: float | None  # seconds
@@ -49,9 +49,11 @@ class Capture:
     matrices: list[list[list[float]]]  # these three are those of its Calibration
     temperatures: list[float]
     is_guess: bool
+    model_matrix: list[list[float]]  # to its three or four colours in daylight, less any tuning for the body
+    gamma: float  # of its stored values around middle grey
 
 
-Status = Literal["estimated", "corrected", "finished", "skipped", "failed"]
+Status = Literal["estimated", "corrected", "written", "finished", "skipped", "failed"]
 
 
 @dataclass(frozen=True)

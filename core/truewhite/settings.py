@@ -107,6 +107,7 @@ class Shoot:
 
     series: str | None = None
     reference: str | os.PathLike[str] | None = None
+    reference_method: str | None = None  # how its light is found, if not from a chart or card
     table: str | os.PathLike[str] | None = None  # from `truewhite estimate --csv`
     report: str | os.PathLike[str] | None = None
 

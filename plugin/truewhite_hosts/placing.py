@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +80,14 @@ def _delete(folder: Path, names: list[str]) -> None:
                 emptied.rmdir()
 
 
-def is_current(folder: Path, files: Files) -> bool:
-    return all(
-        os.path.isfile(folder / name) and (folder / name).read_bytes() == files[name] for name in files
-    )
+def currency(folder: Path, files: Files, editor: str) -> Finding:
+    if all(os.path.isfile(folder / name) and (folder / name).read_bytes() == files[name] for name in files):
+        return Finding("it is installed")
+    return Finding(f'it is from another copy of Truewhite: run "truewhite install {editor}"', is_fault=True)
+
+
+def flatpak_trouble(folder: Path) -> Iterator[Finding]:
+    if folder.is_relative_to(Path.home() / ".var/app") and Path(sys.base_prefix).is_relative_to("/usr"):
+        yield Finding(
+            "Flatpak hides the system's Python: install with one in your home folder", is_fault=True
+        )

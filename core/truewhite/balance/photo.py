@@ -28,6 +28,7 @@ from truewhite.settings import Settings
 Watcher = Callable[[Raw | Picture, Estimate], None]
 """Shown each photo and its estimate, before the photo is changed."""
 _ONE_BLOCK = Grid(1, 1)
+_AROUND_MIDDLE_GREY = np.array([0.35, 0.55])
 
 
 class _Format(Protocol):
@@ -108,8 +109,27 @@ def capture_of(photo: Raw | Picture, source: Source) -> Capture:
     sample = sample_photo(photo, grid=_ONE_BLOCK)
     as_shot, calibration = None if sample.as_shot is None else sample.as_shot.tolist(), sample.calibration
     matrices, temperatures = np.array(calibration.matrices).tolist(), list(calibration.temperatures)
+    if isinstance(photo, Raw):
+        model, gamma = (photo.of_model or photo.sensor).matrix(), 1.0
+    else:
+        dark, bright = photo.encoding.decode(_AROUND_MIDDLE_GREY.repeat(3).reshape(2, 3))[:, 1]
+        model, gamma = (
+            calibration.matrix(),
+            float(np.log(bright / dark) / np.diff(np.log(_AROUND_MIDDLE_GREY))[0])
+            if bright > dark > 0
+            else 1.0,
+        )
+    camera, time = camera_and_time(source.data)
     return Capture(
-        *camera_and_time(source.data), sample.is_sensor, as_shot, matrices, temperatures, calibration.is_guess
+        camera,
+        time,
+        sample.is_sensor,
+        as_shot,
+        matrices,
+        temperatures,
+        calibration.is_guess,
+        model.tolist(),
+        gamma,
     )
 
 

@@ -87,9 +87,12 @@ def _fitted(picture: Picture, on_xyz: Array) -> Array:
     height, width = picture.shape
     stored = picture.scaled(picture.pixels[:: 1 + height // 64, :: 1 + width // 64])[0].reshape(-1, 3)
     corners = 0.3 + 0.3 * np.array(list(np.ndindex(2, 2, 2)))  # in case the picture has too few colours
-    stored = np.vstack([stored[(stored.max(axis=1) < 0.8) & (stored.min(axis=1) > 0.05)], corners])
+    stored = np.vstack([stored[stored.max(axis=1) < 0.9], corners])
     probe = replace(picture, pixels=stored[None].astype(np.float32), top=1, alpha=None)
     adapt(probe, on_xyz)
     before, after = SRGB.curve.decode(stored), SRGB.curve.decode(probe.pixels[0])
-    weights = before.mean(axis=1, keepdims=True) ** -0.6  # the eye sees more of an error in the shadows
-    return np.asarray(np.linalg.lstsq(before * weights, after * weights)[0].T)
+    # The eye sees more of an error in the shadows, and none shows in a channel that is cut off.
+    weights = (after + 0.01) ** -0.6 * (after > 0) * (after < 1)
+    return np.array(
+        [np.linalg.lstsq(before * w[:, None], y * w)[0] for y, w in zip(after.T, weights.T, strict=True)]
+    )

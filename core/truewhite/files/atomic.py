@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,6 +30,19 @@ def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             part.unlink()
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    """For a file that we add to: a link stays a link, and the permissions stay."""
+    real = Path(os.path.realpath(path))
+    mode = stat.S_IMODE(real.stat().st_mode) if os.path.isfile(real) else None
+    if mode is not None and not mode & stat.S_IWUSR:
+        raise TruewhiteError(f"cannot write {path}: it is read-only")
+    with atomic_write(real, overwrite=mode is not None) as file:
+        file.write(content)
+        if mode is not None:
+            with suppress(OSError):  # a memory card has none
+                Path(file.name).chmod(mode)
 
 
 def _rename_if_free(part: Path, path: Path) -> None:

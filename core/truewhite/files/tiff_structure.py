@@ -13,7 +13,7 @@ from truewhite.files.source import Buffer, Truncated
 
 PLAIN_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 MAX_DIRECTORIES = 20_000
-SHORT, LONG, LONG8 = 3, 4, 16
+BYTE, SHORT, LONG, LONG8 = 1, 3, 4, 16
 _FORMATS = dict(zip((*range(1, 14), 16, 17, 18), "B B H I II b B h i ii f d I Q q Q".split(), strict=True))
 
 Span = tuple[int, int]  # start, and one past the end
@@ -46,6 +46,7 @@ class Tag(IntEnum):
     YCBCR_SUBSAMPLING = 530
     YCBCR_POSITIONING = 531
     REFERENCE_BLACK_WHITE = 532
+    XMP = 700
     EXIF = 34665
     ICC = 34675
     PHOTOSHOP_LAYERS = 37724

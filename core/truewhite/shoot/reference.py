@@ -12,11 +12,15 @@ from truewhite.shoot.surveyed import may_be_paired, raw_files_of_jpegs, shots_am
 Survey = Callable[[Sequence[Path], Settings], list[Result]]
 
 
-def light_of_reference(reference: Path, settings: Settings, survey: Survey) -> Given:
+def light_of_reference(
+    reference: Path, settings: Settings, survey: Survey, method: str | None = None
+) -> Given:
     """From the grey rectangle of `settings`, or else the chart or card in the photo."""
     if settings.temperature is not None or settings.method not in ("auto", "chart"):
         raise UsageError("a reference photo takes the place of a method or a temperature")
-    [result] = survey([reference], Settings(grey=settings.grey) if settings.grey else Settings("chart"))
+    [result] = survey(
+        [reference], Settings(grey=settings.grey) if settings.grey else Settings(method or "chart")
+    )
     if not (shots := shots_among([result])):
         raise TruewhiteError(f"{reference}: {result.message}")
     own = shots[0].own
@@ -24,8 +28,10 @@ def light_of_reference(reference: Path, settings: Settings, survey: Survey) -> G
     return Given("reference", light, cast, shots[0].kind)
 
 
-def from_reference(jobs: list[Job], reference: Path, settings: Settings, survey: Survey) -> list[Job]:
-    given = light_of_reference(reference, settings, survey)
+def from_reference(
+    jobs: list[Job], reference: Path, settings: Settings, survey: Survey, method: str | None
+) -> list[Job]:
+    given = light_of_reference(reference, settings, survey, method)
     paired = may_be_paired([job.path for job in jobs]) if given.light else []
     raws = raw_files_of_jpegs(shots_among(survey(paired, Settings("as-shot"))))
     return [

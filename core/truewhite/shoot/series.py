@@ -37,7 +37,7 @@ def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | 
         if job.output or job.with_previews:
             planned.append(job)
         else:  # no need to decode it again
-            planned.append(Result(job.path, "estimated", shots[job.path].estimate(job.settings)))
+            planned.append(replace(result, estimate=shots[job.path].estimate(job.settings), message=None))
     return planned
 
 

@@ -52,11 +52,9 @@ class Session:
         self, paths: Sequence[Path], output: Path | None = None, overwrite: bool = False
     ) -> list[Job | Result]:
         """Without an output, the photos are only estimated. A series has them all read here already."""
-        if self.settings.is_auto and self.settings.calibration:
-            read_cameras()  # if it is damaged, say so once and not for each photo
         if output is None:
-            return plan_estimates(paths, self.settings, self._prepare)
-        return plan_corrections(paths, output, self.settings, overwrite, self._prepare)
+            return plan_estimates(paths, self.settings, self.prepare)
+        return plan_corrections(paths, output, self.settings, overwrite, self.prepare)
 
     def run(self, plan: Sequence[Job | Result]) -> Generator[Result, None, None]:
         if self.shoot.report is None:
@@ -78,7 +76,10 @@ class Session:
         ) as results:
             return list(self.progress(results, len(paths)))
 
-    def _prepare(self, jobs: list[Job]) -> Sequence[Job | Result]:
+    def prepare(self, jobs: list[Job]) -> Sequence[Job | Result]:
+        """Settle the lights that the photos share."""
+        if self.settings.is_auto and self.settings.calibration:
+            read_cameras()  # if it is damaged, say so once and not for each photo
         shoot = self.shoot
         if shoot.report is not None:
             from truewhite.shoot.report import check_report
@@ -92,7 +93,9 @@ class Session:
         if shoot.reference is not None:
             from truewhite.shoot.reference import from_reference
 
-            return from_reference(jobs, Path(shoot.reference), self.settings, self.survey)
+            return from_reference(
+                jobs, Path(shoot.reference), self.settings, self.survey, shoot.reference_method
+            )
         if shoot.series is not None:
             from truewhite.shoot.series import as_series
 

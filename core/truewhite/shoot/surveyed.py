@@ -10,11 +10,11 @@ import numpy as np
 
 from truewhite.batch.jobs import Job
 from truewhite.color import Array
-from truewhite.color.calibration import Calibration
 from truewhite.color.xyz import xyz_to_xy
 from truewhite.files.kinds import SUFFIXES
 from truewhite.illuminant.estimate import estimate_light, kind_of_file
 from truewhite.illuminant.sample import Sample
+from truewhite.illuminant.terms import calibration_of
 from truewhite.results import Capture, Estimate, Result
 from truewhite.settings import Chromaticity, Given, Settings
 
@@ -34,9 +34,7 @@ class Shot:
     @cached_property
     def _sample(self) -> Sample:
         capture = self.capture
-        calibration = Calibration(
-            tuple(np.array(capture.matrices)), tuple(capture.temperatures), capture.is_guess
-        )
+        calibration = calibration_of(capture)
         as_shot = None if capture.as_shot is None else np.array(capture.as_shot)
         return Sample(np.empty((0, 0, 3)), np.empty((0, 0), bool), calibration, as_shot, capture.is_sensor)
 

@@ -15,7 +15,7 @@ from truewhite_hosts.cli.reporting import printable
 if TYPE_CHECKING:
     from truewhite_hosts.placing import Finding
 
-_EDITORS = ("gimp",)
+_EDITORS = ("gimp", "darktable")
 _EDITOR = click.Choice(_EDITORS, case_sensitive=False)
 _folder_option = click.option(
     "--folder",

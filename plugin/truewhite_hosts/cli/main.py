@@ -7,11 +7,13 @@ from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
 from truewhite_hosts.cli.evaluate import evaluate
 from truewhite_hosts.cli.install import doctor, install, uninstall
+from truewhite_hosts.cli.sidecar import sidecar
+from truewhite_hosts.cli.style import style
 from truewhite_hosts.cli.train import train
 
 
 @click.group(
-    commands=[calibrate, correct, doctor, estimate, evaluate, install, train, uninstall],
+    commands=[calibrate, correct, doctor, estimate, evaluate, install, sidecar, style, train, uninstall],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")

@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +48,13 @@ sets_argument = click.argument(
     "sets", metavar="SET...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
 
-_SHARED = (
-    click.argument(
-        "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-    ),
+workflow_option = click.option(
+    "--workflow",
+    **choice(("any", "modern")),
+    help="For darktable: `modern` uses color calibration, and needs darktable 4.4 or newer.",
+)
+
+_LIGHT = (
     click.option("--method", **choice(METHODS), help="How to find the light."),
     model_option,
     calibration_option,
@@ -59,6 +63,21 @@ _SHARED = (
         "--tint", type=float, help="With --temperature: -150 (a magenta light) to 150 (a green one)."
     ),
     grey_option,
+    click.option("--strength", default=1.0, metavar="0..1", help="How much of the correction to make."),
+    click.option(
+        "--ambience", default=0.0, metavar="0..1", help="How much of a light's warmth or blue to keep."
+    ),
+    click.option(
+        "--temperature-offset", default=0.0, metavar="MIRED", help="Warm the result, or cool it if negative."
+    ),
+    click.option(
+        "--tint-offset", default=0.0, metavar="N", help="Turn it to magenta, or to green if negative."
+    ),
+)
+_BATCH = (
+    click.argument(
+        "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+    ),
     click.option(
         "--series",
         type=click.Choice(SERIES, case_sensitive=False),
@@ -77,16 +96,6 @@ _SHARED = (
         metavar="CSV",
         help="Take the lights from a table like that of `estimate --csv`.",
     ),
-    click.option("--strength", default=1.0, metavar="0..1", help="How much of the correction to make."),
-    click.option(
-        "--ambience", default=0.0, metavar="0..1", help="How much of a light's warmth or blue to keep."
-    ),
-    click.option(
-        "--temperature-offset", default=0.0, metavar="MIRED", help="Warm the result, or cool it if negative."
-    ),
-    click.option(
-        "--tint-offset", default=0.0, metavar="N", help="Turn it to magenta, or to green if negative."
-    ),
     click.option(
         "--report",
         type=click.Path(path_type=Path),
@@ -104,10 +113,12 @@ _SHARED = (
 )
 
 
+def light_options(command: Command) -> Command:
+    return reduce(lambda wrapped, option: option(wrapped), reversed(_LIGHT), command)
+
+
 def batch_options(command: Command) -> Command:
-    for option in reversed(_SHARED):
-        command = option(command)
-    return command
+    return light_options(reduce(lambda wrapped, option: option(wrapped), reversed(_BATCH), command))
 
 
 @contextmanager

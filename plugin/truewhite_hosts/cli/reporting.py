@@ -43,8 +43,13 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
-def report(results: Generator[Result, None, None], total: int, row: Callable[[Result], str | None]) -> None:
-    """Run a batch to its end, and exit with its status."""
+def report(
+    results: Generator[Result, None, None],
+    total: int,
+    row: Callable[[Result], str | None],
+    advice: str | None = None,
+) -> None:
+    """Run a batch to its end, and exit with its status. `advice` is for those who have got sidecars."""
     if total == 0:
         raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
     counts: Counter[str] = Counter()
@@ -70,8 +75,10 @@ def report(results: Generator[Result, None, None], total: int, row: Callable[[Re
 
     for camera in sorted(calibrated):
         print(printable(f"note: used the calibration of {camera}"), file=sys.stderr)
+    if advice and counts["written"]:
+        print(f"note: {advice}", file=sys.stderr)
     _name_the_unsure(unsure)
-    order = ("corrected", "estimated", "finished", "skipped", "failed")
+    order = ("corrected", "written", "estimated", "finished", "skipped", "failed")
     parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
     if without_estimate:
         parts[0] += f" ({without_estimate} without the white balance asked for: see the notes)"

@@ -62,17 +62,9 @@ def uninstall(folder: Path) -> bool:
 def examine(folder: Path) -> Iterator[Finding]:
     if (record := placing.read_record(_home(folder))) is None:
         return
-    if placing.is_current(_home(folder), _files(folder)):
-        yield Finding("the plug-in is installed")
-    else:
-        yield Finding(
-            'the plug-in is from another copy of Truewhite: run "truewhite install gimp"', is_fault=True
-        )
+    yield placing.currency(_home(folder), _files(folder), "gimp")
     yield _ask_core(record["python"])
-    if folder.is_relative_to(Path.home() / _FLATPAK) and Path(sys.base_prefix).is_relative_to("/usr"):
-        yield Finding(
-            "Flatpak hides the system's Python: install with one in your home folder", is_fault=True
-        )
+    yield from placing.flatpak_trouble(folder)
     if ONE_CLICK not in _text(folder / "pluginrc"):
         needs = "; 2.10 needs Python-Fu, which Debian and Ubuntu leave out" if _is_old(folder) else ""
         yield Finding(f"GIMP has not loaded it yet: restart GIMP{needs}")

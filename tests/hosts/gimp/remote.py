@@ -26,6 +26,7 @@ if sys.version_info[0] == 2:
             pdb[name](image, layer, *[dict(defaults, **options)[each] for each in order if options])
         except RuntimeError as error:
             return str(error)
+        gimp.displays_flush()
 
     def export(image, path):
         copy = pdb.gimp_image_duplicate(image)
@@ -52,6 +53,7 @@ if sys.version_info[0] == 2:
         return group
 
     def show(image):
+        image.enable_undo()
         gimp.Display(image)
         gimp.displays_flush()
 
@@ -107,6 +109,7 @@ else:
         return group
 
     def show(image):
+        image.undo_enable()
         Gimp.Display.new(image)
         Gimp.displays_flush()
 

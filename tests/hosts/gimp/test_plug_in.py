@@ -167,15 +167,16 @@ def test_a_feathered_selection_has_no_halo(gimp):
 @pytest.mark.parametrize("precision", ["", "convert(image, 'float-linear')"])
 def test_a_grey_selection_corrects_the_whole_layer_and_stays(gimp, precision):
     original = photo(gimp, np.uint16, linear=scene())
-    code = f"{precision}\nselect(image, 1, 1, 2, 2)\nselect(image, 13, 13, 2, 2)\nassert not balance(image, grey=True)"
-    result = after(gimp, code)
+    corners = "select(image, 1, 1, 2, 2)\nselect(image, 13, 13, 2, 2)"
+    result = after(gimp, f"{precision}\n{corners}\nassert not balance(image, grey=True)")
     assert_matches(result, lab(corrected(original, grey=(0, 0, 16, 16))), original)
     assert gimp("result = selected(image)") == [1, 1, 15, 15]
 
 
 def test_a_layer_away_from_the_corner(gimp):
     photo(gimp, linear=scene())
-    code = "layers(image)[0].set_offsets(40, 30)\nselect(image, 42, 32, 12, 12)\nassert not balance(image, grey=True)"
+    code = "layers(image)[0].set_offsets(40, 30)\nselect(image, 42, 32, 12, 12)\n"
+    code += "assert not balance(image, grey=True)"
     assert after(gimp, f"{code}\nlayers(image)[0].set_offsets(0, 0)")[8, 8, 1:] == pytest.approx(
         [0, 0], abs=0.6
     )

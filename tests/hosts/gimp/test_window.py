@@ -24,7 +24,7 @@ def pixels(gimp):
 
 
 def soon(condition):
-    deadline = time.monotonic() + 40
+    deadline = time.monotonic() + 20
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.3)
@@ -38,8 +38,10 @@ def test_each_run_is_one_step_to_undo(release, tmp_path):
         first = pixels(gimp)
         gimp("select(image, 0, 0, 99, 99)\nassert not balance(image, grey=True)")
         assert np.abs(first - original).mean() > 3 and np.abs(pixels(gimp) - first).mean() > 1
+        gimp.focus("512x512")
         gimp.keys("ctrl+z")
         soon(lambda: np.array_equal(pixels(gimp), first))
+        gimp.focus("512x512")
         gimp.keys("ctrl+z ctrl+z")  # the selection, and the first run
         soon(lambda: np.array_equal(pixels(gimp), original))
 
@@ -48,8 +50,13 @@ def test_the_dialog_previews_cancels_and_remembers(tmp_path):
     def count():
         return len(gimp("result = filters(layers(image)[0])"))
 
+    def press(keys):
+        gimp.focus("^Auto Color Constancy$")
+        gimp.keys(keys)
+
     def open_dialog():
-        gimp.choose("Auto Color Constancy with")
+        gimp.focus("512x512")
+        gimp.keys("F7")
         gimp.focus("^Auto Color Constancy$")
         soon(count)
 
@@ -58,18 +65,17 @@ def test_the_dialog_previews_cancels_and_remembers(tmp_path):
         open_dialog()
         full = pixels(gimp)
         assert np.abs(full - original).mean() > 3
-        gimp.keys("Escape")
+        press("Escape")
         soon(lambda: count() == 0)
 
-        gimp.focus("512x512")
         open_dialog()
-        gimp.keys("alt+n ctrl+a period 5 Tab")
+        press("alt+n ctrl+a period 5 Tab")
         soon(lambda: 0.3 < np.abs(pixels(gimp) - original).mean() / np.abs(full - original).mean() < 0.7)
         half = pixels(gimp)
-        gimp.keys("alt+o")
-        gimp.focus("512x512")
-        time.sleep(1)
+        press("alt+o")
+        time.sleep(2)
         assert np.array_equal(pixels(gimp), half)
+        gimp.focus("512x512")
         gimp.keys("ctrl+z")
         soon(lambda: count() == 0)
 

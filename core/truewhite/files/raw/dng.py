@@ -184,6 +184,7 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         black_by_row=by_row,
         black_by_column=by_column,
         opcodes=opcodes.parse(main.value(DngTag.OPCODES_2), main.value(DngTag.OPCODES_3), data.shape),
+        of_model=_calibration(first, colors, is_tuned=False),
     )
 
 
@@ -198,9 +199,9 @@ def _pattern(main: Directory) -> Array:
     return one_period(pattern)
 
 
-def _calibration(first: Directory, colors: int) -> Calibration:
+def _calibration(first: Directory, colors: int, is_tuned: bool = True) -> Calibration:
     balance = np.array(first.numbers(DngTag.ANALOG_BALANCE))
-    balance = balance if len(balance) == colors and balance.min() > 0 else np.ones(colors)
+    balance = balance if is_tuned and len(balance) == colors and balance.min() > 0 else np.ones(colors)
     is_same_reference = first.value(DngTag.CAMERA_SIGNATURE) == first.value(DngTag.PROFILE_SIGNATURE)
     matrices: dict[float, Array] = {}
     for which in (0, 1):
@@ -210,7 +211,7 @@ def _calibration(first: Directory, colors: int) -> Calibration:
         if matrix.size != 3 * colors:
             continue
         matrix = matrix.reshape(colors, 3)
-        if body.size == colors**2 and body.any() and is_same_reference:
+        if is_tuned and body.size == colors**2 and body.any() and is_same_reference:
             matrix = body.reshape(colors, colors) @ matrix
         if np.linalg.matrix_rank(matrix) == 3:
             code = first.integer(DngTag.ILLUMINANT + which)

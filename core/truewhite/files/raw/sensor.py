@@ -56,6 +56,7 @@ class Raw:
     black_by_row: Array | None = None
     black_by_column: Array | None = None
     opcodes: Opcodes = field(default_factory=Opcodes)
+    of_model: Calibration | None = None  # `sensor` without a DNG's tuning for the single body
 
     @property
     def stretch(self) -> tuple[float, float]:

@@ -122,7 +122,7 @@ def _balance(image, drawable, *values):
         found = flow.Balance(core, PaintedLayer(image, drawable)).apply(choices)
     # gimpfu's dialog cannot show the light, so the status bar does.
     words = [found["light"], found["doubt"]] if choices and not found["remark"] else [found["remark"]]
-    if any(words):
+    if any(words) and gimp.default_display():  # a script's call has none, and would get a dialog
         gimp.message(" ".join(filter(None, words)).encode("utf-8"))
 
 

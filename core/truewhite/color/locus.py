@@ -1,0 +1,37 @@
+"""A light as a temperature and a gain on green, the pair of sliders that RawTherapee has.
+
+The temperature is that of the black body, up to 4000 K, or the daylight whose blue and red are in the same
+ratio in linear sRGB, as its copy of the CIE 1964 observer sees them.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.spaces import SRGB
+from truewhite.color.xyz import xy_to_xyz
+
+LAST_BLACK_BODY = 4000
+_GREENS = (0.02, 100.0)
+
+
+@cache
+def _branches() -> tuple[Array, Array]:
+    """Rows of kelvin, blue over red and green over red: for black bodies, and for daylight."""
+    table = np.loadtxt(Path(__file__).with_name("locus.csv"), delimiter=",")
+    red, green, blue = SRGB.from_xyz() @ xy_to_xyz(table[:, 1:]).T
+    rows = np.column_stack([table[:, 0], blue / red, green / red])
+    return rows[rows[:, 0] <= LAST_BLACK_BODY], rows[rows[:, 0] > LAST_BLACK_BODY]
+
+
+def temperature_and_green(light: Array) -> tuple[int, float, bool]:
+    """For a light in linear sRGB; and whether the two can express it."""
+    red, green, blue = np.maximum(light / np.abs(light).max(), (1e-3, 1e-3, -1))
+    black_body, daylight = _branches()
+    kelvin, blues, greens = (black_body if blue / red <= black_body[-1, 1] else daylight).T
+    temperature = round(1 / float(np.interp(blue / red, blues, 1 / kelvin)))
+    gain = float(np.interp(-1 / temperature, -1 / kelvin, greens) * red / green)
+    is_reached = blues[0] <= blue / red <= blues[-1] and _GREENS[0] <= gain <= _GREENS[1]
+    return temperature, float(np.clip(gain, *_GREENS)), bool(is_reached)

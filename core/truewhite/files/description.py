@@ -1,0 +1,53 @@
+"""What people have said of a photo: its rating, label, keywords, title and author."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import exiv2
+
+from truewhite.errors import TruewhiteError
+from truewhite.files.source import open_source
+
+_XMP = ("Xmp.dc.", "Xmp.lr.", "Xmp.xmp.Rating", "Xmp.xmp.Label", "Xmp.exif.GPS", "Xmp.acdsee.notes")
+_KEYWORDS = "Xmp.dc.subject"
+_OLDER = {
+    "Exif.Image.Artist": "Xmp.dc.creator",
+    "Exif.Canon.OwnerName": "Xmp.dc.creator",
+    "Exif.Image.Copyright": "Xmp.dc.rights",
+    "Exif.Image.ImageDescription": "Xmp.dc.description",
+    "Exif.Image.Rating": "Xmp.xmp.Rating",
+    "Iptc.Application2.Byline": "Xmp.dc.creator",
+    "Iptc.Application2.Caption": "Xmp.dc.description",
+    "Iptc.Application2.Copyright": "Xmp.dc.rights",
+    "Iptc.Application2.Keywords": _KEYWORDS,
+}
+
+
+def described(*paths: Path) -> bytes:
+    """An XMP packet, or nothing. A later file overrules an earlier one, unless it cannot be read."""
+    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    result = exiv2.XmpData()
+    for path in paths:
+        with suppress(OSError, TruewhiteError), open_source(path) as source, suppress(exiv2.Exiv2Error):
+            _add(source.data, result)
+    if not len(result):
+        return b""
+    sidecar = exiv2.ImageFactory.create(exiv2.ImageType.xmp)
+    sidecar.setXmpData(result)
+    sidecar.writeMetadata()
+    return bytes(sidecar.data())
+
+
+def _add(data: object, result: exiv2.XmpData) -> None:
+    image = exiv2.ImageFactory.open(data)
+    image.readMetadata()
+    older: defaultdict[str, list[str]] = defaultdict(list)
+    for datum in (*image.exifData(), *image.iptcData()):
+        if (key := _OLDER.get(datum.key())) and (text := datum.toString().strip("\0 ")) and text.isprintable():
+            older[key].append(text)
+    for key, texts in older.items():
+        result[key] = exiv2.XmpArrayValue(texts, exiv2.TypeId.xmpBag) if key == _KEYWORDS else texts[-1]
+    for datum in image.xmpData():
+        if datum.key().startswith(_XMP):
+            result[datum.key()] = datum.value()

@@ -1,0 +1,85 @@
+"""A photo's light in the terms that editors keep it in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.adaptation import adaptation_matrix
+from truewhite.color.calibration import D65_TEMPERATURE, Calibration
+from truewhite.color.spaces import SRGB
+from truewhite.color.temperature import xy_to_temperature
+from truewhite.color.xyz import D50, D65, xyz_to_xy
+from truewhite.results import Capture, Estimate
+
+
+def calibration_of(capture: Capture) -> Calibration:
+    return Calibration(tuple(np.array(capture.matrices)), tuple(capture.temperatures), capture.is_guess)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    light: Array  # in the file's RGB
+    capture: Capture
+
+    @classmethod
+    def of(cls, estimate: Estimate, capture: Capture) -> "Terms":
+        return cls(np.array(estimate.applied or estimate.illuminant), capture)
+
+    @property
+    def as_shot(self) -> "Terms | None":
+        return None if self.capture.as_shot is None else Terms(np.array(self.capture.as_shot), self.capture)
+
+    def daylight(self, is_of_model: bool) -> "Terms":
+        return Terms(self._matrix(is_of_model) @ D65, self.capture)
+
+    @property
+    def is_white(self) -> bool:
+        return bool(np.allclose(self.light, self.light[1]))
+
+    @property
+    def has_daylight_matrix(self) -> bool:
+        """Otherwise each program makes up its own."""
+        capture = self.capture
+        is_three = len(capture.model_matrix) == 3
+        return is_three and not capture.is_guess and capture.temperatures[-1] == D65_TEMPERATURE
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether a DNG's corrections for the single body make a difference."""
+        return not np.allclose(self._matrix(True), self._matrix(False), atol=1e-4)
+
+    def multipliers(self) -> list[float]:
+        """For each of the sensor's three or four colours, with the second at 1."""
+        colors = self.light
+        if len(model := np.array(self.capture.model_matrix)) == 4:
+            colors = model @ self._xyz(is_of_model=False)
+        return [float(colors[1] / color) for color in colors]
+
+    def temperature_and_tint(self) -> tuple[float, float]:
+        """By the DNG specification's way from a camera neutral to a chromaticity."""
+        return xy_to_temperature(self._calibration.chromaticity(self.light))
+
+    def xy_under_d50(self, is_of_model: bool) -> tuple[float, float]:
+        """Its chromaticity in a pipeline that takes daylight's to D50."""
+        x, y = xyz_to_xy(adaptation_matrix(D65, D50) @ self._xyz(is_of_model)).tolist()
+        return x, y
+
+    def srgb_gains(self, is_of_model: bool) -> Array:
+        """As linear sRGB for sensor data; as what to divide a rendered picture's stored values by."""
+        if self.capture.is_sensor:
+            return np.asarray(SRGB.from_xyz() @ self._xyz(is_of_model))
+        return self.light ** (1 / self.capture.gamma)
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        return calibration_of(self.capture)
+
+    def _matrix(self, is_of_model: bool) -> Array:
+        """For daylight. Some programs leave out a DNG's corrections for the single body."""
+        model = np.array(self.capture.model_matrix)
+        return model if is_of_model and len(model) == 3 else self._calibration.matrix()
+
+    def _xyz(self, is_of_model: bool) -> Array:
+        return np.linalg.solve(self._matrix(is_of_model), self.light)

@@ -1,0 +1,1 @@
+"""Settings for Lightroom and Camera Raw."""

@@ -1,0 +1,126 @@
+"""IMG.xmp, and for a DNG, a copy that holds the same settings."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from truewhite.batch.finding import Found
+from truewhite.batch.naming import output_names
+from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.files import tiff_structure
+from truewhite.files.atomic import atomic_write
+from truewhite.files.kinds import SUFFIXES, is_dng
+from truewhite.files.source import Source, open_source
+from truewhite.files.stamp import source_digest
+from truewhite.files.tiff_editor import TiffEditor
+from truewhite.files.tiff_structure import BYTE, Tag
+from truewhite.illuminant.terms import Terms
+from truewhite.results import Result
+from truewhite_hosts import sidecars
+from truewhite_hosts.xmp import EMPTY, Fields, Packet
+
+_MARK, _SOURCE = "truewhite:WhiteBalance", "truewhite:Source"
+_KEYS = "crs:WhiteBalance", "crs:Temperature", "crs:Tint"
+_AUTOMATIC = (None, "As Shot", "Auto")
+_KELVINS, _TINTS = (2000, 50000), (-150, 150)
+
+
+class Writer:
+    """For one batch, since its photos must not share a sidecar or a copy's name."""
+
+    def __init__(self, photos: Sequence[Found], output: Path | None, overwrite: bool) -> None:
+        self._output, self._overwrite = output, overwrite
+        dngs = [photo for photo in photos if _suffix(photo.path) == ".dng"]
+        names = output_names(dngs, [photo.path.suffix for photo in dngs])
+        self._copies = {photo.path: name for photo, name in zip(dngs, names, strict=True)}
+        raws = (
+            photo.path
+            for photo in photos
+            if _suffix(photo.path) in SUFFIXES["raw"] and photo.path not in self._copies
+        )
+        self._sharing = Counter(path.with_suffix("") for path in raws)
+
+    def __call__(self, result: Result, terms: Terms) -> Result:
+        if not terms.capture.is_sensor:
+            raise NothingToBalance("Adobe's programs read sidecars only for RAW files")
+        if terms.capture.is_guess:
+            raise TruewhiteError("its camera's matrix is not known, and Adobe's temperature depends on it")
+        temperature, tint = map(round, terms.temperature_and_tint())
+        held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]
+        values = ["Custom", str(held[0]), f"{held[1]:+}" if held[1] else "0"]
+        result = (self._copy if result.path in self._copies else self._sidecar)(result, values)
+        return sidecars.noted(
+            result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
+        )
+
+    def _sidecar(self, result: Result, values: list[str]) -> Result:
+        if self._sharing[result.path.with_suffix("")] > 1:
+            raise TruewhiteError("another RAW file of the same name would share its sidecar")
+
+        def merge(existing: bytes | None) -> bytes | None:
+            packet = Packet(existing or EMPTY, "crs", "truewhite")
+            return bytes(packet) if self._set(packet.fields, values) else None
+
+        lower, upper = (result.path.with_suffix(suffix) for suffix in (".xmp", ".XMP"))
+        return sidecars.merged(
+            result, upper if os.path.lexists(upper) and not os.path.lexists(lower) else lower, merge
+        )
+
+    def _copy(self, result: Result, values: list[str]) -> Result:
+        if self._output is None:
+            raise TruewhiteError(
+                "Adobe's programs ignore a sidecar beside a DNG; -o DIR writes a copy with the settings"
+            )
+        target = self._output / self._copies[result.path]
+        with sidecars.left_alone(result.path), open_source(result.path) as original:
+            digest = source_digest(original)
+        # An earlier copy may have been edited since, so the settings go into it.
+        is_rerun = os.path.lexists(target)
+        base = target if is_rerun else result.path
+        with sidecars.left_alone(base), open_source(base) as source:
+            if not is_dng(source.data):
+                raise TruewhiteError("it is no DNG")
+            packet = Packet(
+                tiff_structure.first_directory(source.data).value(Tag.XMP).rstrip(b"\0") or EMPTY,
+                "crs",
+                "truewhite",
+            )
+            if is_rerun and packet.fields.get(_SOURCE) != digest:
+                raise TruewhiteError("it is not our copy of this photo")
+            packet.fields.set(_SOURCE, digest)
+            if not self._set(packet.fields, values) and is_rerun:
+                return replace(result, status="finished", output=target)
+            _write_with(bytes(packet), source, target, overwrite=is_rerun)
+        return replace(result, status="written", output=target)
+
+    def _set(self, fields: Fields, values: list[str]) -> bool:
+        present = [fields.get(key) for key in _KEYS]
+        if present == values:
+            return False
+        is_ours = fields.get(_MARK) == sidecars.mark(" ".join(map(str, present)))
+        if present[0] not in _AUTOMATIC and not is_ours and not self._overwrite:
+            raise sidecars.SetByHand
+        if all(fields.get(f"crs:{key}") is None for key in ("WhiteBalance", "Version", "ProcessVersion")):
+            fields.set("crs:ProcessVersion", "11.0")  # so that it is not taken for the work of an old version
+        for key, value in zip(_KEYS, values, strict=True):
+            fields.set(key, value)
+        fields.set("crs:HasSettings", "True")
+        fields.set(_MARK, sidecars.mark(" ".join(values)))
+        return True
+
+
+def _write_with(packet: bytes, source: Source, target: Path, overwrite: bool) -> None:
+    directories = list(tiff_structure.directories(source.data))
+    with atomic_write(target, overwrite) as out:
+        editor = TiffEditor(source, directories, out)
+        for directory in directories:
+            editor.keep_pixels(directory)
+        editor.remove(directories[0], Tag.XMP)
+        editor.change(directories[0], {Tag.XMP: (BYTE, list(packet))})
+        editor.finish(b"")
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix.lower()

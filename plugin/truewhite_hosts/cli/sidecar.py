@@ -1,0 +1,90 @@
+"""truewhite sidecar"""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from truewhite_hosts.cli.options import batch_options, command_errors, workflow_option
+from truewhite_hosts.cli.reporting import json_row, report, with_progress
+
+if TYPE_CHECKING:
+    from truewhite.batch.finding import Found
+    from truewhite_hosts.darktable.recipe import Workflow
+    from truewhite_hosts.sidecars import Writer
+
+_ADVICE = {
+    "darktable": "darktable ignores a new sidecar for a photo that it has already imported; "
+    'for those, use the panel of "truewhite install darktable"',
+    "rawtherapee": None,
+    "adobe": "for photos that Lightroom already has, choose Metadata > Read Metadata from Files",
+}
+
+
+@click.command()
+@click.option(
+    "--for",
+    "editor",
+    required=True,
+    type=click.Choice(list(_ADVICE), case_sensitive=False),
+    help="The editor.",
+)
+@click.option("--overwrite", is_flag=True, help="Also replace a white balance that was set by hand.")
+@workflow_option
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="For Adobe: where copies of DNGs go, with the settings inside.",
+)
+@batch_options
+def sidecar(
+    paths: tuple[Path, ...],
+    editor: str,
+    overwrite: bool,
+    workflow: "Workflow",
+    output: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Put each photo's white balance in a sidecar for your editor, where it stays adjustable.
+
+    An existing sidecar keeps everything else that it holds.
+    """
+    from truewhite.batch.finding import find_photos
+    from truewhite.batch.jobs import Job
+    from truewhite.shoot.session import Session
+    from truewhite_hosts.sidecars import written
+
+    if output and editor != "adobe":
+        raise click.UsageError("-o goes only with --for adobe: other sidecars must lie beside their photos")
+    if workflow != "any" and editor != "darktable":
+        raise click.UsageError("--workflow goes only with --for darktable")
+    with command_errors():
+        session = Session.of(options, with_progress)
+        photos, others = find_photos(paths, output)
+        plan = [
+            *others,
+            *session.prepare([Job(photo.path, session.settings, with_capture=True) for photo in photos]),
+        ]
+        results = written(session.run(plan), _writer(editor, photos, output, overwrite, workflow))
+        report(results, len(plan), json_row if as_json else lambda result: None, _ADVICE[editor])
+
+
+def _writer(
+    editor: str, photos: Sequence["Found"], output: Path | None, overwrite: bool, workflow: "Workflow"
+) -> "Writer":
+    if editor == "darktable":
+        from truewhite_hosts.darktable import sidecar as darktable
+
+        return partial(darktable.write, overwrite=overwrite, workflow=workflow)
+    if editor == "rawtherapee":
+        from truewhite_hosts.rawtherapee import sidecar as rawtherapee
+
+        return partial(rawtherapee.write, overwrite=overwrite)
+    from truewhite_hosts.adobe import sidecar as adobe
+
+    return adobe.Writer(photos, output, overwrite)

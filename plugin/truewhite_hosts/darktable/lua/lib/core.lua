@@ -1,0 +1,82 @@
+-- Asking the installed core for a style for each photo. truewhite_hosts/darktable/bridge.py answers.
+
+local dt = require "darktable"
+local installed = require "truewhite/lib/installed"
+
+local core = {}
+local PROTOCOL = 1
+local IS_WINDOWS = dt.configuration.running_os == "windows"
+
+local function json(value)
+  if type(value) == "string" then
+    return '"' .. value:gsub('[\0-\31"\\]', function(c) return ("\\u%04x"):format(c:byte()) end) .. '"'
+  elseif type(value) ~= "table" then
+    return (tostring(value):gsub(",", ".")) -- Lua writes numbers in the user's locale
+  end
+  local parts = {}
+  for key, item in pairs(value) do
+    parts[#parts + 1] = (value[1] and "" or json(key) .. ":") .. json(item)
+  end
+  return (value[1] and "[%s]" or "{%s}"):format(table.concat(parts, ","))
+end
+
+local function quoted(word)
+  return IS_WINDOWS and '"' .. word .. '"' or "'" .. word:gsub("'", "'\\''") .. "'"
+end
+
+function core.write(path, text)
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(text))
+  file:close()
+end
+
+local function last_line(path)
+  local file = io.open(path, "rb")
+  local text = file and file:read("a") or ""
+  if file then file:close() end
+  return text:match("([^\r\n]+)%s*$") or "it gave no reason"
+end
+
+-- Calls `take(word, id, text)` with each answer until `is_cancelled()`. Returns why it broke off, if it did.
+function core.ask(request, take, is_cancelled)
+  -- No photo's name passes through the shell.
+  local stem = ("%s/truewhite-%d-%d."):format(dt.configuration.cache_dir, os.time(), math.random(1 << 30))
+  local asked, answered, errors = stem .. "request", stem .. "answers", stem .. "errors"
+  request.protocol = PROTOCOL
+  core.write(asked, json(request))
+  core.write(answered, "")
+  local command = ("%s -E -P -m truewhite_hosts.darktable.bridge %s >>%s 2>%s"):format(
+    quoted(installed.python), quoted(asked), quoted(answered), quoted(errors))
+  command = IS_WINDOWS and '"' .. command .. '"' or "env -u LD_LIBRARY_PATH -u DYLD_LIBRARY_PATH " .. command
+
+  local has_exited, has_ended, rest = false, false, ""
+  dt.control.dispatch(function()
+    dt.control.execute(command)
+    has_exited = true
+  end)
+  local answers = assert(io.open(answered, "rb"))
+  local is_sound, problem = pcall(function()
+    while not (has_ended or is_cancelled()) do
+      local is_last_look = has_exited
+      rest = rest .. answers:read("a")
+      for word, id, text in rest:gmatch("(%l+)\t(%d+)\t([^\n]*)\n") do
+        has_ended = word == "end"
+        if not (has_ended or is_cancelled()) then take(word, tonumber(id), text) end
+      end
+      rest = rest:match("^.*\n(.*)$") or rest
+      if is_last_look and not (has_ended or is_cancelled()) then
+        error(last_line(errors) .. '. In a terminal, run "truewhite doctor"', 0)
+      end
+      if not has_ended then dt.control.sleep(20) end
+    end
+  end)
+
+  answers:close()
+  os.remove(asked) -- which stops the core
+  while not has_exited do dt.control.sleep(10) end
+  os.remove(answered)
+  os.remove(errors)
+  return not is_sound and tostring(problem) or nil
+end
+
+return core

@@ -1,0 +1,186 @@
+--[[
+    truewhite - Auto Color Constancy
+
+    Gives each selected photo, or the open one, the white balance that Truewhite finds for it.
+
+    USAGE
+    * select photos, and press the button in the "Auto Color Constancy" panel
+    * or give "Auto Color Constancy" a key in preferences > shortcuts > lua scripts
+]]
+
+local dt = require "darktable"
+
+if dt.configuration.api_version_major < 9 then
+  dt.print("Truewhite needs darktable 4.2 or newer")
+  return { destroy = function() end }
+end
+
+local balance = require "truewhite/lib/balance"
+
+local script_data = {}
+
+script_data.metadata = {
+  name = "Auto Color Constancy",
+  purpose = "find and set the white balance of each photo",
+  author = "Truewhite",
+  help = "docs/darktable.md"
+}
+
+local MODULE, TITLE = "truewhite", "Auto Color Constancy"
+local SERIES = { "off", "auto", "lock", "smooth" }
+local NO_REFERENCE = "no reference photo"
+local IMPORT_PAUSE = 1500 -- milliseconds without a new photo, after which an import counts as over
+local reference, imported, has_panel = nil, {}, false
+
+local function stored(name, default)
+  local text = dt.preferences.read(MODULE, name, "string")
+  return text == "" and default or text
+end
+
+local function percent(name, label, tooltip, default)
+  return dt.new_widget("slider") {
+    label = label, tooltip = tooltip, digits = 0, step = 5,
+    hard_min = 0, hard_max = 100, soft_min = 0, soft_max = 100, value = tonumber(stored(name, default)),
+  }
+end
+
+local controls = {
+  strength = percent("strength", "strength", "how much of the correction to make, in percent", 100),
+  ambience = percent("ambience", "keep ambience", "how much of the light's warmth or blue to keep, in percent", 0),
+  series = dt.new_widget("combobox") {
+    label = "series",
+    tooltip = "auto: one light for each group of like photos\nlock: one light for all\nsmooth: for a timelapse",
+    selected = tonumber(stored("series", 1)), table.unpack(SERIES),
+  },
+  reference = dt.new_widget("label") { label = NO_REFERENCE, ellipsize = "middle" },
+  on_import = dt.new_widget("check_button") {
+    label = "apply on import",
+    tooltip = "photos that come with a white balance of their own keep it",
+    value = stored("on_import", "false") == "true",
+  },
+  outcome = dt.new_widget("label") { label = "", ellipsize = "end", halign = "start" },
+}
+
+-- A slider tells nobody when it moves.
+local function remember()
+  local values = {
+    strength = math.floor(controls.strength.value + 0.5),
+    ambience = math.floor(controls.ambience.value + 0.5),
+    series = controls.series.selected,
+    on_import = controls.on_import.value,
+  }
+  for name, value in pairs(values) do dt.preferences.write(MODULE, name, "string", tostring(value)) end
+  return values
+end
+
+local function run(images, is_import)
+  local values = remember()
+  local options = { strength = values.strength / 100, ambience = values.ambience / 100 }
+  if reference and not is_import then
+    options.reference = reference
+  elseif values.series > 1 then
+    options.series = SERIES[values.series]
+  end
+  controls.outcome.label = ""
+  local words = balance.run(images, options, is_import)
+  controls.outcome.label, controls.outcome.tooltip = words, words
+  dt.print((words:gsub("%%", "%%%%")))
+end
+
+-- As with darktable's own keys, a shortcut acts on the photo under the pointer if that is not selected.
+local function chosen_images(is_by_key)
+  local open = balance.open_image()
+  if open then return { open } end
+  local images = is_by_key and dt.gui.action_images or {}
+  return #images > 0 and images or dt.gui.selection()
+end
+
+local function run_on_chosen(event)
+  local images = chosen_images(event == "shortcut")
+  if #images == 0 then return dt.print("select some photos first") end
+  -- In a thread of its own: darktable holds back further events while one is being handled.
+  dt.control.dispatch(run, images, false)
+end
+
+local function set_reference(image)
+  reference = image and balance.path_of(image)
+  controls.reference.label = image and "light from " .. image.filename or NO_REFERENCE
+  controls.series.sensitive = not image
+end
+
+local function queue_import(_, image)
+  if stored("on_import", "false") ~= "true" then return end
+  imported[#imported + 1] = image
+  if #imported > 1 then return end
+  dt.control.dispatch(function()
+    local count
+    repeat
+      count = #imported
+      dt.control.sleep(IMPORT_PAUSE)
+    until #imported == count
+    local images = imported
+    imported = {}
+    run(images, true)
+  end)
+end
+
+controls.on_import.clicked_callback = remember
+controls.series.changed_callback = remember
+controls.run = dt.new_widget("button") {
+  label = TITLE, tooltip = "set the white balance of each selected photo", clicked_callback = run_on_chosen,
+}
+controls.set_reference = dt.new_widget("button") {
+  label = "set reference",
+  tooltip = "take the light for all photos from the selected one: from its chart or grey card, if it has one",
+  clicked_callback = function()
+    local images = chosen_images()
+    if #images ~= 1 then return dt.print("select one photo as the reference") end
+    set_reference(images[1])
+  end,
+}
+controls.clear_reference = dt.new_widget("button") { label = "clear", clicked_callback = function() set_reference() end }
+
+local function add_panel()
+  if has_panel or dt.gui.current_view() ~= dt.gui.views.lighttable then return end
+  has_panel = true
+  local box = dt.new_widget("box") {
+    orientation = "vertical",
+    controls.strength, controls.ambience, controls.series, controls.reference,
+    dt.new_widget("box") { orientation = "horizontal", controls.set_reference, controls.clear_reference },
+    controls.on_import, controls.run, controls.outcome,
+  }
+  dt.register_lib(MODULE, TITLE, true, false, { [dt.gui.views.lighttable] = { "DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 750 } }, box)
+end
+
+local EVENTS = {
+  ["shortcut"] = run_on_chosen,
+  ["post-import-image"] = queue_import,
+  ["view-changed"] = add_panel, -- a panel can be added only while its view is shown
+}
+
+local function start()
+  for event, handle in pairs(EVENTS) do
+    dt.register_event(MODULE, event, handle, event == "shortcut" and TITLE or nil)
+  end
+  add_panel()
+end
+
+function script_data.destroy()
+  for event in pairs(EVENTS) do dt.destroy_event(MODULE, event) end
+  if has_panel then dt.gui.libs[MODULE].visible = false end
+end
+
+function script_data.show()
+  if has_panel then dt.gui.libs[MODULE].visible = true end
+end
+
+function script_data.restart()
+  start()
+  script_data.show()
+end
+
+script_data.destroy_method = "hide"
+script_data.controls = controls
+
+start()
+return script_data

@@ -1,0 +1,106 @@
+"""Which steps give a photo a light, after the history that it has. Only one module may adapt."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from truewhite.illuminant.terms import Terms
+from truewhite_hosts.darktable.steps import (
+    CALIBRATION,
+    WHITE_BALANCE,
+    Adaptation,
+    Cones,
+    Illuminant,
+    Step,
+    calibration,
+    white_balance,
+)
+
+Workflow = Literal["any", "modern", "modern-4.2"]
+"""`any` uses the white balance module, and the others color calibration where they safely can."""
+_SAME_GAIN, _SAME_CAMERA = 0.002, 0.08  # programs' matrices for one camera differ by several percent
+_SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
+
+
+def steps_for(terms: Terms, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
+    is_sensor, gains = terms.capture.is_sensor, _last(history, WHITE_BALANCE).get(0)
+    if not is_sensor:
+        # Its white balance module would multiply encoded values.
+        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not terms.is_white
+    elif workflow == "modern" and terms.has_daylight_matrix:
+        first, adapts = [Step(WHITE_BALANCE, 4, b"")], True
+    elif workflow == "modern-4.2" and terms.has_daylight_matrix and (not gains or _is_daylight(gains, terms)):
+        # 4.2 cannot reset a module, and warns unless the multipliers are exactly its own.
+        first, adapts = [], True
+    else:
+        first, adapts = [white_balance(terms.multipliers())], False
+
+    instances = _last(history, CALIBRATION)
+    adapting = [step for step in instances.values() if step.adapts and not step.is_masked]
+    main = adapting[0] if adapting else instances.get(0, calibration())
+    if not (main.is_enabled and main.parameters):
+        fresh = calibration(compresses_gamut=is_sensor)
+        main = replace(main, version=fresh.version, parameters=fresh.parameters)
+    if adapts:
+        cones = main.adaptation.cones if main.mixes else Cones.CAT16 if is_sensor else Cones.BRADFORD
+        x, y = terms.xy_under_d50(is_of_model=workflow == "modern-4.2")
+        light = Adaptation(Illuminant.CUSTOM, cones=Cones.CAT16 if cones == Cones.NONE else cones, x=x, y=y)
+        main = replace(main.with_adaptation(light), is_enabled=True)
+    else:
+        main = _idle(main)
+    return [*first, main, *map(_idle, adapting[1:])]
+
+
+def chosen_white_balance(history: Sequence[Step], terms: Terms) -> str:
+    """In words that stay the same as darktable rewrites the history. Nothing, if it is the camera's own."""
+    adapting = [step for step in _last(history, CALIBRATION).values() if step.adapts]
+    words = [
+        f"{step.adaptation.illuminant}:{step.adaptation.x:.4f},{step.adaptation.y:.4f}"
+        for step in adapting
+        if not _is_default_light(step, history, terms)
+    ]
+    gains = _last(history, WHITE_BALANCE).get(0)
+    if gains and gains.is_enabled and not gains.is_as_shot:
+        is_untouched = gains.version < 4 and sum(step.operation == WHITE_BALANCE for step in history) == 1
+        leeway = _SAME_CAMERA if is_untouched and adapting else _SAME_GAIN
+        if not (_is_near(gains, terms.as_shot) or _is_near(gains, terms.daylight(True), leeway)):
+            words.append("{:.4f},{:.4f}".format(*gains.multipliers[::2]))
+    return " ".join(words)
+
+
+def _is_default_light(step: Step, history: Sequence[Step], terms: Terms) -> bool:
+    """darktable turns an as-shot light into a temperature or a custom one, by its own matrix."""
+    light, as_shot = step.adaptation, terms.as_shot
+    if light.illuminant == Illuminant.AS_SHOT:
+        return True
+    first = next(each for each in history if each.operation == CALIBRATION).adaptation
+    is_untouched = math.dist((light.x, light.y), (first.x, first.y)) < _SAME_XY
+    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and terms.capture.is_sensor else _SAME_XY
+    return as_shot is not None and any(
+        math.dist((light.x, light.y), as_shot.xy_under_d50(is_of_model)) < leeway
+        for is_of_model in (False, True)
+    )
+
+
+def _last(history: Sequence[Step], operation: str) -> dict[int, Step]:
+    """The present state of each instance, in their order."""
+    return dict(sorted({step.instance: step for step in history if step.operation == operation}.items()))
+
+
+def _idle(step: Step) -> Step:
+    """A color calibration that no longer adapts. If the user mixes channels in it, that goes on."""
+    if not step.parameters:
+        return replace(step, is_enabled=False)
+    return replace(step.with_adaptation(Adaptation(cones=step.adaptation.cones)), is_enabled=step.mixes)
+
+
+def _is_daylight(gains: Step, terms: Terms) -> bool:
+    return gains.is_enabled and _is_near(gains, terms.daylight(True), _SAME_GAIN / 20)
+
+
+def _is_near(gains: Step, light: Terms | None, leeway: float = _SAME_GAIN) -> bool:
+    return light is not None and all(
+        math.isclose(*pair, rel_tol=leeway)
+        for pair in zip(gains.multipliers, light.multipliers()[:3], strict=True)
+    )

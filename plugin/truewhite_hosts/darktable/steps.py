@@ -1,0 +1,127 @@
+"""The two modules that hold a white balance in darktable, and their parameters as it stores them."""
+
+import base64
+import binascii
+import struct
+import zlib
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from truewhite.errors import TruewhiteError
+
+WHITE_BALANCE, CALIBRATION = "temperature", "channelmixerrgb"
+_ADAPTATION = struct.Struct("<4i3f")  # bytes 120 to 147 of color calibration, in all of its versions
+_ADAPTATION_START = 120
+_MOST_PARAMETERS = 1 << 16
+_MASKED = 0b1110  # drawn, parametric or raster
+
+
+class Illuminant(IntEnum):
+    PIPELINE = 0
+    CUSTOM = 7
+    AS_SHOT = 10
+
+
+class Cones(IntEnum):
+    BRADFORD = 0
+    CAT16 = 1
+    NONE = 4
+
+
+class Adaptation(NamedTuple):
+    illuminant: int = Illuminant.PIPELINE
+    fluorescent: int = 2
+    led: int = 4
+    cones: int = Cones.CAT16
+    x: float = 0.3457
+    y: float = 0.3585
+    kelvin: float = 5003.0
+
+
+@dataclass(frozen=True)
+class Step:
+    """One item of a history or a style."""
+
+    operation: str
+    version: int
+    parameters: bytes  # none at all resets the module, from darktable 4.4 on
+    is_enabled: bool = True
+    instance: int = 0
+    name: str = ""
+    is_named_by_hand: bool = False
+    blend: bytes = b""
+    blend_version: int = 0
+
+    @property
+    def multipliers(self) -> tuple[float, ...]:
+        """Of a white balance: the first three, with green at 1."""
+        red, green, blue = _unpacked(struct.Struct("<3f"), self.parameters, 4 * (self.version == 2))
+        return (red / green, 1, blue / green) if green > 0 else (0, 0, 0)
+
+    @property
+    def is_as_shot(self) -> bool:
+        """Whether a white balance is on one of the camera's own presets. Before version 4 it does not say."""
+        return not self.parameters or (
+            self.version == 4 and self.parameters[16:] in (b"\0\0\0\0", b"\3\0\0\0", b"\4\0\0\0")
+        )
+
+    @property
+    def adaptation(self) -> Adaptation:
+        if not self.parameters:
+            return Adaptation(Illuminant.AS_SHOT)
+        return Adaptation(*_unpacked(_ADAPTATION, self.parameters, _ADAPTATION_START))
+
+    @property
+    def adapts(self) -> bool:
+        """Whether a color calibration changes the white."""
+        adaptation = self.adaptation
+        return (
+            self.is_enabled
+            and adaptation.illuminant != Illuminant.PIPELINE
+            and adaptation.cones != Cones.NONE
+        )
+
+    @property
+    def is_masked(self) -> bool:
+        return bool(self.blend and self.blend[0] & _MASKED)
+
+    @property
+    def mixes(self) -> bool:
+        """Whether a color calibration does anything besides adapting."""
+        return self.is_enabled and self.parameters[:96] not in (b"", calibration().parameters[:96])
+
+    def with_adaptation(self, adaptation: Adaptation) -> "Step":
+        start, end = _ADAPTATION_START, _ADAPTATION_START + _ADAPTATION.size
+        return replace(
+            self, parameters=self.parameters[:start] + _ADAPTATION.pack(*adaptation) + self.parameters[end:]
+        )
+
+
+def white_balance(multipliers: list[float], is_enabled: bool = True) -> Step:
+    """Version 3, which every darktable reads. A fourth colour that the sensor lacks takes green's."""
+    return Step(WHITE_BALANCE, 3, struct.pack("<4f", *[*multipliers, 1][:4]), is_enabled)
+
+
+def calibration(compresses_gamut: bool = True) -> Step:
+    """One that mixes nothing and adapts nothing."""
+    mixer = struct.pack("<12f72x", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0)
+    return Step(
+        CALIBRATION, 3, mixer + _ADAPTATION.pack(*Adaptation()) + struct.pack("<f2i", compresses_gamut, 1, 2)
+    )
+
+
+def decoded(text: str) -> bytes:
+    """darktable writes hexadecimal, or else "gz", two digits, and zlib in base 64."""
+    try:
+        if text.startswith("gz"):
+            return zlib.decompressobj().decompress(base64.b64decode(text[4:]), _MOST_PARAMETERS)
+        return bytes.fromhex(text)
+    except (ValueError, binascii.Error, zlib.error):
+        raise TruewhiteError("its history is damaged") from None
+
+
+def _unpacked(layout: struct.Struct, parameters: bytes, start: int) -> tuple[Any, ...]:
+    if len(parameters) < start + layout.size:
+        raise TruewhiteError("its history is damaged")
+    return layout.unpack_from(parameters, start)

@@ -1,0 +1,1 @@
+"""RawTherapee's processing profiles."""

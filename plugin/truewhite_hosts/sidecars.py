@@ -1,0 +1,83 @@
+"""What the sidecars of all editors share: whose white balance a file holds, and writing it safely."""
+
+import os
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.files.atomic import remove_abandoned_parts, rewrite
+from truewhite.illuminant.terms import Terms
+from truewhite.results import Result
+
+MAX_SIZE = 50_000_000
+_VERSION = 1
+Writer = Callable[[Result, Terms], Result]
+"""Given a photo's estimate, writes its sidecar and says what became of it."""
+
+
+class SetByHand(TruewhiteError):
+    def __init__(self) -> None:
+        super().__init__("its white balance was set by hand; --overwrite replaces it")
+
+
+def mark(white_balance: str) -> str:
+    """Stored beside the values that we write. If they no longer match it, someone has changed them."""
+    return f"{_VERSION} {white_balance}".strip()
+
+
+def written(results: Generator[Result, None, None], write: Writer) -> Generator[Result, None, None]:
+    folders = set()
+    try:
+        with closing(results):
+            for result in results:
+                if result.estimate and result.capture:
+                    result = _attempt(write, result, Terms.of(result.estimate, result.capture))
+                folders.add((result.output or result.path).parent)
+                yield result
+    finally:
+        for folder in folders:
+            remove_abandoned_parts(folder)
+
+
+def _attempt(write: Writer, result: Result, terms: Terms) -> Result:
+    try:
+        return write(result, terms)
+    except (SetByHand, NothingToBalance) as error:
+        return Result(result.path, "skipped", message=str(error))
+    except TruewhiteError as error:
+        return Result(result.path, "failed", message=str(error))
+
+
+def merged(result: Result, sidecar: Path, merge: Callable[[bytes | None], bytes | None]) -> Result:
+    """`merge` is given the file's content if it has any, and returns the new, or None if that is the same."""
+    with left_alone(sidecar):
+        content = merge(read(sidecar) if os.path.lexists(sidecar) else None)
+    if content is None:
+        return replace(result, status="finished", output=sidecar)
+    rewrite(sidecar, content)
+    return replace(result, status="written", output=sidecar)
+
+
+def read(path: Path) -> bytes | None:
+    if not os.path.isfile(path):
+        raise TruewhiteError("not a regular file")
+    if path.stat().st_size > MAX_SIZE:
+        raise TruewhiteError(f"over the limit of {MAX_SIZE // 10**6} MB")
+    return path.read_bytes() or None
+
+
+@contextmanager
+def left_alone(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except SetByHand:
+        raise
+    except (OSError, TruewhiteError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise TruewhiteError(f"{path} is left alone: {cause}") from error
+
+
+def noted(result: Result, note: str | None) -> Result:
+    return replace(result, message="; ".join(filter(None, (result.message, note))) or None)

@@ -1,0 +1,70 @@
+"""Photos with a grey surface, and what the real editors make of them."""
+
+import numpy as np
+import tifffile
+from PIL import Image
+
+from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
+from tests.editors import NEW, OLD, run_in
+from tests.helpers import encoded, scene
+from truewhite.balance.photo import opened, read_photo
+from truewhite.color.xyz import D65, xyz_to_lab
+
+LIGHTS = {"tungsten": (2850, 0), "fluorescent": (4100, 35), "shade": (8500, 10)}
+GREY = "40,40,80,80"
+WORKFLOWS = {
+    "4.2 legacy": (OLD, "plugins/darkroom/chromatic-adaptation=legacy"),
+    "4.2 modern": (OLD, "plugins/darkroom/chromatic-adaptation=modern"),
+    "5.0 legacy": (NEW, "plugins/darkroom/workflow=display-referred (legacy)"),
+    "5.0 modern": (NEW, "plugins/darkroom/workflow=scene-referred (sigmoid)"),
+}
+
+
+def with_card():
+    """Its patches average to grey, and its top left corner is."""
+    picture = scene(480, 720)
+    picture[:160, :160] = 0.18
+    return picture
+
+
+def raw_photo(path, light="tungsten", tags=None):
+    colors = on_sensor(0.6 * with_card(), camera_light(*LIGHTS[light]))
+    return save_dng(path, digitize(mosaic(colors)), tags=tags)
+
+
+def rendered_photo(path, light="fluorescent"):
+    Image.fromarray(encoded(with_cast(with_card(), *LIGHTS[light]))).save(path, **({"quality": 98, "subsampling": 0} if path.suffix == ".jpg" else {}))
+    return path
+
+
+def card_in(path):
+    """Its Lab."""
+    with opened(path) as source:
+        picture = read_photo(source)
+        values = picture.scaled(picture.pixels[50:110, 50:110])[0].mean(axis=(0, 1))
+    return xyz_to_lab(picture.encoding.to_xyz @ picture.encoding.decode(values), D65)
+
+
+def chroma(path):
+    return np.hypot(*card_in(path)[1:])
+
+
+def by_darktable(home, workflow, *options, source="in"):
+    """Renders home/in, with its sidecars, into home/out."""
+    release, setting = WORKFLOWS[workflow]
+    for old in home.glob("out/*"):
+        old.unlink()
+    settings = [setting, "plugins/imageio/format/tiff/bpp=16", "plugins/imageio/format/tiff/compress=0"]
+    core = ["--core", "--disable-opencl", *(word for each in settings for word in ("--conf", each))]
+    run_in(release, home, "darktable-cli", source, "out/$(FILE_NAME).$(FILE_EXTENSION).tif", *options, *core)
+    return {path.stem: path for path in home.glob("out/*")}
+
+
+def by_rawtherapee(home, release):
+    (home / "out").mkdir(exist_ok=True)
+    run_in(release, home, "rawtherapee-cli", "-q", "-Y", "-a", "-o", "out", "-s", "-t", "-b16", "-c", "in")
+    return {path.stem: path for path in home.glob("out/*")}
+
+
+def pixels(path):
+    return tifffile.imread(path).astype(float)
