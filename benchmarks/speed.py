@@ -30,9 +30,6 @@ TRUEWHITE = shlex.quote(str(Path(sys.executable).with_name("truewhite")))
 CORES = core_count()
 PROGRAMS = ("dcraw_emu", "rawtherapee-cli", "darktable-cli", "gimp-console")
 
-UNPACK = f"ls in/* | xargs -P {CORES} -n {-(-COUNT // CORES)} {PYTHON} -c " + shlex.quote(
-    "import rawpy, sys\nfor name in sys.argv[1:]: rawpy.imread(name).unpack()"
-)
 CORRECT = f"{TRUEWHITE} correct in -o out"
 API = f"{PYTHON} -c \"import truewhite; assert truewhite.correct('in', 'out')[0].status == 'corrected'\""
 DCRAW, COLLECT = "dcraw_emu -a -6 -T", "mv in/*.tiff out"
@@ -45,6 +42,11 @@ EDITORS = {
     "darktable-cli": "darktable-cli in 'out/$(FILE_NAME)' --out-ext tif --core --disable-opencl"
     " --conf plugins/imageio/format/tiff/bpp=16 --conf plugins/imageio/format/tiff/compress=0",
 }
+
+
+def unpacking_of(count: int) -> str:
+    script = shlex.quote("import rawpy, sys\nfor name in sys.argv[1:]: rawpy.imread(name).unpack()")
+    return f"ls in/* | xargs -P {CORES} -n {-(-count // CORES)} {PYTHON} -c {script}"
 
 
 def gimp(suffix: str) -> str:
@@ -117,7 +119,11 @@ def main() -> None:
             print(f"estimate after decoding, {photo.name}: {1000 * after_decoding(photo):.1f} ms")
         compare("cold start: estimate, one small DNG", small, 1, estimate, {}, runs=11)
         compare(
-            f"estimate, {COUNT} DNGs of 24 MP", dng, COUNT, estimate, {"LibRaw unpacking, all cores": UNPACK}
+            f"estimate, {COUNT} DNGs of 24 MP",
+            dng,
+            COUNT,
+            estimate,
+            {"LibRaw unpacking, all cores": unpacking_of(COUNT)},
         )
         compare(
             f"correct, {COUNT} DNGs of 24 MP",
@@ -141,7 +147,7 @@ def main() -> None:
                 copy,
                 COUNT,
                 estimate,
-                {"LibRaw unpacking, all cores": UNPACK},
+                {"LibRaw unpacking, all cores": unpacking_of(COUNT)},
             )
             compare(f"correct, {COUNT} of {real.name}", copy, COUNT, CORRECT, RAW_PEERS)
 

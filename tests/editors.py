@@ -63,7 +63,7 @@ class Remote:
     def ask(self, code):
         (self.home / "asking").write_text(dedent(code))
         (self.home / "asking").rename(self.home / "question")
-        answer, deadline = self.home / "answer", time.monotonic() + 90
+        answer, deadline = self.home / "answer", time.monotonic() + 60
         while not answer.exists():
             assert self.process.poll() is None and time.monotonic() < deadline, self.log[-3000:]
             time.sleep(0.01)

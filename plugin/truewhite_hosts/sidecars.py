@@ -5,15 +5,18 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files.atomic import remove_abandoned_parts, rewrite
-from truewhite.illuminant.terms import Terms
 from truewhite.results import Result
+
+if TYPE_CHECKING:
+    from truewhite.illuminant.terms import Terms
 
 MAX_SIZE = 50_000_000
 _VERSION = 1
-Writer = Callable[[Result, Terms], Result]
+Writer = Callable[[Result, "Terms"], Result]
 """Given a photo's estimate, writes its sidecar and says what became of it."""
 
 
@@ -27,13 +30,14 @@ def mark(white_balance: str) -> str:
     return f"{_VERSION} {white_balance}".strip()
 
 
-def written(results: Generator[Result, None, None], write: Writer) -> Generator[Result, None, None]:
+def written(
+    results: Generator[Result, None, None], writer: Callable[[], Writer]
+) -> Generator[Result, None, None]:
     folders = set()
     try:
         with closing(results):
             for result in results:
-                if result.estimate and result.capture:
-                    result = _attempt(write, result, Terms.of(result.estimate, result.capture))
+                result = _attempt(writer(), result)
                 folders.add((result.output or result.path).parent)
                 yield result
     finally:
@@ -41,9 +45,13 @@ def written(results: Generator[Result, None, None], write: Writer) -> Generator[
             remove_abandoned_parts(folder)
 
 
-def _attempt(write: Writer, result: Result, terms: Terms) -> Result:
+def _attempt(write: Writer, result: Result) -> Result:
+    from truewhite.illuminant.terms import Terms
+
+    if not (result.estimate and result.capture):
+        return result
     try:
-        return write(result, terms)
+        return write(result, Terms.of(result.estimate, result.capture))
     except (SetByHand, NothingToBalance) as error:
         return Result(result.path, "skipped", message=str(error))
     except TruewhiteError as error:

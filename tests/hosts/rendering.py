@@ -1,13 +1,16 @@
 """Photos with a grey surface, and what the real editors make of them."""
 
+import cv2
 import numpy as np
-import tifffile
+import skimage.data
 from PIL import Image
 
+import truewhite
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from tests.editors import NEW, OLD, run_in
 from tests.helpers import encoded, scene
 from truewhite.balance.photo import opened, read_photo
+from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
 
 LIGHTS = {"tungsten": (2850, 0), "fluorescent": (4100, 35), "shade": (8500, 10)}
@@ -27,13 +30,31 @@ def with_card():
     return picture
 
 
-def raw_photo(path, light="tungsten", tags=None):
-    colors = on_sensor(0.6 * with_card(), camera_light(*LIGHTS[light]))
+def raw_photo(path, light="tungsten", tags=None, picture=None):
+    colors = on_sensor(0.6 * with_card() if picture is None else picture, camera_light(*LIGHTS[light]))
     return save_dng(path, digitize(mosaic(colors)), tags=tags)
 
 
 def rendered_photo(path, light="fluorescent"):
-    Image.fromarray(encoded(with_cast(with_card(), *LIGHTS[light]))).save(path, **({"quality": 98, "subsampling": 0} if path.suffix == ".jpg" else {}))
+    Image.fromarray(encoded(with_cast(with_card(), *LIGHTS[light]))).save(path, quality=98, subsampling=0)
+    return path
+
+
+def photo_with_card_as_found(path, light):
+    """A real photo, whose card has the colour of the light that `auto` finds: our result makes it grey."""
+    picture = cv2.resize(SRGB.curve.decode(skimage.data.astronaut() / 255), (720, 480))
+    is_raw = path.suffix == ".dng"
+    colors = (
+        on_sensor(0.5 * picture, camera_light(*LIGHTS[light]))
+        if is_raw
+        else with_cast(picture, *LIGHTS[light])
+    )
+    for _ in range(7):
+        if is_raw:
+            save_dng(path, digitize(mosaic(colors)))
+        else:
+            Image.fromarray(encoded(colors)).save(path, **{"quality": 98} if path.suffix == ".jpg" else {})
+        colors[36:124, 36:124] = (0.11 if is_raw else 0.18) * np.array(truewhite.estimate(path).illuminant)
     return path
 
 
@@ -49,13 +70,13 @@ def chroma(path):
     return np.hypot(*card_in(path)[1:])
 
 
-def by_darktable(home, workflow, *options, source="in"):
+def by_darktable(home, workflow, *options, source="in", core=()):
     """Renders home/in, with its sidecars, into home/out."""
     release, setting = WORKFLOWS[workflow]
     for old in home.glob("out/*"):
         old.unlink()
     settings = [setting, "plugins/imageio/format/tiff/bpp=16", "plugins/imageio/format/tiff/compress=0"]
-    core = ["--core", "--disable-opencl", *(word for each in settings for word in ("--conf", each))]
+    core = ["--core", "--disable-opencl", *(word for each in settings for word in ("--conf", each)), *core]
     run_in(release, home, "darktable-cli", source, "out/$(FILE_NAME).$(FILE_EXTENSION).tif", *options, *core)
     return {path.stem: path for path in home.glob("out/*")}
 
@@ -64,7 +85,3 @@ def by_rawtherapee(home, release):
     (home / "out").mkdir(exist_ok=True)
     run_in(release, home, "rawtherapee-cli", "-q", "-Y", "-a", "-o", "out", "-s", "-t", "-b16", "-c", "in")
     return {path.stem: path for path in home.glob("out/*")}
-
-
-def pixels(path):
-    return tifffile.imread(path).astype(float)

@@ -6,7 +6,8 @@ import pytest
 
 from scripts.simulate import CAMERA
 from tests.editors import NEW, OLD, run_in
-from tests.helpers import run
+from tests.helpers import needs_shared, run
+from tests.hosts.real_raws import EDITORS, errors_in
 from tests.hosts.rendering import (
     GREY,
     LIGHTS,
@@ -79,7 +80,24 @@ def test_a_style_serves_darktable_cli(tmp_path, workflow):
     assert run("style", raw_photo(tmp_path / "in/a.dng"), "--grey", GREY, "-o", style).returncode == 0
     script = f"require('darktable').styles.import([[{style}]])"
     by_darktable(tmp_path, workflow)
-    run_in(WORKFLOWS[workflow][0], tmp_path, "xvfb-run", "-a", "darktable", "--conf", "ui/show_welcome_screen=false", "--luacmd", f"{script}; os.exit()")
+    run_in(
+        WORKFLOWS[workflow][0],
+        tmp_path,
+        "xvfb-run",
+        "-a",
+        "darktable",
+        "--conf",
+        "ui/show_welcome_screen=false",
+        "--luacmd",
+        f"{script}; os.exit()",
+    )
     with sqlite3.connect(tmp_path / ".config/darktable/data.db") as data:
         assert (name,) in data.execute("SELECT name FROM styles").fetchall()
     assert_grey(by_darktable(tmp_path, workflow, "--style", name), count=1)
+
+
+@needs_shared
+@pytest.mark.parametrize("editor", EDITORS)
+def test_real_raw_files_land_on_our_light_where_the_matrices_agree(tmp_path, editor):
+    errors = errors_in(editor, tmp_path, ["canon_30d.cr2", "canon_eos_6d.dng", "panasonic_lx7.rw2"])
+    assert len(errors) == 3 and max(errors.values()) < 0.5, errors

@@ -44,7 +44,11 @@ def _add(data: object, result: exiv2.XmpData) -> None:
     image.readMetadata()
     older: defaultdict[str, list[str]] = defaultdict(list)
     for datum in (*image.exifData(), *image.iptcData()):
-        if (key := _OLDER.get(datum.key())) and (text := datum.toString().strip("\0 ")) and text.isprintable():
+        if (
+            (key := _OLDER.get(datum.key()))
+            and (text := datum.toString().strip("\0 "))
+            and text.isprintable()
+        ):
             older[key].append(text)
     for key, texts in older.items():
         result[key] = exiv2.XmpArrayValue(texts, exiv2.TypeId.xmpBag) if key == _KEYWORDS else texts[-1]

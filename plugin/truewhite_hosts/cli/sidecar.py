@@ -54,6 +54,8 @@ def sidecar(
 
     An existing sidecar keeps everything else that it holds.
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     from truewhite.batch.finding import find_photos
     from truewhite.batch.jobs import Job
     from truewhite.shoot.session import Session
@@ -63,14 +65,15 @@ def sidecar(
         raise click.UsageError("-o goes only with --for adobe: other sidecars must lie beside their photos")
     if workflow != "any" and editor != "darktable":
         raise click.UsageError("--workflow goes only with --for darktable")
-    with command_errors():
+    with command_errors(), ThreadPoolExecutor(1) as aside:
         session = Session.of(options, with_progress)
         photos, others = find_photos(paths, output)
         plan = [
             *others,
             *session.prepare([Job(photo.path, session.settings, with_capture=True) for photo in photos]),
         ]
-        results = written(session.run(plan), _writer(editor, photos, output, overwrite, workflow))
+        writer = aside.submit(_writer, editor, photos, output, overwrite, workflow)  # loads as the workers do
+        results = written(session.run(plan), writer.result)
         report(results, len(plan), json_row if as_json else lambda result: None, _ADVICE[editor])
 
 

@@ -46,7 +46,9 @@ def reads_tuning() -> bool:
     options = _settings()[1]
     version = options.get("General", "Version") or ""
     if not version and (program := shutil.which("rawtherapee-cli")):
-        version = subprocess.run([program, "--version"], capture_output=True, text=True, errors="replace").stdout
+        version = subprocess.run(
+            [program, "--version"], capture_output=True, text=True, errors="replace"
+        ).stdout
     numbers = re.search(r"(\d+)\.(\d+)", version)
     is_old = numbers is not None and tuple(map(int, numbers.groups())) < (5, 11)
     return not is_old and options.get("Raw Decoder", "EnableLibRaw") != "false"

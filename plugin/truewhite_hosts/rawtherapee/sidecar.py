@@ -12,7 +12,9 @@ _AUTOMATIC = (None, "Camera", "Auto", "autold", "autitcgreen")
 
 
 def write(result: Result, terms: Terms, overwrite: bool) -> Result:
-    temperature, green, is_reached = temperature_and_green(terms.srgb_gains(terms.is_tuned and not reads_tuning()))
+    temperature, green, is_reached = temperature_and_green(
+        terms.srgb_gains(terms.is_tuned and not reads_tuning())
+    )
     values = {
         "Enabled": "true",
         "Setting": "Camera" if terms.is_white and not terms.capture.is_sensor else "Custom",

@@ -38,6 +38,14 @@ def started(workflow, home):
     )
     (home / ".config/darktable/shortcutsrc").write_text("w;shift;ctrl=lua/Auto Color Constancy\n")
     debug = ["-d", "lua", *["-d", "pipe"] * workflow.startswith("5")]
-    program = ["stdbuf", "-oL", "darktable", "--disable-opencl", *debug, "--luacmd", "dofile(os.getenv('HOME') .. '/remote.lua')"]
+    program = [
+        "stdbuf",
+        "-oL",
+        "darktable",
+        "--disable-opencl",
+        *debug,
+        "--luacmd",
+        "dofile(os.getenv('HOME') .. '/remote.lua')",
+    ]
     with running_in(release, home, *ON_A_SCREEN, *program) as darktable.process:
         yield darktable

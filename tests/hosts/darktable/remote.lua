@@ -7,19 +7,55 @@ function panel() return require("truewhite/truewhite").controls end
 
 function import(name) return assert(dt.database.import(home .. "in/" .. name)) end
 
+local function show(pattern)
+  local rule = dt.gui.libs.collect.new_rule()
+  rule.item, rule.data = "DT_COLLECTION_PROP_FILENAME", pattern
+  dt.gui.libs.collect.filter({ rule })
+end
+
+function hide_all() show("no such name") end
+
+-- Only photos that are shown count as selected, and Lua's imports are not shown by themselves.
+function choose(images)
+  for attempt = 1, 50 do
+    dt.gui.selection(images)
+    if #dt.gui.selection() == #images then return end
+    show(("%"):rep(attempt % 2 + 1))
+    dt.control.sleep(300)
+  end
+  error("they cannot be selected")
+end
+
 function wait_for_outcome()
-  while panel().outcome.label == "" do dt.control.sleep(10) end
+  local deadline = os.time() + 40
+  while panel().outcome.label == "" and os.time() < deadline do dt.control.sleep(10) end
   return panel().outcome.label
 end
 
 function press(button, images)
-  if images then dt.gui.selection(images) end
+  if images then choose(images) end
   panel()[button].clicked_callback()
 end
 
 function balance(images)
   panel().outcome.label = ""
   press("run", images)
+  return wait_for_outcome()
+end
+
+-- Does what the job's cancel button does, once its bar has moved.
+function balance_and_cancel(images)
+  local gui, job, cancel = dt.gui, nil, nil
+  local function create_job(title, has_bar, on_cancel)
+    job, cancel = gui.create_job(title, has_bar, on_cancel), on_cancel
+    return job
+  end
+  dt.gui = setmetatable({ create_job = create_job }, { __index = gui })
+  panel().outcome.label = ""
+  press("run", images)
+  while not (job and job.percent > 0) do dt.control.sleep(5) end
+  dt.gui = gui
+  cancel()
   return wait_for_outcome()
 end
 
@@ -40,13 +76,23 @@ function apply_style(image, path, name)
 end
 
 function open(image)
-  dt.gui.selection({ image })
+  choose({ image })
   dt.gui.current_view(dt.gui.views.darkroom)
   dt.control.sleep(2000)
   if dt.gui.views.darkroom.display_image() ~= image then
     dt.gui.views.darkroom.display_image(image)
     dt.control.sleep(2000)
   end
+end
+
+function set_slider(path, value)
+  local before = dt.gui.action(path, 0, "value", "", 0 / 0)
+  for _ = 1, 20 do -- while it loads a photo, the darkroom takes no changes
+    dt.gui.action(path, 0, "value", "set", value)
+    dt.control.sleep(700)
+    if dt.gui.action(path, 0, "value", "", 0 / 0) ~= before then return end
+  end
+  error(path .. " does not move")
 end
 
 function close()

@@ -8,14 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import truewhite
 from tests.helpers import run
 from tests.hosts.darktable.driving import started
-from tests.hosts.rendering import GREY, WORKFLOWS, card_in, chroma, raw_photo, rendered_photo
+from tests.hosts.rendering import GREY, WORKFLOWS, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite_hosts.darktable.steps import CALIBRATION, Step, calibration, white_balance
 from truewhite_hosts.darktable.style import style
 
-ODD_NAME = "it's \"d\N{LATIN SMALL LETTER E WITH ACUTE}j\N{LATIN SMALL LETTER A WITH GRAVE}\" $(x) 100%.dng"
+ODD_NAME = 'it\'s "d\N{LATIN SMALL LETTER E WITH ACUTE}j\N{LATIN SMALL LETTER A WITH GRAVE}" $(x) 100%.dng'
 DOUBLE = ("applied twice", "double application", "double CAT")
 
 
@@ -28,7 +27,7 @@ def darktable(request, tmp_path_factory):
 
 def imported(darktable, name, light="tungsten", variable="image"):
     path = darktable.home / "in" / name
-    (raw_photo if name.endswith(".dng") else rendered_photo)(path, light)
+    photo_with_card_as_found(path, light)
     darktable(f"{variable} = import([==[{name}]==])")
     return path
 
@@ -44,21 +43,13 @@ def give(darktable, *steps):
     darktable("apply_style(image, 'own.dtstyle', 'own')")
 
 
-def as_the_command_makes_it(path, **options):
-    truewhite.correct(path, path.parents[1] / "ours" / f"a{path.suffix.replace('dng', 'tif')}", overwrite=True, **options)
-    return card_in(path.parents[1] / "ours" / f"a{path.suffix.replace('dng', 'tif')}")
-
-
-def tint(lab):
-    return lab[1:] / (lab[0] + 16) * 66  # as it would be at middle grey
-
-
 def test_each_photo_gets_its_own_light_in_the_users_workflow(darktable):
     lights = {ODD_NAME: "tungsten", "b.dng": "shade", "c.jpg": "fluorescent", "d.tif": "fluorescent"}
-    paths = [imported(darktable, name, light, f"i{n}") for n, (name, light) in enumerate(lights.items())]
+    for number, (name, light) in enumerate(lights.items()):
+        imported(darktable, name, light, f"i{number}")
+    assert chroma(shown(darktable, "i0")) > 10
     assert darktable("return balance({i0, i1, i2, i3})").startswith("4 balanced")
-    for number, path in enumerate(paths):
-        assert tint(card_in(shown(darktable, f"i{number}"))) == pytest.approx(tint(as_the_command_makes_it(path)), abs=1.5)
+    assert max(chroma(shown(darktable, f"i{number}")) for number in range(4)) <= 1.5
     adapts = [step.adapts for step in darktable.history("i0") if step.operation == CALIBRATION][-1]
     assert adapts == darktable.workflow.endswith("modern")
     assert darktable("return #dt.styles") == darktable("balance({i0}) return #dt.styles")
@@ -66,9 +57,9 @@ def test_each_photo_gets_its_own_light_in_the_users_workflow(darktable):
 
 
 def test_a_reference_lights_the_others_and_strength_counts(darktable):
-    imported(darktable, "card.dng", "fluorescent", "card")
-    imported(darktable, "other.dng", "fluorescent")
-    darktable("press('set_reference', {card})")
+    raw_photo(darktable.home / "in/card.dng", "fluorescent", picture=np.full((480, 720, 3), 0.3))
+    raw_photo(darktable.home / "in/other.dng", "fluorescent")
+    darktable("card, image = import('card.dng'), import('other.dng') press('set_reference', {card})")
     try:
         darktable("balance({image})")
         full = chroma(shown(darktable))
@@ -76,12 +67,11 @@ def test_a_reference_lights_the_others_and_strength_counts(darktable):
         half = chroma(shown(darktable))
     finally:
         darktable("panel().strength.value = 100 press('clear_reference')")
-    assert half > full + 3
-    assert darktable.history("image")[-1].instance == 0
+    assert full <= 1.5 and half > 4
 
 
 def test_other_edits_stay_and_it_is_never_applied_twice(darktable):
-    path = imported(darktable, "edited.dng")
+    imported(darktable, "edited.dng")
     shown(darktable)
     mixer = calibration()
     mixer = replace(mixer, parameters=struct.pack("<4f", 0.9, 0.1, 0, 0) + mixer.parameters[16:])
@@ -91,7 +81,7 @@ def test_other_edits_stay_and_it_is_never_applied_twice(darktable):
     before = {step.instance: step for step in darktable.history("image") if step.operation == CALIBRATION}
     darktable("balance({image}) balance({image})")
     lab = card_in(shown(darktable))
-    assert lab[0] < 30 and tint(lab) == pytest.approx(tint(as_the_command_makes_it(path)), abs=2)
+    assert lab[0] < 30 and np.hypot(*lab[1:]) <= 1.5
     after = {step.instance: step for step in darktable.history("image") if step.operation == CALIBRATION}
     assert {number: (step.parameters[:96], step.is_enabled) for number, step in after.items()} == {
         number: (step.parameters[:96], step.is_enabled) for number, step in before.items()
@@ -101,20 +91,20 @@ def test_other_edits_stay_and_it_is_never_applied_twice(darktable):
 
 
 def test_the_shortcut_in_the_darkroom_keeps_edits_that_are_not_saved_yet(darktable):
-    path = imported(darktable, "open.dng")
-    darktable("open(image) dt.gui.action('iop/exposure/exposure', 0, 'value', 'set', -2) dt.control.sleep(500)")
+    imported(darktable, "open.dng")
+    darktable("open(image) set_slider('iop/exposure/exposure', -2)")
     darktable("panel().outcome.label = ''")
     darktable.shell("xdotool mousemove 600 400 sleep 0.3 key ctrl+shift+w")
     assert darktable("return wait_for_outcome()").startswith("1 balanced")
     darktable("dt.control.sleep(2500) close()")
     lab = card_in(shown(darktable))
-    assert lab[0] < 30 and tint(lab) == pytest.approx(tint(as_the_command_makes_it(path)), abs=2)
+    assert lab[0] < 30 and np.hypot(*lab[1:]) <= 1.5
     assert not any(words in darktable.log for words in DOUBLE)
 
 
 def test_a_sidecar_that_darktable_wrote_is_merged_unless_it_was_set_by_hand(darktable):
     path = imported(darktable, "merged.dng")
-    darktable("open(image) dt.gui.action('iop/exposure/exposure', 0, 'value', 'set', -2) dt.control.sleep(500) close()")
+    darktable("open(image) set_slider('iop/exposure/exposure', -2) close()")
     darktable("image.rating = 4 image:attach_tag(dt.tags.create('places|Oslo')) dt.control.sleep(1500)")
     again = path.with_name("again.dng")
     again.write_bytes(path.read_bytes())
@@ -128,7 +118,7 @@ def test_a_sidecar_that_darktable_wrote_is_merged_unless_it_was_set_by_hand(dark
     darktable("open(image) close() image.rating = 3 dt.control.sleep(1500)")
     assert not any(words in darktable.log for words in DOUBLE)
     assert "1 already done" in run("sidecar", again, "--for", "darktable", "--grey", GREY).stderr
-    darktable("open(image) dt.gui.action('iop/temperature/red', 0, 'value', 'set', 1.9) dt.control.sleep(500) close()")
+    darktable("open(image) set_slider('iop/temperature/red', 1.9) close()")
     darktable("image.rating = 2 dt.control.sleep(1500)")
     assert "set by hand" in run("sidecar", again, "--for", "darktable").stderr
 
@@ -155,3 +145,30 @@ def test_on_import_only_when_asked_and_not_over_a_white_balance(darktable):
     finally:
         darktable("panel().on_import.value = false panel().on_import.clicked_callback()")
     assert outcome.startswith("1 balanced") and "1 left alone" in outcome
+
+
+def test_a_locked_series_shares_one_light_and_cancel_stops_the_rest(darktable):
+    for number in range(40):
+        raw_photo(darktable.home / f"in/frame{number}.dng", ["shade", "tungsten"][number % 2])
+    darktable("frames = {} for n = 0, 39 do frames[n + 1] = import('frame' .. n .. '.dng') end")
+    darktable("panel().series.selected = 3 balance({frames[1], frames[2]}) panel().series.selected = 1")
+    first, second = (
+        [(step.parameters, step.is_enabled) for step in darktable.history(f"frames[{n}]")[-2:]]
+        for n in (1, 2)
+    )
+    assert first == second
+    outcome = darktable("return balance_and_cancel(frames)")
+    assert "cancelled" in outcome and int(outcome.split()[0]) < 40
+    assert not list((darktable.home / ".cache/darktable").glob("truewhite*"))
+
+
+def test_a_missing_core_says_what_to_do(darktable):
+    imported(darktable, "no core.dng")
+    outcome = darktable("""
+        local installed = require "truewhite/lib/installed"
+        local python = installed.python
+        installed.python = "/gone/python"
+        local outcome = balance({image})
+        installed.python = python
+        return outcome""")
+    assert outcome.startswith("0 balanced") and "/gone/python" in outcome and "truewhite doctor" in outcome

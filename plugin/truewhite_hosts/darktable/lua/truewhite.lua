@@ -152,21 +152,15 @@ local function add_panel()
   dt.register_lib(MODULE, TITLE, true, false, { [dt.gui.views.lighttable] = { "DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 750 } }, box)
 end
 
-local EVENTS = {
-  ["shortcut"] = run_on_chosen,
-  ["post-import-image"] = queue_import,
-  ["view-changed"] = add_panel, -- a panel can be added only while its view is shown
-}
-
 local function start()
-  for event, handle in pairs(EVENTS) do
-    dt.register_event(MODULE, event, handle, event == "shortcut" and TITLE or nil)
-  end
+  dt.register_event(MODULE, "shortcut", run_on_chosen, TITLE)
+  dt.register_event(MODULE, "post-import-image", queue_import)
+  dt.register_event(MODULE, "view-changed", add_panel) -- a panel can be added only while its view is shown
   add_panel()
 end
 
 function script_data.destroy()
-  for event in pairs(EVENTS) do dt.destroy_event(MODULE, event) end
+  for _, event in ipairs { "shortcut", "post-import-image", "view-changed" } do dt.destroy_event(MODULE, event) end
   if has_panel then dt.gui.libs[MODULE].visible = false end
 end
 

@@ -6,7 +6,7 @@ local core = require "truewhite/lib/core"
 local balance = {}
 local STYLE_NAME = "Auto Color Constancy (Truewhite)"
 local UNSURE_TAG = "truewhite|unsure"
-local is_busy = false
+local is_busy, style_index = false, 1
 
 local function setting(key)
   return dt.preferences.read("darktable", key, "string")
@@ -25,9 +25,15 @@ local function library()
   return (name:match("^/") or name:match("^%a:")) and name or dt.configuration.config_dir .. "/" .. name
 end
 
+-- Each look is a query, and darktable comes with hundreds of styles, so the last place is tried first.
 local function our_style()
-  for _, style in ipairs(dt.styles) do
-    if style.name == STYLE_NAME then return style end
+  local likely = dt.styles[style_index]
+  if likely and likely.name == STYLE_NAME then return likely end
+  for index, style in ipairs(dt.styles) do
+    if style.name == STYLE_NAME then
+      style_index = index
+      return style
+    end
   end
 end
 
