@@ -7,6 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.locus import LAST_BLACK_BODY
+from truewhite.settings import CHARTS
 
 FOLDER = Path(__file__).parents[1] / "core/truewhite/color"
 
@@ -38,6 +39,18 @@ def main() -> None:
     observer = colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"]
     rows = np.column_stack([observer.wavelengths, observer.values])[::2]
     _save("cie1931.csv", rows, "CIE 1931 2-degree observer (CIE 15:2004): nm, x, y, z.")
+    daylight = colour.SDS_ILLUMINANTS["D50"]
+    _save(
+        "d50.csv", np.column_stack([daylight.wavelengths, daylight.values]), "CIE illuminant D50: nm, power."
+    )
+    for name, edition in zip(CHARTS, ("After", "Before"), strict=True):
+        chart = colour.CCS_COLOURCHECKERS[f"ColorChecker24 - {edition} November 2014"]
+        labs = colour.XYZ_to_Lab(colour.xyY_to_XYZ(np.array([*chart.data.values()])), chart.illuminant)
+        lines = [
+            f"{patch},{L:.3f},{a:.3f},{b:.3f}\n" for patch, (L, a, b) in zip(chart.data, labs, strict=True)
+        ]
+        title = f"X-Rite's values for ColorCheckers made {edition.lower()} November 2014.\n"
+        (FOLDER.parent / f"profile/{name}.csv").write_text("".join([title, "name,L,a,b\n", *lines]))
     kelvins = [*np.geomspace(1500, 4000, 36), *np.geomspace(4001, 25000, 32), *range(30000, 60001, 5000)]
     rows = np.array([_light(round(kelvin)) for kelvin in kelvins])
     _save(

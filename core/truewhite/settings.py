@@ -22,6 +22,9 @@ METHODS = (
 SERIES = ("auto", "lock", "smooth")
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
+PROFILE_METHODS = ("auto", "matrix", "cor-wgan", "r-elm", "rbf", "polynomial", "table")
+DEVICE_CLASSES = {"camera": "input", "scanner": "input", "display": "display", "printer": "output"}
+CHARTS = ("colorchecker", "colorchecker-old")
 _MAX_MODEL_SIZE = 100_000_000
 _RANGES = {
     "temperature": (2000, 50000),

@@ -116,8 +116,10 @@ def test_a_new_darktable_sidecar_starts_with_what_the_photo_and_lightroom_say(tm
     exiftool(
         "-overwrite_original",
         "-EXIF:Artist=Truewhite",
+        "-EXIF:ImageDescription=DIGITAL CAMERA",
+        "-IPTC:Caption-Abstract=two\nlines",
         "-IPTC:Keywords=a",
-        "-IPTC:Keywords=b",
+        "-IPTC:Keywords=Troms\N{LATIN SMALL LETTER O WITH STROKE}",
         "-XMP:Rating=2",
         "-XMP:Title=Harbour",
         photo,
@@ -125,9 +127,10 @@ def test_a_new_darktable_sidecar_starts_with_what_the_photo_and_lightroom_say(tm
     exiftool("-XMP:Rating=5", "-XMP-crs:Tint=3", tmp_path / "a.xmp")
     sidecar(photo, "darktable")
     tags = {key.split(":")[-1]: value for key, value in tags_of(tmp_path / "a.jpg.xmp").items()}
-    assert [tags.get(key) for key in ("Creator", "Subject", "Rating", "Title", "Tint")] == [
+    assert [tags.get(key) for key in ("Description", "Creator", "Subject", "Rating", "Title", "Tint")] == [
+        "two\nlines",
         "Truewhite",
-        ["a", "b"],
+        ["a", "Troms\N{LATIN SMALL LETTER O WITH STROKE}"],
         5,
         "Harbour",
         None,

@@ -1,12 +1,14 @@
 """Sidecars and styles in real darktable and RawTherapee."""
 
+import shutil
 import sqlite3
 
 import pytest
+import tifffile
 
 from scripts.simulate import CAMERA
 from tests.editors import NEW, OLD, run_in
-from tests.helpers import needs_shared, run
+from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.real_raws import EDITORS, errors_in
 from tests.hosts.rendering import (
     GREY,
@@ -101,3 +103,16 @@ def test_a_style_serves_darktable_cli(tmp_path, workflow):
 def test_real_raw_files_land_on_our_light_where_the_matrices_agree(tmp_path, editor):
     errors = errors_in(editor, tmp_path, ["canon_30d.cr2", "canon_eos_6d.dng", "panasonic_lx7.rw2"])
     assert len(errors) == 3 and max(errors.values()) < 0.5, errors
+
+
+@needs_shared
+def test_a_sensor_of_four_colours_renders_alike_in_both_darktables(tmp_path):
+    (tmp_path / "in").mkdir()
+    photo = shutil.copyfile(SHARED / "raw/canon_g1_cmyg.crw", tmp_path / "in/a.crw")
+    for options in (["--method", "as-shot"], []):
+        run("sidecar", photo, "--for", "darktable", *options)
+    old, new = (
+        tifffile.imread(by_darktable(tmp_path, each)["a.crw"]).mean(axis=(0, 1))
+        for each in ("4.2 legacy", "5.0 legacy")
+    )
+    assert new / new[1] == pytest.approx(old / old[1], abs=0.06) and new[1] > 0.5 * old[1]

@@ -59,10 +59,10 @@ def one_line_errors() -> Iterator[None]:
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[Source]:
+def opened(path: str | os.PathLike[str], *, threads: int = 1) -> Iterator[Source]:
     """A file to read in this process. Whatever goes wrong is told in one line that names it."""
     try:
-        with one_line_errors(), open_source(Path(path)) as source:
+        with one_line_errors(), open_source(Path(path), threads=threads) as source:
             yield source
     except TruewhiteError as error:
         error.args = (f"{os.fspath(path)}: {error}",)
@@ -181,10 +181,11 @@ def correct_file(
     kind = kind_of(source.path, source.data)
     record = bytes(make_stamp(source.path, source_digest(source), settings, kind == "raw"))
     if kind == "raw":
-        from truewhite.files import developed
+        from truewhite.files import developed, icc
 
         pixels, estimate = develop_file(source, settings, 8 if settings.format == "jpeg" else 16, watch)
-        return estimate, developed.write(source, pixels, SPACES[settings.space], settings.format, out, record)
+        profile = icc.write_profile(SPACES[settings.space])
+        return estimate, developed.write(source, pixels, profile, settings.format, out, record)
     balancer = Balancer(settings, source.threads, watch)
     notes = _format(kind).rewrite(source, out, balancer, record)
     pages = [f"page {n}: {e.note}" for n, e in enumerate(balancer.estimates[1:], start=2) if e.note]

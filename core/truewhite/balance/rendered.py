@@ -10,6 +10,7 @@ from truewhite.balance.sampling import clip_level
 from truewhite.balance.tiles import for_each, look_up, root_table
 from truewhite.color import Array
 from truewhite.color.adaptation import BRADFORD, adaptation_matrix
+from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
@@ -87,8 +88,7 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
 
 def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
     """Scanner profiles only map device values to colours, so solve for the way back on a grid."""
-    steps = np.linspace(0, 1, _NODES)
-    nodes = np.stack(np.meshgrid(steps, steps, steps, indexing="ij"), axis=-1).reshape(-1, 3)
+    nodes = nodes_of(_NODES)
 
     def lightness(linear: Array) -> Array:
         return np.asarray(np.sign(linear) * np.sqrt(np.abs(linear) + 1e-4) - np.sign(linear) * 1e-2)
@@ -103,14 +103,5 @@ def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
         found = np.clip(found + np.clip(move, -0.2, 0.2), 0, 1)
     floor = floor_matrix(np.diag(np.maximum(found[-1] ** 2.2, 0.01)), SRGB.to_xyz()[1])
     found = spare_highlights(nodes[None] ** 2.2, found[None] ** 2.2, floor)[0] ** (1 / 2.2)
-    slices = (found - nodes).reshape(_NODES**2, _NODES, 3).astype(np.float32)
-
-    def convert(values: Array) -> Array:
-        red, green, blue = cv2.split(np.clip(np.nan_to_num(values), 0, 1).astype(np.float32) * (_NODES - 1))
-        lower = np.minimum(np.floor(red), _NODES - 2)
-        near, far = (
-            cv2.remap(slices, blue, (lower + up) * _NODES + green, cv2.INTER_LINEAR) for up in (0, 1)
-        )
-        return np.asarray(values + near + (far - near) * (red - lower)[..., None])
-
-    return convert
+    change = interpolator(found - nodes)
+    return lambda values: values + change(np.nan_to_num(values))

@@ -90,6 +90,19 @@ def plan_corrections(
     return planned
 
 
+def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> None:
+    """For a command that writes one file, before it does any work."""
+    if output.suffix.lower() not in suffixes:
+        raise UsageError(f"the name of {output} must end in {' or '.join(suffixes)}")
+    if not os.path.lexists(output):
+        return
+    existing = _glance(output)
+    if (existing.is_from_camera and not existing.stamp) or file_id(output) in map(file_id, inputs):
+        raise TruewhiteError(f"{output} looks like an original, so it is never replaced")
+    if not overwrite:
+        raise TruewhiteError(f"{output} exists; --overwrite replaces it")
+
+
 def _glance(path: Path) -> _Glance:
     try:
         with open_source(path) as source:

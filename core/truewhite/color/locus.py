@@ -5,11 +5,10 @@ ratio in linear sRGB, as its copy of the CIE 1964 observer sees them.
 """
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from truewhite.color import Array
+from truewhite.color import Array, spectra
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import xy_to_xyz
 
@@ -20,7 +19,7 @@ _GREENS = (0.02, 100.0)
 @cache
 def _branches() -> tuple[Array, Array]:
     """Rows of kelvin, blue over red and green over red: for black bodies, and for daylight."""
-    table = np.loadtxt(Path(__file__).with_name("locus.csv"), delimiter=",")
+    table = spectra.table("locus")
     red, green, blue = SRGB.from_xyz() @ xy_to_xyz(table[:, 1:]).T
     rows = np.column_stack([table[:, 0], blue / red, green / red])
     return rows[rows[:, 0] <= LAST_BLACK_BODY], rows[rows[:, 0] > LAST_BLACK_BODY]

@@ -5,12 +5,11 @@ distance from it (Duv), positive on the green side, which is the scale that Adob
 """
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from truewhite.color import Array
+from truewhite.color import Array, spectra
 
 TINT_PER_DUV = 3000
 _MIREDS = np.arange(10.0, 1001.0)  # 100,000 K to 1,000 K
@@ -20,7 +19,7 @@ _RADIATION_CONSTANT = 1.4388e7  # c2, in nanometre kelvins
 @cache
 def _locus() -> tuple[Array, Array]:
     """The black body's uv at each of `_MIREDS`, and the unit tangent towards the warm end."""
-    table = np.loadtxt(Path(__file__).with_name("cie1931.csv"), delimiter=",")
+    table = spectra.table("cie1931")
     wavelengths, observer = table[:, 0], table[:, 1:]
     radiance = wavelengths**-5 / np.expm1(_RADIATION_CONSTANT * _MIREDS[:, None] / (1e6 * wavelengths))
     x, y, z = (radiance @ observer).T

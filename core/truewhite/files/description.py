@@ -1,5 +1,6 @@
 """What people have said of a photo: its rating, label, keywords, title and author."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +12,9 @@ from truewhite.files.source import open_source
 
 _XMP = ("Xmp.dc.", "Xmp.lr.", "Xmp.xmp.Rating", "Xmp.xmp.Label", "Xmp.exif.GPS", "Xmp.acdsee.notes")
 _KEYWORDS = "Xmp.dc.subject"
-_OLDER = {
-    "Exif.Image.Artist": "Xmp.dc.creator",
+_OLDER = {  # a later one overrules an earlier one
     "Exif.Canon.OwnerName": "Xmp.dc.creator",
+    "Exif.Image.Artist": "Xmp.dc.creator",
     "Exif.Image.Copyright": "Xmp.dc.rights",
     "Exif.Image.ImageDescription": "Xmp.dc.description",
     "Exif.Image.Rating": "Xmp.xmp.Rating",
@@ -42,16 +43,20 @@ def described(*paths: Path) -> bytes:
 def _add(data: object, result: exiv2.XmpData) -> None:
     image = exiv2.ImageFactory.open(data)
     image.readMetadata()
-    older: defaultdict[str, list[str]] = defaultdict(list)
+    found: defaultdict[str, list[str]] = defaultdict(list)
     for datum in (*image.exifData(), *image.iptcData()):
-        if (
-            (key := _OLDER.get(datum.key()))
-            and (text := datum.toString().strip("\0 "))
-            and text.isprintable()
-        ):
-            older[key].append(text)
-    for key, texts in older.items():
-        result[key] = exiv2.XmpArrayValue(texts, exiv2.TypeId.xmpBag) if key == _KEYWORDS else texts[-1]
+        if datum.key() in _OLDER and (text := _text(datum.toString())):
+            found[datum.key()].append(text)
+    for old, key in _OLDER.items():
+        if texts := found[old]:
+            result[key] = exiv2.XmpArrayValue(texts, exiv2.TypeId.xmpBag) if key == _KEYWORDS else texts[0]
     for datum in image.xmpData():
         if datum.key().startswith(_XMP):
             result[datum.key()] = datum.value()
+
+
+def _text(stored: str) -> str:
+    """These older fields name no coding, and are often in Latin-1."""
+    data = stored.encode(errors="surrogateescape")
+    text = stored if data.decode(errors="replace") == stored else data.decode("latin-1")
+    return re.sub(r"[\0-\x08\x0b-\x1f]", "", text).strip()

@@ -1,4 +1,4 @@
-"""Writing a developed RAW file as TIFF, JPEG or PNG."""
+"""Writing a developed RAW file, or a converted picture, as TIFF, JPEG or PNG."""
 
 import io
 from dataclasses import replace
@@ -8,24 +8,28 @@ import tifffile
 from PIL import Image
 
 from truewhite.color import Array
-from truewhite.color.spaces import SRGB, RgbSpace
+from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
-from truewhite.files import icc, jpeg, png, tiff
+from truewhite.files import icc, jpeg, png, tiff, tiff_structure
+from truewhite.files.kinds import kind_of
 from truewhite.files.raw.metadata import with_metadata
 from truewhite.files.source import Source
+from truewhite.files.tiff_structure import Tag
 
 _JPEG_QUALITY = 95
 _JPEG_LONGEST_SIDE = 65500
+_PER_INCH = {2: 1, 3: 2.54}  # by the unit of resolution
 
 
 def write(
-    source: Source, pixels: Array, space: RgbSpace, format_: str, out: BinaryIO, record: bytes
+    source: Source, pixels: Array, profile: bytes | None, format_: str, out: BinaryIO, record: bytes
 ) -> list[str]:
-    """Write upright pixels with the space's profile and the metadata of `source`. Returns notes."""
-    profile = icc.write_profile(space)
+    """Write upright pixels with the metadata of `source`. With no profile, they are Lab. Returns notes."""
     # exiv2 rewrites a whole file in memory, so it gets a one-pixel stand-in where the pixels are large.
     stand_in = io.BytesIO()
     if format_ == "jpeg":
+        if pixels.shape[2] > 3:
+            raise TruewhiteError("JPEG cannot hold its transparency")
         if max(pixels.shape) > _JPEG_LONGEST_SIDE:
             raise TruewhiteError(f"JPEG cannot hold more than {_JPEG_LONGEST_SIDE:,} pixels a side")
         stand_in.write(jpeg.encode(pixels, quality=_JPEG_QUALITY, subsampling=0, icc_profile=profile))
@@ -33,10 +37,18 @@ def write(
         Image.new("RGB", (1, 1)).save(stand_in, "PNG", icc_profile=profile)
     else:
         tifffile.imwrite(
-            stand_in, pixels[:1, :1], iccprofile=profile, resolution=(300, 300), software=False, metadata=None
+            stand_in,
+            pixels[:1, :1],
+            photometric="rgb" if profile else "cielab",
+            planarconfig="contig",
+            extrasamples=["unassalpha"] * (pixels.shape[2] - 3),
+            iccprofile=profile,
+            resolution=_dots_per_inch(source),
+            software=False,
+            metadata=None,
         )
 
-    described, notes = with_metadata(stand_in.getvalue(), source.data, space is SRGB)
+    described, notes = with_metadata(stand_in.getvalue(), source.data, profile == icc.write_profile(SRGB))
     if format_ == "jpeg":
         jpeg.write_stamped(described, out, record)
     elif format_ == "png":
@@ -44,3 +56,14 @@ def write(
     else:
         tiff.write_new(replace(source, file=io.BytesIO(described), data=described), pixels, out, record)
     return notes
+
+
+def _dots_per_inch(source: Source) -> tuple[float, float]:
+    """A scan's size on paper rests on them."""
+    if kind_of(source.path, source.data) == "tiff":
+        first = tiff_structure.first_directory(source.data)
+        scale = _PER_INCH.get(first.integer(Tag.RESOLUTION_UNIT, 2), 0)
+        across, down = (scale * sum(first.numbers(tag)[:1]) for tag in (Tag.X_RESOLUTION, Tag.Y_RESOLUTION))
+        if 1 < across < 1e6 and 1 < down < 1e6:
+            return across, down
+    return 300, 300

@@ -14,6 +14,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Encoding
 
 _PCS_WHITE = np.array([0.9642, 1.0, 0.8249])
+WORKING = RgbSpace("Linear ProPhoto", PROPHOTO.primaries, PROPHOTO.white, LINEAR)
 _Function = Callable[[Array], Array]
 
 
@@ -25,9 +26,7 @@ def read_profile(profile: bytes) -> Encoding:
             raise ValueError
         if profile[16:20] != b"RGB ":
             raise TruewhiteError("its ICC profile is not for RGB, though its pixels are")
-        (count,) = struct.unpack_from(">I", profile, 128)
-        table = struct.iter_unpack(">4sII", profile[132 : 132 + 12 * min(count, 100)])
-        tags = {name: profile[start : start + size] for name, start, size in table}
+        tags = tags_of(profile)
         if b"A2B0" in tags or b"A2B1" in tags:
             return Encoding(PROPHOTO.to_xyz(), partial(_look_up, profile), None)
         colorants = np.array([_numbers(tags[name][8:20]) for name in (b"rXYZ", b"gXYZ", b"bXYZ")]).T
@@ -40,6 +39,17 @@ def read_profile(profile: bytes) -> Encoding:
     if tags[b"rTRC"] == tags[b"gTRC"] == tags[b"bTRC"]:
         return Encoding(to_xyz, decoders[0], encoders[0])
     return Encoding(to_xyz, partial(_each_channel, decoders), partial(_each_channel, encoders))
+
+
+def tags_of(profile: bytes) -> dict[bytes, bytes]:
+    count = min(int.from_bytes(profile[128:132]), 100, max(len(profile) - 132, 0) // 12)
+    table = struct.iter_unpack(">4sII", profile[132 : 132 + 12 * count])
+    return {name: profile[start : start + size] for name, start, size in table}
+
+
+def media_white(tags: dict[bytes, bytes]) -> Array:
+    stored = tags.get(b"wtpt", b"")[8:20]
+    return _numbers(stored) if len(stored) == 12 else _PCS_WHITE
 
 
 def _numbers(data: bytes) -> Array:
@@ -83,18 +93,25 @@ def _each_channel(functions: tuple[_Function, ...], values: Array) -> Array:
 
 
 def _look_up(profile: bytes, values: Array) -> Array:
-    """Device values to linear ProPhoto RGB, through LittleCMS."""
+    return converted(values, profile, working_profile())
+
+
+def working_profile() -> bytes:
+    return write_profile(WORKING)
+
+
+def converted(values: Array, source: bytes, target: bytes, is_perceptual: bool = False) -> Array:
+    """Colours (..., 3) from one RGB profile to another, through LittleCMS."""
     import imagecodecs
 
-    device = np.ascontiguousarray(values.reshape(1, -1, 3), dtype=np.float32)
-    working = write_profile(RgbSpace("Linear ProPhoto", PROPHOTO.primaries, PROPHOTO.white, LINEAR))
+    row = np.ascontiguousarray(values.reshape(1, -1, 3), dtype=np.float32)
     try:
-        linear = imagecodecs.cms_transform(
-            device, profile, working, colorspace="rgb", outcolorspace="rgb", intent=1
+        result = imagecodecs.cms_transform(
+            row, source, target, colorspace="rgb", outcolorspace="rgb", intent=0 if is_perceptual else 1
         )
     except imagecodecs.CmsError:
         raise TruewhiteError("its ICC profile is damaged") from None
-    return np.asarray(linear).reshape(values.shape)
+    return np.asarray(result).reshape(values.shape)
 
 
 def write_profile(space: RgbSpace) -> bytes:
@@ -102,32 +119,37 @@ def write_profile(space: RgbSpace) -> bytes:
     curve = space.curve
     if curve.c:
         response = (
-            b"para" + struct.pack(">4xH2x", 3) + _fixed([curve.gamma, curve.a, curve.b, curve.c, curve.d])
+            b"para" + struct.pack(">4xH2x", 3) + fixed([curve.gamma, curve.a, curve.b, curve.c, curve.d])
         )
     else:
-        response = b"para" + struct.pack(">4xH2x", 0) + _fixed([curve.gamma])
+        response = b"para" + struct.pack(">4xH2x", 0) + fixed([curve.gamma])
     tags = {
         b"desc": _text(space.name),
         b"cprt": _text("No copyright, use freely"),
-        b"wtpt": b"XYZ \0\0\0\0" + _fixed(_PCS_WHITE),
-        b"chad": b"sf32\0\0\0\0" + _fixed(adaptation_matrix(space.white, _PCS_WHITE)),
+        b"wtpt": b"XYZ \0\0\0\0" + fixed(_PCS_WHITE),
+        b"chad": b"sf32\0\0\0\0" + fixed(adaptation_matrix(space.white, _PCS_WHITE)),
     }
     for letter, colorant in zip((b"r", b"g", b"b"), space.to_xyz(_PCS_WHITE).T, strict=True):
-        tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + _fixed(colorant)
+        tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + fixed(colorant)
         tags[letter + b"TRC"] = response
 
+    return assembled(tags, 0x04300000, b"mntrRGB XYZ ")
+
+
+def assembled(tags: dict[bytes, bytes], version: int, kind: bytes) -> bytes:
+    """`kind` is the class and the two spaces. Tags that are alike share their data."""
     table, body, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
+    places: dict[bytes, int] = {}
     for name, tag in tags.items():
-        table += struct.pack(">4sII", name, start + len(body), len(tag))
-        body += tag + bytes(-len(tag) % 4)
-    size, version, date = start + len(body), 0x04300000, (2027, 1, 1, 0, 0, 0)
-    header = struct.pack(">I4xI12s6H4s28x", size, version, b"mntrRGB XYZ ", *date, b"acsp") + _fixed(
-        _PCS_WHITE
-    )
-    return header.ljust(128, b"\0") + table + body
+        if tag not in places:
+            places[tag] = start + len(body)
+            body += tag + bytes(-len(tag) % 4)
+        table += struct.pack(">4sII", name, places[tag], len(tag))
+    header = struct.pack(">I4xI12s6H4s28x", start + len(body), version, kind, 2027, 1, 1, 0, 0, 0, b"acsp")
+    return (header + fixed(_PCS_WHITE)).ljust(128, b"\0") + table + body
 
 
-def _fixed(values: Array | list[float]) -> bytes:
+def fixed(values: Array | list[float]) -> bytes:
     return bytes(np.round(np.ravel(values) * 65536).astype(">i4").tobytes())
 
 

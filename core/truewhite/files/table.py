@@ -4,8 +4,10 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
@@ -37,41 +39,56 @@ class Row:
         return value
 
 
+Header = Callable[[list[str]], list[str | None] | None]
+"""Given a row, the name of each column that matters; or None if the row is not the header."""
+
+
 def read_table(
     path: Path, columns: Mapping[str, Collection[str]], optional: Collection[str] = ()
 ) -> list[Row]:
     """The rows under the header. `columns` gives each column's other names, in lower case."""
+    names = {alias: name for name, others in columns.items() for alias in (name, *others)}
+
+    def header(titles: list[str]) -> list[str | None] | None:
+        found = [names.get(title.lower()) for title in titles]
+        return found if {*columns} <= {*found, *optional} else None
+
+    rows = read_rows(path, header, ", ".join(name for name in columns if name not in optional))
+    return [Row(row.place, dict.fromkeys(columns, "") | row.cells) for row in rows]
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_SIZE:
-            raise TruewhiteError(f"{path}: a table may be at most {MAX_SIZE // 10**6} MB")
-        text = path.read_text(encoding="utf-8-sig")
-        for separator in ",;\t|":
-            rows = _rows(path, text, separator, columns, optional)
-            if rows is not None:
-                return rows
+            raise TruewhiteError(f"{path}: over the limit of {MAX_SIZE // 10**6} MB")
+        return path.read_bytes()
     except OSError as error:
         raise TruewhiteError(f"{path}: {error.strerror}") from error
+
+
+def read_rows(path: Path, header: Header, needed: str) -> list[Row]:
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+        for separator in ",;\t|":
+            rows = _rows(path, text, separator, header)
+            if rows is not None:
+                return rows
     except UnicodeDecodeError:
         raise TruewhiteError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except csv.Error as error:
         raise TruewhiteError(f"{path}: {error}") from error
-    needed = ", ".join(name for name in columns if name not in optional)
     raise TruewhiteError(f"{path}: found no header row with the columns {needed}")
 
 
-def _rows(
-    path: Path, text: str, separator: str, columns: Mapping[str, Collection[str]], optional: Collection[str]
-) -> list[Row] | None:
-    names = {alias: name for name, others in columns.items() for alias in (name, *others)}
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _rows(path: Path, text: str, separator: str, header_of: Header) -> list[Row] | None:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     lines = (cells for cells in ([cell.strip() for cell in line] for line in reader) if any(cells))
     for _, titles in zip(range(_HEADER_WITHIN), lines, strict=False):
-        header = [names.get(title.lower()) for title in titles]
-        if {*columns} <= {*header, *optional}:
+        if header := header_of(titles):
             break
     else:
         return None
-    if repeated := [name for name in columns if header.count(name) > 1]:
+    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
         raise TruewhiteError(f"{path}: line {reader.line_num}: two columns both give {repeated[0]}")
 
     rows = []
@@ -81,6 +98,7 @@ def _rows(
             continue
         if any(cells[len(header) :]):
             raise TruewhiteError(f"{place}: more cells than columns; put decimal commas in quotes")
-        found = {name: cell for name, cell in zip(header, cells, strict=False) if name}
-        rows.append(Row(place, dict.fromkeys(columns, "") | found))
+        rows.append(
+            Row(place, {name: cell for name, cell in zip_longest(header, cells, fillvalue="") if name})
+        )
     return rows

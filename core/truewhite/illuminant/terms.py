@@ -8,6 +8,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.calibration import D65_TEMPERATURE, Calibration
+from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D50, D65, xyz_to_xy
@@ -46,9 +47,9 @@ class Terms:
         return is_three and not capture.is_guess and capture.temperatures[-1] == D65_TEMPERATURE
 
     @property
-    def is_tuned(self) -> bool:
-        """Whether a DNG's corrections for the single body make a difference."""
-        return not np.allclose(self._matrix(True), self._matrix(False), atol=1e-4)
+    def tuning(self) -> float:
+        """The degrees by which a DNG's corrections for the single body turn its daylight."""
+        return float(angular_error(self.daylight(True).light, self.daylight(False).light))
 
     def multipliers(self) -> list[float]:
         """For each of the sensor's three or four colours, with the second at 1."""

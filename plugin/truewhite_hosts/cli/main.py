@@ -3,17 +3,34 @@
 import click
 
 from truewhite_hosts.cli.calibrate import calibrate
+from truewhite_hosts.cli.compare import compare
+from truewhite_hosts.cli.convert import lab
 from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
 from truewhite_hosts.cli.evaluate import evaluate
 from truewhite_hosts.cli.install import doctor, install, uninstall
+from truewhite_hosts.cli.profile import profile
 from truewhite_hosts.cli.sidecar import sidecar
 from truewhite_hosts.cli.style import style
 from truewhite_hosts.cli.train import train
 
 
 @click.group(
-    commands=[calibrate, correct, doctor, estimate, evaluate, install, sidecar, style, train, uninstall],
+    commands=[
+        calibrate,
+        compare,
+        correct,
+        doctor,
+        estimate,
+        evaluate,
+        install,
+        lab,
+        profile,
+        sidecar,
+        style,
+        train,
+        uninstall,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")

@@ -15,12 +15,19 @@ from truewhite.settings import METHODS, SERIES
 from truewhite_hosts.cli.reporting import INTERRUPTED, printable
 
 Command = Callable[..., None]
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+TARGET = click.Path(dir_okay=False, path_type=Path)
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def _rectangle(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
     try:
-        return None if text is None else tuple(int(part) for part in text.split(","))
+        x, y, width, height = map(int, text.split(","))
+        if min(x, y, width - 1, height - 1) < 0:
+            raise ValueError
+        return x, y, width, height
     except ValueError:
         raise click.BadParameter("expected X,Y,WIDTH,HEIGHT in pixels, such as 1200,800,60,60") from None
 
@@ -29,9 +36,17 @@ def choice(names: tuple[str, ...]) -> dict[str, Any]:
     return {"type": click.Choice(names, case_sensitive=False), "default": names[0], "show_default": True}
 
 
-grey_option = click.option(
-    "--grey", callback=_rectangle, metavar="X,Y,W,H", help="Take the light from this grey rectangle."
-)
+def rectangle_option(name: str, help_: str) -> Callable[[Command], Command]:
+    return click.option(name, callback=_rectangle, metavar="X,Y,W,H", help=help_)
+
+
+def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+grey_option = rectangle_option("--grey", "Take the light from this grey rectangle.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 calibration_option = click.option(
     "--no-calibration",
     "calibration",
@@ -41,7 +56,7 @@ calibration_option = click.option(
 )
 model_option = click.option(
     "--model",
-    type=_FILE,
+    type=FILE,
     help="A model from `truewhite train`, for auto to use.",
 )
 sets_argument = click.argument(
@@ -85,14 +100,14 @@ _BATCH = (
     ),
     click.option(
         "--reference",
-        type=_FILE,
+        type=FILE,
         metavar="PHOTO",
         help="Give all photos the light of this one's chart or grey card, or of its --grey.",
     ),
     click.option(
         "--from",
         "table",
-        type=_FILE,
+        type=FILE,
         metavar="CSV",
         help="Take the lights from a table like that of `estimate --csv`.",
     ),
@@ -113,16 +128,11 @@ _BATCH = (
 )
 
 
-def light_options(command: Command) -> Command:
-    return reduce(lambda wrapped, option: option(wrapped), reversed(_LIGHT), command)
-
-
-def batch_options(command: Command) -> Command:
-    return light_options(reduce(lambda wrapped, option: option(wrapped), reversed(_BATCH), command))
+light_options, batch_options = with_options(*_LIGHT), with_options(*_LIGHT, *_BATCH)
 
 
 @contextmanager
-def command_errors() -> Iterator[None]:
+def command_errors(status: int = 1) -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -132,4 +142,5 @@ def command_errors() -> Iterator[None]:
     except UsageError as error:
         raise click.UsageError(printable(error)) from None
     except TruewhiteError as error:
-        raise click.ClickException(printable(error)) from None
+        click.echo(f"Error: {printable(error)}", err=True)
+        sys.exit(status)

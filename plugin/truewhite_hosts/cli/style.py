@@ -1,13 +1,18 @@
 """truewhite style"""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from truewhite.errors import TruewhiteError
-from truewhite_hosts.cli.options import command_errors, light_options, workflow_option
+from truewhite_hosts.cli.options import (
+    TARGET,
+    command_errors,
+    light_options,
+    overwrite_option,
+    workflow_option,
+)
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
@@ -15,32 +20,30 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("photo", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("photo", type=TARGET)
 @click.option(
     "-o",
     "--output",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=TARGET,
     metavar="NAME.dtstyle",
     help="The style's file, which also names it.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace an existing style.")
+@overwrite_option
 @workflow_option
 @light_options
 def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
     """Make a darktable style of one photo's light, for the others of its shoot."""
+    from truewhite.batch.planning import check_output
     from truewhite.files.atomic import atomic_write
     from truewhite.illuminant.terms import Terms
     from truewhite.shoot.session import Session
     from truewhite_hosts.darktable import recipe
     from truewhite_hosts.darktable.style import style as style_of
 
-    if output.suffix.lower() != ".dtstyle":
-        raise click.UsageError("the style's file name must end in .dtstyle")
     with command_errors():
         session = Session.of(options)
-        if os.path.lexists(output) and not overwrite:
-            raise TruewhiteError(f"{output} exists; --overwrite replaces it")
+        check_output(output, [".dtstyle"], [photo], overwrite)
         [result] = session.survey([photo], session.settings)
         if not ((found := result.estimate) and result.capture):
             raise TruewhiteError(f"{photo}: {result.message}")

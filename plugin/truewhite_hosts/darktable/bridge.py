@@ -1,8 +1,8 @@
 """The core's side of the Lua script: `python -m truewhite_hosts.darktable.bridge REQUEST`.
 
 The request is a JSON file, and deleting it cancels the work. Each answer is a line on standard output, of
-words between tabs: `style` or `unsure`, a photo's id and its style; `kept` or `error`, an id and the cause;
-`note` or `stop`, 0 and a message; and last of all `end`.
+words between tabs: `style` or `unsure`, a photo's id and its style, if it needs one;
+`kept` or `error`, an id and the cause; `note` or `stop`, 0 and a message; and last of all `end`.
 """
 
 import json
@@ -58,7 +58,7 @@ def _answer(result: Result, photo: dict[str, Any], request: dict[str, Any]) -> A
     # Imported only now, so that the workers start first.
     from truewhite.illuminant.terms import Terms
     from truewhite_hosts.darktable.library import history_in
-    from truewhite_hosts.darktable.recipe import chosen_white_balance, steps_for
+    from truewhite_hosts.darktable.recipe import chosen_white_balance, is_in_place, steps_for
     from truewhite_hosts.darktable.steps import CALIBRATION
     from truewhite_hosts.darktable.style import style
 
@@ -80,7 +80,11 @@ def _answer(result: Result, photo: dict[str, Any], request: dict[str, Any]) -> A
             for step in steps
         ]
     is_unsure = result.estimate.is_unsure or result.estimate.note
-    return "unsure" if is_unsure else "style", photo["id"], style(STYLE_NAME, "", steps)
+    return (
+        "unsure" if is_unsure else "style",
+        photo["id"],
+        "" if is_in_place(steps, history) else style(STYLE_NAME, "", steps),
+    )
 
 
 def _say(word: str, number: int = 0, text: str = "") -> None:

@@ -4,7 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from truewhite_hosts.darktable.steps import CALIBRATION, WHITE_BALANCE, Step
+from truewhite_hosts.darktable.recipe import with_defaults_marked
+from truewhite_hosts.darktable.steps import CALIBRATION, ORIENTATION, WHITE_BALANCE, Step
 
 
 def history_in(library: Path, number: int, photo: Path) -> list[Step] | None:
@@ -20,10 +21,10 @@ def history_in(library: Path, number: int, photo: Path) -> list[Step] | None:
             if image is None or image["filename"] != photo.name:
                 return None
             rows = database.execute(
-                "SELECT * FROM history WHERE imgid = ? AND num < ? AND operation IN (?, ?) ORDER BY num",
-                (number, image["history_end"], WHITE_BALANCE, CALIBRATION),
+                "SELECT * FROM history WHERE imgid = ? AND num < ? AND operation IN (?, ?, ?) ORDER BY num",
+                (number, image["history_end"], WHITE_BALANCE, CALIBRATION, ORIENTATION),
             )
-            return [
+            steps = [
                 Step(
                     row["operation"],
                     row["module"],
@@ -37,5 +38,6 @@ def history_in(library: Path, number: int, photo: Path) -> list[Step] | None:
                 )
                 for row in map(dict, rows)
             ]
+            return with_defaults_marked(steps)
     except sqlite3.Error:
         return None

@@ -8,18 +8,21 @@ from typing import Literal
 from truewhite.illuminant.terms import Terms
 from truewhite_hosts.darktable.steps import (
     CALIBRATION,
+    ORIENTATION,
     WHITE_BALANCE,
     Adaptation,
     Cones,
     Illuminant,
     Step,
     calibration,
+    for_four_colors,
     white_balance,
 )
 
 Workflow = Literal["any", "modern", "modern-4.2"]
 """`any` uses the white balance module, and the others color calibration where they safely can."""
 _SAME_GAIN, _SAME_CAMERA = 0.002, 0.08  # programs' matrices for one camera differ by several percent
+_AUTO_ORIENTATION = b"\xff" * 4
 _SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
 
 
@@ -35,6 +38,7 @@ def steps_for(terms: Terms, workflow: Workflow, history: Sequence[Step] = ()) ->
         first, adapts = [], True
     else:
         first, adapts = [white_balance(terms.multipliers())], False
+        first += [for_four_colors(first[0])] * (len(terms.multipliers()) == 4)
 
     instances = _last(history, CALIBRATION)
     adapting = [step for step in instances.values() if step.adapts and not step.is_masked]
@@ -61,7 +65,7 @@ def chosen_white_balance(history: Sequence[Step], terms: Terms) -> str:
         if not _is_default_light(step, history, terms)
     ]
     gains = _last(history, WHITE_BALANCE).get(0)
-    if gains and gains.is_enabled and not gains.is_as_shot:
+    if gains and gains.is_enabled and not (gains.is_as_shot or (gains.is_default and gains.version < 4)):
         is_untouched = gains.version < 4 and sum(step.operation == WHITE_BALANCE for step in history) == 1
         leeway = _SAME_CAMERA if is_untouched and adapting else _SAME_GAIN
         if not (_is_near(gains, terms.as_shot) or _is_near(gains, terms.daylight(True), leeway)):
@@ -69,10 +73,36 @@ def chosen_white_balance(history: Sequence[Step], terms: Terms) -> str:
     return " ".join(words)
 
 
+def with_defaults_marked(history: Sequence[Step]) -> list[Step]:
+    """The steps that bear on the white balance. darktable's own come before its automatic orientation."""
+    flip = next((index for index, step in enumerate(history) if step.operation == ORIENTATION), 0)
+    is_auto = flip and history[flip].parameters == _AUTO_ORIENTATION
+    return [
+        replace(step, is_default=bool(is_auto) and index < flip)
+        for index, step in enumerate(history)
+        if step.operation in (WHITE_BALANCE, CALIBRATION)
+    ]
+
+
+def is_in_place(steps: Sequence[Step], history: Sequence[Step]) -> bool:
+    """Whether the steps would change nothing."""
+
+    def is_same(step: Step) -> bool:
+        stored = _last(history, step.operation).get(step.instance)
+        if stored is None or stored.is_enabled != step.is_enabled:
+            return False
+        if step.operation == CALIBRATION:
+            return stored.parameters == step.parameters
+        # darktable brings a white balance up to its own version.
+        return stored.parameters[:12] == step.parameters[:12] if step.parameters else stored.is_reference
+
+    return all(map(is_same, steps))
+
+
 def _is_default_light(step: Step, history: Sequence[Step], terms: Terms) -> bool:
     """darktable turns an as-shot light into a temperature or a custom one, by its own matrix."""
     light, as_shot = step.adaptation, terms.as_shot
-    if light.illuminant == Illuminant.AS_SHOT:
+    if step.is_default or light.illuminant == Illuminant.AS_SHOT:
         return True
     first = next(each for each in history if each.operation == CALIBRATION).adaptation
     is_untouched = math.dist((light.x, light.y), (first.x, first.y)) < _SAME_XY

@@ -7,8 +7,14 @@ from truewhite.files.description import described
 from truewhite.illuminant.terms import Terms
 from truewhite.results import Result
 from truewhite_hosts import sidecars
-from truewhite_hosts.darktable.recipe import Workflow, chosen_white_balance, steps_for
-from truewhite_hosts.darktable.steps import CALIBRATION, WHITE_BALANCE, Step, decoded
+from truewhite_hosts.darktable.recipe import (
+    Workflow,
+    chosen_white_balance,
+    is_in_place,
+    steps_for,
+    with_defaults_marked,
+)
+from truewhite_hosts.darktable.steps import CALIBRATION, ORIENTATION, WHITE_BALANCE, Step, decoded
 from truewhite_hosts.xmp import EMPTY, Fields, Packet
 
 _HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
@@ -36,23 +42,34 @@ def _set_light(fields: Fields, terms: Terms, overwrite: bool, workflow: Workflow
         raise TruewhiteError("it is from a darktable before 3.2, or from one that Truewhite does not know")
     items = fields.items(_HISTORY)
     end = min(_number(fields, "history_end", len(items)), len(items))
-    ours = [item for item in items[:end] if item.get("darktable:operation") in (WHITE_BALANCE, CALIBRATION)]
-    history = list(map(_step, ours))
+    named = [(item.get("darktable:operation"), item) for item in items[:end]]
+    ours = [item for name, item in named if name in (WHITE_BALANCE, CALIBRATION)]
+    history = with_defaults_marked(
+        [_step(item) for name, item in named if name in (WHITE_BALANCE, CALIBRATION, ORIENTATION)]
+    )
     present = chosen_white_balance(history, terms)
     is_ours = fields.get(_MARK) == sidecars.mark(present)
     if present and not is_ours and not overwrite:
         raise sidecars.SetByHand
 
     steps = steps_for(terms, workflow, history)
-    places = {(step.operation, step.instance): item for step, item in zip(history, ours, strict=True)}
-    if is_ours and all(_is_same(step, places.get((step.operation, step.instance))) for step in steps):
+    if is_ours and is_in_place(steps, history):
         return False
-    for step in steps:
-        item = places.get((step.operation, step.instance)) if is_ours else None
-        if item is None:
-            item = _new_item(fields, end)
-            end += 1
-        _store(step, item)
+    # Our earlier steps are the last of their modules, and the new ones take their places.
+    earlier = [
+        (step, item) for step, item in zip(history, ours, strict=True) if is_ours and not step.is_default
+    ]
+    places: list[Fields | None] = []
+    for step in reversed(steps):
+        alike = [
+            pair
+            for pair in earlier
+            if (pair[0].operation, pair[0].instance) == (step.operation, step.instance)
+        ]
+        places.append(earlier.pop(earlier.index(alike[-1]))[1] if alike else None)
+    for step, item in zip(steps, reversed(places), strict=True):
+        _store(step, item or _new_item(fields, end))
+        end += item is None
     fields.set("darktable:history_end", end)
     fields.set(_MARK, sidecars.mark(chosen_white_balance([*history, *steps], terms)))
     for kind in ("basic", "auto", "current"):  # darktable trusts them, and works them out if they are missing
@@ -69,15 +86,6 @@ def _new_item(fields: Fields, end: int) -> Fields:
     item = fields.insert(_HISTORY, end)
     item.set("darktable:num", end)
     return item
-
-
-def _is_same(step: Step, item: Fields | None) -> bool:
-    if item is None or (stored := _step(item)).is_enabled != step.is_enabled:
-        return False
-    if step.operation == CALIBRATION:
-        return stored.parameters == step.parameters
-    # darktable brings a white balance up to its own version.
-    return stored.parameters[:12] == step.parameters[:12] if step.parameters else stored.is_as_shot
 
 
 def _step(item: Fields) -> Step:

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from truewhite.errors import TruewhiteError
 
-WHITE_BALANCE, CALIBRATION = "temperature", "channelmixerrgb"
+WHITE_BALANCE, CALIBRATION, ORIENTATION = "temperature", "channelmixerrgb", "flip"
 _ADAPTATION = struct.Struct("<4i3f")  # bytes 120 to 147 of color calibration, in all of its versions
 _ADAPTATION_START = 120
 _MOST_PARAMETERS = 1 << 16
+_USERS = 2  # among the presets of white balance
 _MASKED = 0b1110  # drawn, parametric or raster
 
 
@@ -52,6 +53,7 @@ class Step:
     is_named_by_hand: bool = False
     blend: bytes = b""
     blend_version: int = 0
+    is_default: bool = False  # darktable put it there by itself
 
     @property
     def multipliers(self) -> tuple[float, ...]:
@@ -65,6 +67,11 @@ class Step:
         return not self.parameters or (
             self.version == 4 and self.parameters[16:] in (b"\0\0\0\0", b"\3\0\0\0", b"\4\0\0\0")
         )
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether a white balance leaves the adapting to color calibration."""
+        return self.is_as_shot and self.parameters[16:] != bytes(4)
 
     @property
     def adaptation(self) -> Adaptation:
@@ -101,6 +108,11 @@ class Step:
 def white_balance(multipliers: list[float], is_enabled: bool = True) -> Step:
     """Version 3, which every darktable reads. A fourth colour that the sensor lacks takes green's."""
     return Step(WHITE_BALANCE, 3, struct.pack("<4f", *[*multipliers, 1][:4]), is_enabled)
+
+
+def for_four_colors(step: Step) -> Step:
+    """From 4.4 on, darktable loses the fourth colour of version 3; 4.2 passes over this version."""
+    return replace(step, version=4, parameters=step.parameters + struct.pack("<i", _USERS))
 
 
 def calibration(compresses_gamut: bool = True) -> Step:

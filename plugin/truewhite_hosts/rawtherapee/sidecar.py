@@ -8,12 +8,13 @@ from truewhite_hosts.rawtherapee.defaults import default_profile, reads_tuning
 from truewhite_hosts.rawtherapee.keyfile import KeyFile
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
+_VISIBLE = 0.5  # degrees
 _AUTOMATIC = (None, "Camera", "Auto", "autold", "autitcgreen")
 
 
 def write(result: Result, terms: Terms, overwrite: bool) -> Result:
     temperature, green, is_reached = temperature_and_green(
-        terms.srgb_gains(terms.is_tuned and not reads_tuning())
+        terms.srgb_gains(terms.tuning > 0.01 and not reads_tuning())
     )
     values = {
         "Enabled": "true",
@@ -24,6 +25,9 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
         "StandardObserver": "TEN_DEGREES",  # 5.9 knows no other, so this suits every version since
     }
     notes = [] if is_reached else ["its light lies beyond RawTherapee's sliders"]
+    if terms.tuning > _VISIBLE:
+        versions = "5.11 or newer" if reads_tuning() else "5.10 or older"
+        notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
 
     def merge(existing: bytes | None) -> bytes | None:
         if existing is None:

@@ -55,7 +55,7 @@ def test_thousands(tmp_path, text):
 def test_a_huge_table_is_refused(tmp_path):
     with (tmp_path / "t.csv").open("wb") as file:
         file.truncate(table.MAX_SIZE + 1)
-    with pytest.raises(TruewhiteError, match="at most 100 MB"):
+    with pytest.raises(TruewhiteError, match="limit of 100 MB"):
         table.read_table(tmp_path / "t.csv", COLUMNS)
 
 

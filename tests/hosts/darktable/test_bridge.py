@@ -1,5 +1,6 @@
 """The Lua script in a running darktable, 4.2 and 5.0, in both workflows."""
 
+import shutil
 import struct
 import time
 from dataclasses import replace
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.helpers import run
+from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.darktable.driving import started
 from tests.hosts.rendering import GREY, WORKFLOWS, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite_hosts.darktable.steps import CALIBRATION, Step, calibration, white_balance
@@ -52,7 +53,9 @@ def test_each_photo_gets_its_own_light_in_the_users_workflow(darktable):
     assert max(chroma(shown(darktable, f"i{number}")) for number in range(4)) <= 1.5
     adapts = [step.adapts for step in darktable.history("i0") if step.operation == CALIBRATION][-1]
     assert adapts == darktable.workflow.endswith("modern")
+    steps = len(darktable.history("i0"))
     assert darktable("return #dt.styles") == darktable("balance({i0}) return #dt.styles")
+    assert len(darktable.history("i0")) == steps
     assert not list((darktable.home / ".cache/darktable").glob("truewhite*"))
 
 
@@ -160,6 +163,16 @@ def test_a_locked_series_shares_one_light_and_cancel_stops_the_rest(darktable):
     outcome = darktable("return balance_and_cancel(frames)")
     assert "cancelled" in outcome and int(outcome.split()[0]) < 40
     assert not list((darktable.home / ".cache/darktable").glob("truewhite*"))
+
+
+@needs_shared
+def test_darktables_own_defaults_are_not_taken_for_the_users(darktable):
+    """darktable and LibRaw disagree on these cameras' as-shot light."""
+    for name in ("nikon_d2h.nef", "canon_d30_xmas.crw"):
+        path = shutil.copyfile(SHARED / "raw" / name, darktable.home / "in" / name)
+        darktable(f"image = import('{name}') export(image) image.rating = 3 dt.control.sleep(1500)")
+        assert "temperature" in path.with_name(f"{name}.xmp").read_text()
+        assert "1 written" in run("sidecar", path, "--for", "darktable").stderr
 
 
 def test_a_missing_core_says_what_to_do(darktable):

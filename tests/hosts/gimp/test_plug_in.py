@@ -282,3 +282,14 @@ def test_a_raw_file_opens_balanced_upright_and_in_sixteen_bits(gimp3):
 def test_a_damaged_raw_file_gives_its_cause(gimp3):
     (gimp3.home / "cut.dng").write_bytes((SAMPLES / "astronaut_tungsten.dng").read_bytes()[:50000])
     assert "Truncated" in gimp3("assert load('cut.dng') is None\nresult = Gimp.get_pdb().get_last_error()")
+
+
+def test_several_layers_are_corrected_once_each_or_not_at_all(gimp3):
+    original = photo(gimp3)
+    code = "group = grouped(image, ['a.tif'])\nassert not balance(image, [group, layers(group)[0]])"
+    assert_matches(after(gimp3, code), lab(corrected(original)), original)
+    gimp3("image = load('a.tif')\ngroup = grouped(image, ['a.tif'])\nlock(layers(image)[1])")
+    assert gimp3("result = balance(image, layers(image)), filters(group)") == [
+        "The layer's pixels are locked.",
+        [],
+    ]

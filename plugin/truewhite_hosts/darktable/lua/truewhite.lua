@@ -155,7 +155,10 @@ end
 local function start()
   dt.register_event(MODULE, "shortcut", run_on_chosen, TITLE)
   dt.register_event(MODULE, "post-import-image", queue_import)
-  dt.register_event(MODULE, "view-changed", add_panel) -- a panel can be added only while its view is shown
+  dt.register_event(MODULE, "view-changed", function()
+    add_panel() -- which can be done only while its view is shown
+    remember()
+  end)
   add_panel()
 end
 

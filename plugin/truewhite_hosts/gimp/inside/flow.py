@@ -109,9 +109,9 @@ class Balance(object):
             raise Failure("Select something grey first.")
         return self._core.ask("find", choices=choices)[0]
 
-    def apply(self, choices):
-        # type: (Choices) -> dict[str, Any]
-        found = self.find(choices)
+    def apply(self, choices, found=None):
+        # type: (Choices, dict[str, Any] | None) -> dict[str, Any]
+        found = found or self.find(choices)
         with self.layer.undo_step(), self.layer.unselected(bool(choices.get("grey"))):
             self.layer.carry_out(self._core, choices, found)
         return found

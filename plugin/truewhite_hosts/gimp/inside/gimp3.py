@@ -61,7 +61,7 @@ def _balance(procedure: Any, run_mode: Any, image: Any, drawables: list[Any], co
             raise Failure("Choose a layer of an RGB image first.")
         with Core(installation()["python"]) as core:
             Gegl.init(None)
-            layers = [FilteredLayer(image, each) for each in drawables]
+            layers = [FilteredLayer(image, each) for each in drawables if not _is_inside(each, drawables)]
             if has_dialog:
                 from .gimp3_dialog import confirmed  # GTK takes long to load
 
@@ -71,14 +71,26 @@ def _balance(procedure: Any, run_mode: Any, image: Any, drawables: list[Any], co
                 balance.apply(flow.choices_of(config.get_property))
             else:
                 choices = flow.choices_of(config.get_property) if has_options else {}
-                with layers[0].undo_step():
-                    remarks = [flow.Balance(core, layer).apply(choices)["remark"] for layer in layers]
+                remarks = _balance_all(core, layers, choices)
                 if any(remarks) and run_mode != Gimp.RunMode.NONINTERACTIVE:
                     Gimp.message(next(filter(None, remarks)))  # one short line goes to the status bar
     except Failure as failure:
         return _failed(procedure, failure)
     Gimp.displays_flush()
     return procedure.new_return_values(Gimp.PDBStatusType.SUCCESS, GLib.Error())
+
+
+def _is_inside(layer: Any, others: list[Any]) -> bool:
+    """A group's correction takes in its members."""
+    parent = layer.get_parent()
+    return parent is not None and (parent in others or _is_inside(parent, others))
+
+
+def _balance_all(core: Core, layers: list[FilteredLayer], choices: dict[str, Any]) -> list[str | None]:
+    """All are estimated first, so that a failure changes none."""
+    balances = [(balance, balance.find(choices)) for balance in (flow.Balance(core, each) for each in layers)]
+    with layers[0].undo_step():
+        return [balance.apply(choices, found)["remark"] for balance, found in balances]
 
 
 def _importer(plug_in: Truewhite) -> Any:

@@ -90,7 +90,7 @@ local function run(images, options, is_import)
   local function take(word, id, text)
     local image = by_id[id]
     if word == "style" or word == "unsure" then
-      apply(image, text)
+      if text ~= "" then apply(image, text) end
       flag(image, word == "unsure")
     elseif word ~= "kept" then
       remarks[#remarks + 1] = (image and image.filename .. ": " or "") .. text

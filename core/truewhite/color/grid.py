@@ -1,0 +1,38 @@
+"""Tables of colours over the unit cube."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from truewhite.color import Array
+
+_ROW = 4096  # OpenCV takes no side over 32,767
+
+
+def nodes_of(size: int) -> Array:
+    """(size ** 3, 3), with the last channel changing fastest."""
+    steps = np.linspace(0, 1, size)
+    return np.stack(np.meshgrid(steps, steps, steps, indexing="ij"), axis=-1).reshape(-1, 3)
+
+
+def interpolator(table: Array) -> Callable[[Array], Array]:
+    """Trilinear in float32, of the values at `nodes_of`. It takes (n, 3) or (height, width, 3)."""
+    size = round(len(table) ** (1 / 3))
+    slices = table.reshape(size**2, size, 3).astype(np.float32)
+
+    def look_up(values: Array) -> Array:
+        if values.ndim == 2:
+            rows = np.resize(values, (-(-len(values) // _ROW), min(len(values), _ROW), 3))
+            return look_up(rows).reshape(-1, 3)[: len(values)]
+        red, green, blue = cv2.split(np.clip(values, 0, 1, dtype=np.float32) * (size - 1))
+        lower = np.minimum(np.floor(red), size - 2)
+        # OpenCV interpolates within a slice, so two slices make the cube.
+        green, red = green + lower * size, red - lower
+        near, far = (
+            cv2.remap(slices, blue, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for rows in (green, green + size)
+        )
+        return np.asarray(cv2.blendLinear(far, near, red, 1 - red))
+
+    return look_up

@@ -1,0 +1,58 @@
+"""CGATS.17 text, as Argyll, i1Profiler and the makers of charts write it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from truewhite.errors import TruewhiteError
+
+START = b"BEGIN_DATA_FORMAT"
+_WORD = re.compile(r'"([^"]*)"|(#.*)|(\S+)')
+
+
+@dataclass
+class Block:
+    keywords: dict[str, str] = field(default_factory=dict)
+    titles: list[str] = field(default_factory=list)
+    lines: list[tuple[int, list[str]]] = field(default_factory=list)  # each with its number
+
+
+def read_blocks(path: Path, text: str) -> list[Block]:
+    blocks, part, has_carry = [Block()], "", False
+    for number, line in enumerate(text.splitlines(), start=1):
+        block = blocks[-1]
+        if not (words := [quoted or plain for quoted, comment, plain in _WORD.findall(line) if not comment]):
+            continue
+        first = words[0].upper()
+        if first in ("BEGIN_DATA_FORMAT", "BEGIN_DATA"):
+            part = first
+        elif first == "END_DATA_FORMAT":
+            part = ""
+        elif first == "END_DATA":
+            _check(path, block)
+            blocks.append(Block())
+            part = ""
+        elif part == "BEGIN_DATA_FORMAT":
+            block.titles += words
+        elif part == "BEGIN_DATA":
+            # Between tabs, a name may be empty, or hold spaces without quotes.
+            if len(cells := line.rstrip().split("\t")) == len(block.titles) != len(words):
+                words = [cell.strip(' "') for cell in cells]
+            if has_carry:  # a set may run over several lines
+                block.lines[-1][1].extend(words)
+            else:
+                block.lines.append((number, words))
+            has_carry = len(block.lines[-1][1]) < len(block.titles)
+        else:
+            block.keywords[first] = " ".join(words[1:])
+    if part or len(blocks) == 1:
+        raise TruewhiteError(f"{path}: truncated: it ends before END_DATA")
+    return blocks[:-1]
+
+
+def _check(path: Path, block: Block) -> None:
+    for number, words in block.lines:
+        if len(words) != len(block.titles):
+            raise TruewhiteError(
+                f"{path}: line {number}: the format names {len(block.titles)} values for each patch"
+            )

@@ -1,0 +1,33 @@
+"""Choosing patches: those that are far apart, and those to hold out."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from truewhite.color import Array
+
+Model = Callable[[Array], Array]
+"""From colours (n, 3) to colours (n, 3)."""
+Method = Callable[[Array, Array], Model]
+"""Fits a model to its inputs and outputs."""
+
+
+def far_apart(values: Array, count: int, first: int = 0) -> Array:
+    """Indices, each of the row that is farthest from those before it."""
+    chosen, distances = [first], np.full(len(values), np.inf)
+    while len(chosen) < min(count, len(values)):
+        distances = np.minimum(distances, np.square(values - values[chosen[-1]]).sum(axis=1))
+        distances[chosen[-1]] = -1
+        chosen.append(int(distances.argmax()))
+    return np.array(chosen)
+
+
+def held_out(method: Method, inputs: Array, outputs: Array, folds: int = 8) -> Array:
+    """Each output as predicted by a model that saw neither it nor a repeat of its patch."""
+    patches = np.unique(inputs, axis=0, return_inverse=True)[1].ravel()
+    fold_of = np.random.default_rng(0).permutation(patches.max() + 1)[patches] % folds
+    predicted = np.empty_like(outputs)
+    for fold in np.unique(fold_of):
+        is_held = fold_of == fold
+        predicted[is_held] = method(inputs[~is_held], outputs[~is_held])(inputs[is_held])
+    return predicted

@@ -1,0 +1,107 @@
+"""truewhite compare"""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from truewhite.errors import TruewhiteError, UsageError
+from truewhite.settings import Settings
+from truewhite_hosts.cli.options import (
+    FILE,
+    PLOT_SUFFIXES,
+    TARGET,
+    command_errors,
+    json_option,
+    light_options,
+    overwrite_option,
+    rectangle_option,
+)
+from truewhite_hosts.cli.reporting import printable
+
+Rectangle = tuple[int, int, int, int] | None
+
+
+@click.command()
+@click.argument("first", metavar="A", type=FILE)
+@click.argument("second", metavar="B", type=FILE)
+@rectangle_option("--region", "Compare the mean colour of this part of each.")
+@rectangle_option("--region-b", "B's region, if it lies elsewhere.")
+@rectangle_option("--grey-b", "B's grey rectangle, if it lies elsewhere.")
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 100),
+    default=2.0,
+    show_default=True,
+    help="The largest dE2000 that passes.",
+)
+@click.option("--ignore-lightness", is_flag=True, help="Bring B to A's mean brightness first.")
+@click.option(
+    "--heat-map", type=TARGET, metavar="FILE.png", help="Draw where they differ, as PNG, SVG or PDF."
+)
+@overwrite_option
+@json_option
+@light_options
+def compare(
+    first: Path,
+    second: Path,
+    region: Rectangle,
+    region_b: Rectangle,
+    grey_b: Rectangle,
+    tolerance: float,
+    ignore_lightness: bool,
+    heat_map: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Measure how two photos differ in colour, after balancing each.
+
+    Exit status: 0 within the tolerance, 1 beyond it, 2 no comparison could be made.
+    """
+    from truewhite.batch.planning import check_output
+    from truewhite.color.difference import delta_e76, delta_e2000
+    from truewhite.files.atomic import atomic_write
+    from truewhite.profile.compare import compared, read_swatch
+
+    with command_errors(status=2):
+        settings = Settings(**options)
+        if grey_b and not settings.grey:
+            raise UsageError("--grey-b needs --grey")
+        if heat_map:
+            check_output(heat_map, PLOT_SUFFIXES, [first, second], overwrite)
+        one = read_swatch(first, region, settings)
+        other = read_swatch(second, region_b or region, replace(settings, grey=grey_b or settings.grey))
+        # A weave or a print seldom lies alike in two shots, so regions are judged by their mean colour.
+        by_means = bool(region or region_b)
+        if not by_means and not 0.95 < one.aspect / other.aspect < 1.05:
+            raise TruewhiteError(f"{first} and {second} differ in shape; --region names what to compare")
+        found = compared(one, other, ignore_lightness)
+        if heat_map:
+            from truewhite.profile import plots
+
+            with atomic_write(heat_map, overwrite) as file:
+                file.write(plots.heat_map(found, tolerance, heat_map.suffix))
+    de2000, de76 = (
+        float(measure(*(found.means if by_means else found.cells)).mean())
+        for measure in (delta_e2000, delta_e76)
+    )
+    worst, passes = float(delta_e2000(*found.cells).max()), de2000 <= tolerance
+    if as_json:
+        row = {"pass": passes, "de2000": de2000, "de76": de76, "tolerance": tolerance, "worst_de2000": worst}
+        click.echo(json.dumps(row | {"lab_a": found.means[0].tolist(), "lab_b": found.means[1].tolist()}))
+    else:
+        for path, lab in zip((first, second), found.means, strict=True):
+            click.echo(printable("L* {:6.2f}  a* {:+z6.2f}  b* {:+z6.2f}  ".format(*lab) + str(path)))
+        how = "between the mean colours" if by_means else "on average, place by place"
+        click.echo(f"dE2000 {de2000:.2f}, dE76 {de76:.2f}, {how}; the worst place has dE2000 {worst:.2f}")
+        click.echo(f"{'pass' if passes else 'fail'}: the tolerance is {tolerance:g}")
+    for path, estimate in ((first, one.estimate), (second, other.estimate)):
+        if note := estimate.note or (
+            estimate.is_unsure and "unsure of its light; a grey card and --grey settle it"
+        ):
+            click.echo(printable(f"note: {path}: {note}"), err=True)
+    sys.exit(0 if passes else 1)

@@ -1,0 +1,130 @@
+"""truewhite lab, and truewhite profile apply"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from truewhite.errors import TruewhiteError
+from truewhite.settings import FORMATS, SPACES, Settings
+from truewhite_hosts.cli.options import FILE, TARGET, choice, command_errors, light_options, overwrite_option
+from truewhite_hosts.cli.reporting import printable
+
+if TYPE_CHECKING:
+    from truewhite.color import Array
+    from truewhite.files.picture import Picture
+    from truewhite.profile.device import Device
+
+    Conversion = Callable[[Picture, Device | None, int], Array]
+
+
+@click.command()
+@click.argument("image", type=FILE)
+@click.option("-o", "--output", required=True, type=TARGET, metavar="LAB.tif", help="The Lab picture.")
+@click.option(
+    "--profile", type=FILE, metavar="DEVICE.icc", help="The device's profile, in place of the picture's own."
+)
+@click.option("--bits", type=click.Choice([16, 8]), default=16, show_default=True, help="For each channel.")
+@overwrite_option
+@light_options
+def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: bool, **options: Any) -> None:
+    """Write a CIELab TIFF. A RAW file is balanced first; any other is taken as it stands."""
+    from truewhite.batch.planning import check_output
+    from truewhite.files.kinds import SUFFIXES
+    from truewhite.profile.convert import to_lab
+    from truewhite.profile.device import Device
+
+    with command_errors():
+        check_output(output, SUFFIXES["tiff"], [image], overwrite)
+        device = Device.read(profile) if profile else None
+        _convert(
+            image,
+            device,
+            lambda picture, of, threads: to_lab(picture, of, bits, threads),
+            output,
+            None,
+            overwrite,
+            options,
+        )
+
+
+@click.command()
+@click.argument("profile", type=FILE)
+@click.argument("image", type=FILE)
+@click.option("-o", "--output", required=True, type=TARGET, metavar="OUT.tif", help="A TIFF, PNG or JPEG.")
+@click.option("--space", **choice(SPACES), help="The colour space that device values become.")
+@click.option("--to-device", is_flag=True, help="The other way: turn a picture into the device's values.")
+@click.option(
+    "--intent",
+    **choice(("perceptual", "relative")),
+    help="With --to-device: whether to lift the shadows to the device's black.",
+)
+@overwrite_option
+@light_options
+def apply(
+    profile: Path,
+    image: Path,
+    output: Path,
+    space: str,
+    to_device: bool,
+    intent: str,
+    overwrite: bool,
+    **options: Any,
+) -> None:
+    """Convert a picture from a device's values, or to them."""
+    from truewhite.batch.planning import check_output
+    from truewhite.color import spaces
+    from truewhite.files import icc
+    from truewhite.files.kinds import SUFFIXES
+    from truewhite.profile import convert
+    from truewhite.profile.device import Device
+
+    bits, target = 8 if output.suffix.lower() in SUFFIXES["jpeg"] else 16, spaces.SPACES[space]
+
+    def conversion(picture: "Picture", of: "Device | None", threads: int) -> "Array":
+        if to_device:
+            return convert.to_device(picture, device, intent == "perceptual", bits, threads)
+        return convert.to_space(picture, of, target, bits, threads)
+
+    with command_errors():
+        check_output(output, [suffix for name in FORMATS for suffix in SUFFIXES[name]], [image], overwrite)
+        device = Device.read(profile)
+        if to_device and not device.works_backwards:
+            raise TruewhiteError(f"{profile}: it leads only from device values, as a scanner's profile does")
+        embedded = device.data if to_device else icc.write_profile(target)
+        _convert(image, None if to_device else device, conversion, output, embedded, overwrite, options)
+
+
+def _convert(
+    image: Path,
+    device: "Device | None",
+    conversion: "Conversion",
+    output: Path,
+    profile: bytes | None,
+    overwrite: bool,
+    options: dict[str, Any],
+) -> None:
+    from truewhite.balance.photo import opened, read_photo
+    from truewhite.batch.machine import core_count
+    from truewhite.files import developed
+    from truewhite.files.atomic import atomic_write
+    from truewhite.files.kinds import SUFFIXES
+    from truewhite.files.picture import Picture
+    from truewhite.files.stamp import Stamp, source_digest
+    from truewhite.profile.convert import as_picture
+
+    settings = Settings(**options)
+    format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
+    with opened(image, threads=min(core_count(), 4)) as source:
+        photo = read_photo(source)
+        if isinstance(photo, Picture) and settings != Settings():
+            raise TruewhiteError(
+                "the options for the light are for RAW files; `truewhite correct` balances others"
+            )
+        pixels = conversion(*as_picture(photo, source, settings, device), source.threads)
+        record = bytes(Stamp(source_digest(source), int(image.stat().st_mtime), {"converted": True}))
+        with atomic_write(output, overwrite) as out:
+            notes = developed.write(source, pixels, profile, format_, out, record)
+    for note in notes:
+        click.echo(printable(f"note: {image}: {note}"), err=True)

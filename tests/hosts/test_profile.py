@@ -1,0 +1,312 @@
+"""truewhite profile, lab and compare"""
+
+import json
+import shutil
+import subprocess
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
+from tests.core.profile.devices import RANDOM, display, grid_table, printer, scanner_values, table
+from tests.editors import NEW, OLD
+from tests.helpers import SHARED, decoded, difference, encoded, needs_shared, run, scene
+from tests.hosts.gimp.driving import started
+from tests.hosts.rendering import by_darktable, card_in
+from truewhite.color.difference import delta_e76, delta_e2000
+from truewhite.color.grid import interpolator, nodes_of
+from truewhite.color.spaces import ADOBE_RGB, SRGB
+from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
+from truewhite.files.icc import read_profile, tags_of, write_profile
+from truewhite.profile.device import Device
+from truewhite.profile.patches import _reference
+
+SCANNED = scanner_values(printer, RANDOM)
+TRUTH = {
+    "printer": (RANDOM, printer(RANDOM)),
+    "display": (RANDOM, display(RANDOM)),
+    "scanner": (SCANNED, printer(RANDOM)),
+}
+TRUTH["matrix"] = TRUTH["display"]
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("profiles")
+    grid_table(folder / "printer.csv", printer, 5)
+    grid_table(folder / "display.csv", display), grid_table(folder / "matrix.csv", display)
+    table(folder / "scanner.csv", scanner_values(printer, nodes_of(4)), printer(nodes_of(4)))
+    for name in TRUTH:
+        outputs = ["-o", folder / f"{name}.icc", "-o", folder / f"{name}.cube"]
+        assert (
+            run(
+                "profile",
+                "fit",
+                folder / f"{name}.csv",
+                *outputs,
+                *["--method", "matrix"] * (name == "matrix"),
+            ).returncode
+            == 0
+        )
+    return folder
+
+
+def lab_in(path):
+    with tifffile.TiffFile(path) as tiff:
+        assert tiff.pages[0].photometric == tifffile.PHOTOMETRIC.CIELAB
+        values = tiff.asarray()[..., :3]
+    top = np.iinfo(values.dtype).max
+    return np.dstack(
+        [values[..., 0] * (100 / top), values[..., 1:].view(f"i{values.itemsize}") / ((top + 1) / 256)]
+    )
+
+
+def picture(path, values, **options):
+    tifffile.imwrite(
+        path, np.rint(65535 * values).astype(np.uint16).reshape(20, -1, 3), photometric="rgb", **options
+    )
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("printer", b"prtr"), ("display", b"mntr"), ("matrix", b"mntr"), ("scanner", b"scnr")]
+)
+def test_the_profile_has_its_class_and_predicts_new_patches(made, tmp_path, name, kind):
+    assert (made / f"{name}.icc").read_bytes()[12:16] == kind
+    result = run(
+        "profile", "check", made / f"{name}.icc", table(tmp_path / "new.csv", *TRUTH[name]), "--json"
+    )
+    assert json.loads(result.stdout)["de2000"]["mean"] < 0.3
+
+
+@pytest.mark.skipif(not shutil.which("xicclu"), reason="Argyll is not installed")
+@pytest.mark.parametrize("name", TRUTH)
+def test_argyll_reads_the_same_colours(made, name):
+    rgb, lab = TRUTH[name]
+    command = ["xicclu", "-v0", "-ff", "-ia" if name == "printer" else "-ir", "-pl", made / f"{name}.icc"]
+    text = subprocess.check_output(
+        command, input="".join("{} {} {}\n".format(*row) for row in rgb), text=True
+    )
+    assert delta_e2000(np.loadtxt(text.splitlines()), lab).mean() < 0.3
+
+
+def test_a_printers_profile_goes_both_ways_and_spares_white_and_shadows(made):
+    device = Device.read(made / "printer.icc")
+    assert {b"gamt", b"B2A0", b"B2A1", b"B2A2"} <= tags_of(device.data).keys()
+    back = device.from_xyz(device.to_xyz(RANDOM), is_perceptual=False)
+    assert delta_e2000(printer(back), printer(RANDOM)).mean() < 0.3
+    greys = np.array([np.linspace(0, 100, 51), np.zeros(51), np.zeros(51)]).T
+    for is_perceptual in (False, True):
+        rgb = device.from_xyz(lab_to_xyz(greys), is_perceptual)
+        assert rgb[-1] == pytest.approx(1, abs=1 / 512)
+        assert np.diff(printer(rgb)[:, 0]).min() > (0.02 if is_perceptual else -0.1)
+
+
+def test_the_cube_turns_device_values_into_srgb(made):
+    lines = (made / "display.cube").read_text().splitlines()
+    assert lines[1] == "LUT_3D_SIZE 33"
+    assert np.abs(interpolator(np.loadtxt(lines[2:]))(RANDOM[:, ::-1]) - RANDOM).max() < 0.01
+
+
+def test_apply_both_ways(made, tmp_path):
+    scan = picture(tmp_path / "scan.tif", SCANNED, resolution=(1200, 1200), resolutionunit="inch")
+    run("profile", "apply", made / "scanner.icc", scan, "-o", tmp_path / "wide.tif", "--space", "adobe-rgb")
+    seen = decoded(tifffile.imread(tmp_path / "wide.tif"), ADOBE_RGB).reshape(-1, 3)
+    assert delta_e2000(xyz_to_lab(seen @ SRGB.to_xyz(D50).T), printer(RANDOM)).mean() < 0.3
+    with tifffile.TiffFile(tmp_path / "wide.tif") as tiff:
+        assert tiff.pages[0].resolution == (1200, 1200)
+
+    values, printers = picture(tmp_path / "values.tif", RANDOM), made / "printer.icc"
+    run("profile", "apply", printers, values, "-o", tmp_path / "proof.png")
+    run("lab", values, "--profile", printers, "-o", tmp_path / "lab.tif")
+    for source in ("proof.png", "lab.tif"):
+        run(
+            "profile",
+            "apply",
+            printers,
+            tmp_path / source,
+            "--to-device",
+            "--intent",
+            "relative",
+            "-o",
+            tmp_path / "back.tif",
+            "--overwrite",
+        )
+        assert (
+            delta_e2000(
+                printer(tifffile.imread(tmp_path / "back.tif").reshape(-1, 3) / 65535), printer(RANDOM)
+            ).mean()
+            < 0.4
+        )
+    assert (
+        "only from device"
+        in run("profile", "apply", made / "scanner.icc", scan, "--to-device", "-o", tmp_path / "x.tif").stderr
+    )
+
+
+@pytest.mark.parametrize(("bits", "limit"), [(16, 0.03), (8, 0.8)])
+def test_lab_is_exact_upright_and_keeps_alpha(tmp_path, bits, limit):
+    values = np.rint(65535 * np.random.default_rng(0).random((20, 30, 4)) ** 3).astype(np.uint16)
+    tifffile.imwrite(
+        tmp_path / "a.tif",
+        values,
+        photometric="rgb",
+        extrasamples=[2],
+        iccprofile=write_profile(ADOBE_RGB),
+        extratags=[(274, "H", 1, 6)],
+    )
+    assert run("lab", tmp_path / "a.tif", "-o", tmp_path / "lab.tif", "--bits", bits).returncode == 0
+    upright = np.rot90(values, -1) / 65535
+    truth = xyz_to_lab(ADOBE_RGB.curve.decode(upright[..., :3]) @ ADOBE_RGB.to_xyz(D50).T).clip(-128, 127)
+    assert np.percentile(delta_e76(lab_in(tmp_path / "lab.tif"), truth), 98) < limit
+    assert tifffile.imread(tmp_path / "lab.tif")[..., 3] / (2**bits - 1) == pytest.approx(
+        upright[..., 3], abs=0.003
+    )
+
+
+def test_no_input_or_existing_file_is_replaced_unasked(made, tmp_path):
+    scan = picture(tmp_path / "a.tif", RANDOM)
+    before = scan.read_bytes()
+    assert (
+        "never replaced" in run("lab", scan, "-o", scan, "--overwrite").stderr and scan.read_bytes() == before
+    )
+    assert "--overwrite" in run("profile", "fit", made / "display.csv", "-o", made / "display.icc").stderr
+    assert (
+        run("profile", "fit", made / "display.csv", "-o", made / "display.csv", "--overwrite").returncode == 2
+    )
+    assert "not an ICC" in run("profile", "check", scan, made / "display.csv").stderr
+
+
+def chart_scene():
+    colors = np.clip(_reference("colorchecker").xyz @ SRGB.from_xyz(D50).T, 0, 1).reshape(4, 6, 3)
+    framed = np.pad(
+        colors[:, None, :, None].repeat(60, 1).repeat(60, 3),
+        [(0, 0), (7, 7), (0, 0), (7, 7), (0, 0)],
+        constant_values=0.01,
+    )
+    chart = np.pad(framed.reshape(296, 444, 3), [(20, 20), (20, 20), (0, 0)], constant_values=0.01)
+    return np.pad(chart, [(90, 90), (120, 120), (0, 0)], constant_values=0.2)
+
+
+def test_a_raw_photo_of_a_chart_gives_the_cameras_matrix(tmp_path):
+    raw = save_dng(
+        tmp_path / "a.dng", digitize(mosaic(on_sensor(0.5 * np.rot90(chart_scene()), camera_light(3400))))
+    )
+    row = json.loads(run("profile", "fit", raw, "-o", tmp_path / "a.icc", "--json").stdout)
+    assert row["de2000"]["median"] < 0.5 and not Device.read(tmp_path / "a.icc").is_table
+    run("profile", "apply", tmp_path / "a.icc", raw, "--method", "chart", "-o", tmp_path / "ours.tif")
+    run("correct", raw, "--method", "chart", "-o", tmp_path / "own.tif")
+    assert difference(*(decoded(tifffile.imread(tmp_path / name)) for name in ("ours.tif", "own.tif"))) < 0.5
+
+
+def test_a_scan_of_a_chart_is_profiled_by_its_stored_values(tmp_path):
+    tifffile.imwrite(
+        tmp_path / "a.tif",
+        np.rint(50000 * with_cast(chart_scene(), 5500).clip(0, 2) ** 0.55).astype(np.uint16),
+        iccprofile=write_profile(SRGB),
+    )
+    assert run("profile", "fit", tmp_path / "a.tif", "-o", tmp_path / "a.icc").returncode == 0
+    run("lab", tmp_path / "a.tif", "--profile", tmp_path / "a.icc", "-o", tmp_path / "lab.tif")
+    patches = lab_in(tmp_path / "lab.tif")[147:400:74, 177:560:74].reshape(24, 3)
+    assert np.median(delta_e2000(patches, xyz_to_lab(_reference("colorchecker").xyz))) < 0.5
+    Image.fromarray(encoded(scene())).save(tmp_path / "none.png")
+    assert (
+        "no whole ColorChecker"
+        in run("profile", "fit", tmp_path / "none.png", "-o", tmp_path / "b.icc").stderr
+    )
+
+
+@needs_shared
+def test_a_displays_calibration_curves_go_into_its_profile(tmp_path):
+    measurements = SHARED / "devices/display_dell_up2516d.ti3"
+    run("profile", "fit", measurements, "-o", tmp_path / "a.icc")
+    assert len(tags_of((tmp_path / "a.icc").read_bytes())[b"vcgt"]) == 18 + 6 * 256
+    result = run("profile", "check", tmp_path / "a.icc", measurements, "--json", "--plot", tmp_path / "a.png")
+    assert (
+        json.loads(result.stdout)["de2000"]["mean"] < 0.3 and cv2.imread(str(tmp_path / "a.png")).std() > 10
+    )
+
+
+@pytest.mark.parametrize("name", ["printer", "scanner", "matrix"])
+@pytest.mark.parametrize("workflow", ["4.2 legacy", "5.0 modern"])
+def test_darktable_shows_the_colour(made, tmp_path, name, workflow):
+    (tmp_path / "in").mkdir()
+    profile, rgb = (made / f"{name}.icc").read_bytes(), TRUTH[name][0][2]
+    tifffile.imwrite(
+        tmp_path / "in/a.tif", np.full((160, 160, 3), 65535 * rgb).astype(np.uint16), iccprofile=profile
+    )
+    seen = card_in(by_darktable(tmp_path, workflow)["a.tif"])
+    assert delta_e2000(seen, shown_by(profile, rgb)) < 2
+
+
+def shown_by(profile, rgb):
+    encoding = read_profile(profile)
+    return xyz_to_lab(encoding.to_xyz @ encoding.decode(rgb), D65)
+
+
+@pytest.mark.parametrize("release", [OLD, NEW])
+def test_gimp_converts_by_them(made, tmp_path, release):
+    convert = {
+        OLD: "data = bytearray(open('srgb.icc', 'rb').read())\npdb.gimp_image_convert_color_profile(image, len(data), list(data), 1, 0)",
+        NEW: "image.convert_color_profile(Gimp.ColorProfile.new_rgb_srgb(), 1, False)",
+    }
+    (tmp_path / "srgb.icc").write_bytes(write_profile(SRGB))
+    with started(release, tmp_path) as gimp:
+        for name in TRUTH:
+            profile, rgb = (made / f"{name}.icc").read_bytes(), TRUTH[name][0][2]
+            tifffile.imwrite(
+                tmp_path / "a.tif", np.full((160, 160, 3), 65535 * rgb).astype(np.uint16), iccprofile=profile
+            )
+            gimp(f"image = load('a.tif')\n{convert[release]}\nexport(image, 'b.tif')")
+            assert delta_e2000(card_in(tmp_path / "b.tif"), shown_by(profile, rgb)) < 0.5, name
+
+
+def swatch(path, color, kelvin, exposure=1):
+    """Woven cloth beside a grey card."""
+    cloth = np.array(color) * np.random.default_rng(kelvin).uniform(0.8, 1.2, (200, 300, 1))
+    cloth[:, :60] = 0.18
+    Image.fromarray(encoded(exposure * with_cast(cloth, kelvin))).save(path)
+    return path
+
+
+def test_compare_sees_the_dye_and_not_the_light(tmp_path):
+    dye, other = (0.3, 0.12, 0.1), (0.3, 0.14, 0.1)
+    standard = swatch(tmp_path / "a.png", dye, 6500)
+    options = ["--grey", "5,5,40,150", "--region", "80,0,200,200", "--json"]
+    same = run("compare", standard, swatch(tmp_path / "b.png", dye, 3800, 0.6), *options)
+    assert same.returncode == 0 and json.loads(same.stdout)["de2000"] < 0.5
+    off = run(
+        "compare",
+        standard,
+        swatch(tmp_path / "c.png", other, 3800, 0.6),
+        *options,
+        "--heat-map",
+        tmp_path / "heat.png",
+    )
+    truth = [xyz_to_lab(SRGB.to_xyz(D50) @ each) for each in (dye, other)]
+    assert off.returncode == 1 and cv2.imread(str(tmp_path / "heat.png")).std() > 10
+    assert [json.loads(off.stdout)[key] for key in ("de76", "de2000")] == pytest.approx(
+        np.array([delta_e76(*truth), delta_e2000(*truth)]), abs=0.5
+    )
+    assert run("compare", standard, tmp_path / "c.png", *options, "--tolerance", 9).returncode == 0
+    assert run("compare", standard, standard, "--region", "0,0,999,9").returncode == 2
+
+
+def test_whole_photos_are_compared_place_by_place(tmp_path):
+    halves = np.zeros((100, 200, 3)) + (0.3, 0.1, 0.1)
+    halves[:, 100:] = 0.1, 0.3, 0.1
+    for name, linear in (("a.png", halves), ("b.png", halves[:, ::-1]), ("c.png", 0.5 * halves)):
+        Image.fromarray(encoded(linear)).save(tmp_path / name)
+
+    def status(name, *options):
+        return run("compare", tmp_path / "a.png", tmp_path / name, "--method", "as-shot", *options).returncode
+
+    assert [status("a.png"), status("b.png"), status("c.png"), status("c.png", "--ignore-lightness")] == [
+        0,
+        1,
+        1,
+        0,
+    ]
