@@ -45,7 +45,7 @@ def time_script(photo: Path, workflow: str) -> None:
             )
             times = []
             # After any edit, darktable draws anew the thumbnails that are in sight.
-            for prepare in ("choose(all) dt.control.sleep(20000)", "hide_all() dt.control.sleep(10000)"):
+            for prepare in ("dt.control.sleep(20000)", "hide_all() dt.control.sleep(10000)"):
                 darktable(prepare)
                 start = time.perf_counter()
                 outcome = darktable("return require('truewhite/lib/balance').run(all, {}, false)")

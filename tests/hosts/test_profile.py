@@ -20,7 +20,7 @@ from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
-from truewhite.files.icc import read_profile, tags_of, write_profile
+from truewhite.files.icc import WORKING, converted, read_profile, tags_of, working_profile, write_profile
 from truewhite.profile.device import Device
 from truewhite.profile.patches import _reference
 
@@ -239,7 +239,9 @@ def test_darktable_shows_the_colour(made, tmp_path, name, workflow):
         tmp_path / "in/a.tif", np.full((160, 160, 3), 65535 * rgb).astype(np.uint16), iccprofile=profile
     )
     seen = card_in(by_darktable(tmp_path, workflow)["a.tif"])
-    assert delta_e2000(seen, shown_by(profile, rgb)) < 2
+    # It takes the perceptual intent, which for a printer has deeper shadows.
+    linear = converted(rgb, profile, working_profile(), is_perceptual=True)
+    assert delta_e2000(seen, xyz_to_lab(WORKING.to_xyz() @ linear, D65)) < 1
 
 
 def shown_by(profile, rgb):
@@ -289,7 +291,7 @@ def test_compare_sees_the_dye_and_not_the_light(tmp_path):
     truth = [xyz_to_lab(SRGB.to_xyz(D50) @ each) for each in (dye, other)]
     assert off.returncode == 1 and cv2.imread(str(tmp_path / "heat.png")).std() > 10
     assert [json.loads(off.stdout)[key] for key in ("de76", "de2000")] == pytest.approx(
-        np.array([delta_e76(*truth), delta_e2000(*truth)]), abs=0.5
+        np.array([delta_e76(*truth), delta_e2000(*truth)]), rel=0.15
     )
     assert run("compare", standard, tmp_path / "c.png", *options, "--tolerance", 9).returncode == 0
     assert run("compare", standard, standard, "--region", "0,0,999,9").returncode == 2

@@ -111,8 +111,7 @@ def test_a_sensor_of_four_colours_renders_alike_in_both_darktables(tmp_path):
     photo = shutil.copyfile(SHARED / "raw/canon_g1_cmyg.crw", tmp_path / "in/a.crw")
     for options in (["--method", "as-shot"], []):
         run("sidecar", photo, "--for", "darktable", *options)
-    old, new = (
-        tifffile.imread(by_darktable(tmp_path, each)["a.crw"]).mean(axis=(0, 1))
-        for each in ("4.2 legacy", "5.0 legacy")
-    )
+    old = tifffile.imread(by_darktable(tmp_path, "4.2 legacy")["a.crw"]).mean(axis=(0, 1))
+    shutil.rmtree(tmp_path / ".config")  # they cannot share a library
+    new = tifffile.imread(by_darktable(tmp_path, "5.0 legacy")["a.crw"]).mean(axis=(0, 1))
     assert new / new[1] == pytest.approx(old / old[1], abs=0.06) and new[1] > 0.5 * old[1]

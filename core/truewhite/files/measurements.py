@@ -88,9 +88,15 @@ def read_measurements(path: Path, full_scale: float | None = None) -> Measuremen
 def _names(titles: list[str]) -> list[str | None]:
     plain = [re.sub(r"[(\[].*[)\]]|[^a-z0-9]", "", title.lower()) for title in titles]
     names = [_TITLES.get(title) or (band[1] if (band := _BAND.fullmatch(title)) else None) for title in plain]
-    for index, title in enumerate(plain):
-        if index and names[index - 1] == "a*" and title.endswith("b"):
-            names[index] = "b*"
+    if "a*" in names and "b*" not in names:
+        # A bare B is blue's name too. Lab's has a star, or else a small letter, or else lies nearest to a.
+        alike = [index for index, title in enumerate(plain) if title in ("b", "refb", "measuredb")]
+        signs = [
+            ("*" in titles[at], "b" in titles[at], -abs(at - names.index("a*") - 0.5), at) for at in alike
+        ]
+        if signs:
+            names[max(signs)[-1]] = "b*"
+    for index in range(len(plain)):
         if plain[index : index + 3] in (["c", "m", "y"], ["cyan", "magenta", "yellow"]):
             plain[index + 2], names[index], names[index + 2] = "", "CMYK", None
     if label := next((title for title in _NAME_TITLES if title in plain), None):

@@ -5,25 +5,16 @@ home = os.getenv("HOME") .. "/"
 
 function panel() return require("truewhite/truewhite").controls end
 
-function import(name) return assert(dt.database.import(home .. "in/" .. name)) end
-
-local function show(pattern)
-  local rule = dt.gui.libs.collect.new_rule()
-  rule.item, rule.data = "DT_COLLECTION_PROP_FILENAME", pattern
-  dt.gui.libs.collect.filter({ rule })
+function import(name)
+  local image = assert(dt.database.import(home .. "in/" .. name))
+  dt.control.sleep(150) -- darktable's window must catch up before the collection changes again
+  return image
 end
 
-function hide_all() show("no such name") end
-
--- Only photos that are shown count as selected, and Lua's imports are not shown by themselves.
-function choose(images)
-  for attempt = 1, 50 do
-    dt.gui.selection(images)
-    if #dt.gui.selection() == #images then return end
-    show(("%"):rep(attempt % 2 + 1))
-    dt.control.sleep(300)
-  end
-  error("they cannot be selected")
+function hide_all()
+  local rule = dt.gui.libs.collect.new_rule()
+  rule.item, rule.data = "DT_COLLECTION_PROP_FILENAME", "no such name"
+  dt.gui.libs.collect.filter({ rule })
 end
 
 function wait_for_outcome()
@@ -32,9 +23,12 @@ function wait_for_outcome()
   return panel().outcome.label
 end
 
+-- darktable 5.0 does not reliably show, and so select, what Lua has imported. These stand in for the selection.
 function press(button, images)
-  if images then choose(images) end
+  local gui = dt.gui
+  dt.gui = setmetatable({ selection = function() return images or {} end }, { __index = gui })
   panel()[button].clicked_callback()
+  dt.gui = gui
 end
 
 function balance(images)
@@ -76,13 +70,16 @@ function apply_style(image, path, name)
 end
 
 function open(image)
-  choose({ image })
+  dt.control.execute("xdotool mousemove 700 5") -- the photo under the pointer would open
+  dt.gui.selection({ image })
+  dt.control.sleep(500)
   dt.gui.current_view(dt.gui.views.darkroom)
   dt.control.sleep(2000)
   if dt.gui.views.darkroom.display_image() ~= image then
     dt.gui.views.darkroom.display_image(image)
-    dt.control.sleep(2000)
+    dt.control.sleep(3000)
   end
+  assert(dt.gui.views.darkroom.display_image() == image, "another photo is open")
 end
 
 function set_slider(path, value)

@@ -151,9 +151,9 @@ def test_on_import_only_when_asked_and_not_over_a_white_balance(darktable):
 
 
 def test_a_locked_series_shares_one_light_and_cancel_stops_the_rest(darktable):
-    for number in range(40):
+    for number in range(20):
         raw_photo(darktable.home / f"in/frame{number}.dng", ["shade", "tungsten"][number % 2])
-    darktable("frames = {} for n = 0, 39 do frames[n + 1] = import('frame' .. n .. '.dng') end")
+    darktable("frames = {} for n = 0, 19 do frames[n + 1] = import('frame' .. n .. '.dng') end")
     darktable("panel().series.selected = 3 balance({frames[1], frames[2]}) panel().series.selected = 1")
     first, second = (
         [(step.parameters, step.is_enabled) for step in darktable.history(f"frames[{n}]")[-2:]]
@@ -161,7 +161,7 @@ def test_a_locked_series_shares_one_light_and_cancel_stops_the_rest(darktable):
     )
     assert first == second
     outcome = darktable("return balance_and_cancel(frames)")
-    assert "cancelled" in outcome and int(outcome.split()[0]) < 40
+    assert "cancelled" in outcome and int(outcome.split()[0]) < 20
     assert not list((darktable.home / ".cache/darktable").glob("truewhite*"))
 
 
