@@ -1,4 +1,4 @@
-"""The experiments of Cor-WGAN's paper, beside its rivals and our default. Name sample counts to run only those."""
+"""The experiments of Cor-WGAN's paper, and our default. Name sample counts to run only those."""
 
 import sys
 

@@ -87,7 +87,8 @@ def accuracy(work: Path) -> None:
                 )
             best, took, kind = min(theirs)
             print(
-                f"{name}, {count}: {ours:.2f} in {our_time:.1f} s; Argyll -a{kind} {best:.2f} in {took:.1f} s; {ours / best:.2f}",
+                f"{name}, {count}: {ours:.2f} in {our_time:.1f} s; "
+                f"Argyll -a{kind} {best:.2f} in {took:.1f} s; {ours / best:.2f}",
                 flush=True,
             )
 

@@ -252,7 +252,8 @@ def shown_by(profile, rgb):
 @pytest.mark.parametrize("release", [OLD, NEW])
 def test_gimp_converts_by_them(made, tmp_path, release):
     convert = {
-        OLD: "data = bytearray(open('srgb.icc', 'rb').read())\npdb.gimp_image_convert_color_profile(image, len(data), list(data), 1, 0)",
+        OLD: "data = bytearray(open('srgb.icc', 'rb').read())\n"
+        "pdb.gimp_image_convert_color_profile(image, len(data), list(data), 1, 0)",
         NEW: "image.convert_color_profile(Gimp.ColorProfile.new_rgb_srgb(), 1, False)",
     }
     (tmp_path / "srgb.icc").write_bytes(write_profile(SRGB))
@@ -298,7 +299,7 @@ def test_compare_sees_the_dye_and_not_the_light(tmp_path):
 
 
 def test_whole_photos_are_compared_place_by_place(tmp_path):
-    halves = np.zeros((100, 200, 3)) + (0.3, 0.1, 0.1)
+    halves = np.full((100, 200, 3), (0.3, 0.1, 0.1))
     halves[:, 100:] = 0.1, 0.3, 0.1
     for name, linear in (("a.png", halves), ("b.png", halves[:, ::-1]), ("c.png", 0.5 * halves)):
         Image.fromarray(encoded(linear)).save(tmp_path / name)

@@ -26,7 +26,8 @@ def read(tmp_path, text, **options):
         "R,G,B,L,a,b\n255,51,0,50.5,-3,4\n255,255,255,95,0,-2",
         "b,a,L,B,G,R\n4,-3,50.5,0,51,255\n-2,0,95,255,255,255",
         "r,g,b,l,a,b\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
-        "My chart\n\nL*;a*;b*;Red (%);Green (%);Blue (%);note\r\n50,5;-3;4;100;20;0;x\r\n;;\r\n95;0;-2;100;100;100\r\n",
+        "My chart\n\nL*;a*;b*;Red (%);Green (%);Blue (%);note\r\n"
+        "50,5;-3;4;100;20;0;x\r\n;;\r\n95;0;-2;100;100;100\r\n",
         f"R\tG\tB\tX\tY\tZ\n65535 13107 0 {X1}\n65535 65535 65535 {X2}".replace(" ", "\t"),
         cgats(
             "SAMPLE_ID RGB_R RGB_G RGB_B XYZ_X XYZ_Y XYZ_Z",
