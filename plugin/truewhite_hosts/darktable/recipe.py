@@ -126,7 +126,7 @@ def _idle(step: Step) -> Step:
 
 
 def _is_daylight(gains: Step, terms: Terms) -> bool:
-    return gains.is_enabled and _is_near(gains, terms.daylight(True), _SAME_GAIN / 20)
+    return gains.is_enabled and _is_near(gains, terms.daylight(True), _SAME_GAIN / 2)
 
 
 def _is_near(gains: Step, light: Terms | None, leeway: float = _SAME_GAIN) -> bool:

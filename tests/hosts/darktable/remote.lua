@@ -69,17 +69,23 @@ function apply_style(image, path, name)
   end
 end
 
+-- Any photo will do to get into the darkroom, and only there may another be asked for.
 function open(image)
-  dt.control.execute("xdotool mousemove 700 5") -- the photo under the pointer would open
-  dt.gui.selection({ image })
-  dt.control.sleep(500)
-  dt.gui.current_view(dt.gui.views.darkroom)
-  dt.control.sleep(2000)
-  if dt.gui.views.darkroom.display_image() ~= image then
+  for attempt = 1, 8 do
+    dt.gui.selection({ image })
+    dt.control.execute(("xdotool mousemove %d 170"):format(320 + 5 * attempt))
+    dt.control.sleep(400)
+    dt.gui.current_view(dt.gui.views.darkroom)
+    dt.control.sleep(2000)
+    if dt.gui.current_view() == dt.gui.views.darkroom then break end
+  end
+  assert(dt.gui.current_view() == dt.gui.views.darkroom, "the darkroom does not open")
+  for _ = 1, 10 do -- while it is drawing, 4.2 does not change photos
+    if dt.gui.views.darkroom.display_image() == image then return end
     dt.gui.views.darkroom.display_image(image)
     dt.control.sleep(3000)
   end
-  assert(dt.gui.views.darkroom.display_image() == image, "another photo is open")
+  error("another photo is open")
 end
 
 function set_slider(path, value)
