@@ -113,12 +113,9 @@ def capture_of(photo: Raw | Picture, source: Source) -> Capture:
         model, gamma = (photo.of_model or photo.sensor).matrix(), 1.0
     else:
         dark, bright = photo.encoding.decode(_AROUND_MIDDLE_GREY.repeat(3).reshape(2, 3))[:, 1]
-        model, gamma = (
-            calibration.matrix(),
-            float(np.log(bright / dark) / np.diff(np.log(_AROUND_MIDDLE_GREY))[0])
-            if bright > dark > 0
-            else 1.0,
-        )
+        model, gamma = calibration.matrix(), 1.0
+        if bright > dark > 0:
+            gamma = float(np.log(bright / dark) / np.diff(np.log(_AROUND_MIDDLE_GREY))[0])
     camera, time = camera_and_time(source.data)
     return Capture(
         camera,

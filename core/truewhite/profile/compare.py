@@ -15,7 +15,7 @@ from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.xyz import D50, D65, xyz_to_lab
 from truewhite.errors import TruewhiteError
-from truewhite.files.orientation import stored_area, upright_view
+from truewhite.files.orientation import is_sideways, stored_area, upright_view
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
 from truewhite.illuminant.sample import Grid
@@ -62,7 +62,7 @@ def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swa
         to_xyz = adaptation_matrix(D65, D50) @ to_xyz
         sample = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
         grey = _grey(photo, settings)
-    height, width = upright_view(np.empty((len(rows), len(columns), 0)), photo.orientation).shape[:2]
+    height, width = (len(rows), len(columns))[:: -1 if is_sideways(photo.orientation) else 1]
     xyz = upright_view(sample.rgb @ to_xyz.T, photo.orientation)
     return Swatch(xyz, width / height, estimate, None if grey is None else float(to_xyz[1] @ grey))
 
