@@ -7,15 +7,15 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.locus import LAST_BLACK_BODY
+from truewhite.color.spectra import BANDS, LIGHTS
 from truewhite.settings import CHARTS
 
 FOLDER = Path(__file__).parents[1] / "core/truewhite/color"
+_CREDIT = "Written by scripts/make_tables.py."
 
 
 def _save(name: str, rows: Array, header: str) -> None:
-    np.savetxt(
-        FOLDER / name, rows, fmt="%.7g", delimiter=",", header=f"{header} Written by scripts/make_tables.py."
-    )
+    np.savetxt(FOLDER / name, rows, fmt="%.7g", delimiter=",", header=f"{header} {_CREDIT}")
 
 
 def _light(kelvin: float) -> Array:
@@ -39,17 +39,22 @@ def main() -> None:
     observer = colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"]
     rows = np.column_stack([observer.wavelengths, observer.values])[::2]
     _save("cie1931.csv", rows, "CIE 1931 2-degree observer (CIE 15:2004): nm, x, y, z.")
-    daylight = colour.SDS_ILLUMINANTS["D50"]
-    _save(
-        "d50.csv", np.column_stack([daylight.wavelengths, daylight.values]), "CIE illuminant D50: nm, power."
+    at = np.arange(380, 781, 5)
+    lights = [colour.SDS_ILLUMINANTS[name.replace("F", "FL")][at] for name in LIGHTS]
+    _save("lights.csv", np.column_stack([at, *lights]), f"CIE illuminants: nm, {', '.join(LIGHTS)}.")
+    patches = colour.SDS_COLOURCHECKERS["BabelColor Average"]
+    lines = [",".join([name, *(f"{x:.3f}" for x in patch[BANDS])]) + "\n" for name, patch in patches.items()]
+    title = (
+        f"The mean of 30 ColorCheckers by Danny Pascale of BabelColor.\nname,{','.join(map(str, BANDS))}\n"
     )
+    (FOLDER.parent / "spectral/colorchecker.csv").write_text("".join([title, *lines]))
     for name, edition in zip(CHARTS, ("After", "Before"), strict=True):
         chart = colour.CCS_COLOURCHECKERS[f"ColorChecker24 - {edition} November 2014"]
         labs = colour.XYZ_to_Lab(colour.xyY_to_XYZ(np.array([*chart.data.values()])), chart.illuminant)
         lines = [
             f"{patch},{L:.3f},{a:.3f},{b:.3f}\n" for patch, (L, a, b) in zip(chart.data, labs, strict=True)
         ]
-        title = f"X-Rite's values for ColorCheckers made {edition.lower()} November 2014.\n"
+        title = f"X-Rite's values for ColorCheckers made {edition.lower()} November 2014. {_CREDIT}\n"
         (FOLDER.parent / f"profile/{name}.csv").write_text("".join([title, "name,L,a,b\n", *lines]))
     kelvins = [*np.geomspace(1500, 4000, 36), *np.geomspace(4001, 25000, 32), *range(30000, 60001, 5000)]
     rows = np.array([_light(round(kelvin)) for kelvin in kelvins])

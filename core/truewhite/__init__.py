@@ -1,6 +1,6 @@
 """Truewhite: the right white balance for RAW, TIFF, JPEG and PNG files."""
 
-from truewhite.api import correct, estimate, estimate_files
+from truewhite.api import correct, estimate, estimate_files, estimate_frames, recover_spectra
 from truewhite.errors import NothingToBalance, TruewhiteError, UsageError
 from truewhite.results import Estimate, Result
 
@@ -13,4 +13,6 @@ __all__ = [
     "correct",
     "estimate",
     "estimate_files",
+    "estimate_frames",
+    "recover_spectra",
 ]

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from truewhite.errors import UsageError
 from truewhite.results import Estimate, Result
+from truewhite.settings import Settings
 
 if TYPE_CHECKING:
     from truewhite.color import Array
     from truewhite.files.picture import Picture
+    from truewhite.files.raw.sensor import Raw
+    from truewhite.files.source import Source
 
 PathLike = str | os.PathLike[str]
 
@@ -41,14 +45,12 @@ class Options(TypedDict, total=False):
 
 def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
     """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
-    from truewhite.balance.photo import estimate_file, estimate_photo, opened
+    from truewhite.balance.photo import estimate_photo
     from truewhite.shoot.session import Session
 
     settings = Session.of(options).for_one_photo()
-    if isinstance(photo, str | os.PathLike):
-        with opened(photo) as source:
-            return estimate_file(source, settings)
-    return estimate_photo(_as_picture(photo), settings)
+    with _photo(photo) as (read, source):
+        return estimate_photo(read, settings, source)
 
 
 def estimate_files(
@@ -111,6 +113,65 @@ def correct(
     picture = _as_picture(np.array(photos, order="C"))
     Balancer(settings)(picture)
     return picture.pixels
+
+
+def estimate_frames(frames: Iterable[PathLike | Array], model: PathLike) -> Estimate:
+    """The light of a burst, by a model from `truewhite train --method luminance-net --variant frames`."""
+    from truewhite.balance.sampling import sample_photo
+    from truewhite.illuminant.estimate import estimate_light
+
+    settings, samples = Settings("luminance-net", model=model), []
+    for frame in frames:
+        with _photo(frame) as (photo, _):
+            samples.append(sample_photo(photo))
+    if not samples:
+        raise UsageError("there are no frames")
+    return estimate_light(
+        samples[0], settings, later_frames=[each for each in samples[1:] if each.usable.any()]
+    )
+
+
+def recover_spectra(
+    photo: PathLike | Array,
+    model: PathLike | None = None,
+    *,
+    method: str = "auto",
+    grey: tuple[int, int, int, int] | None = None,
+    exposure: float = 0.0,
+) -> Array:
+    """Each pixel's reflectance (height, width, 31) from 400 to 700 nm, as `spectrum recover` gives."""
+    import numpy as np
+
+    from truewhite.batch.machine import threads_for_one
+    from truewhite.color.spectra import BANDS
+    from truewhite.spectral.cube import recover
+    from truewhite.spectral.model import read_model
+    from truewhite.spectral.scene import scene_of
+
+    settings, chosen = (
+        Settings(method, grey=grey, exposure=exposure),
+        read_model(Path(model) if model else None),
+    )
+    with _photo(photo) as (read, source):
+        scene = scene_of(read, chosen, settings, source)
+        cube = np.empty((*scene.picture.upright().shape, len(BANDS)), np.float32)
+
+        def put(first: int, spectra: Array) -> None:
+            cube.reshape(-1, len(BANDS))[first : first + len(spectra)] = spectra
+
+        recover(scene, put, threads_for_one())
+    return cube
+
+
+@contextmanager
+def _photo(photo: PathLike | Array) -> Iterator[tuple[Raw | Picture, Source | None]]:
+    from truewhite.balance.photo import opened, read_photo
+
+    if isinstance(photo, str | os.PathLike):
+        with opened(photo) as source:
+            yield read_photo(source), source
+    else:
+        yield _as_picture(photo), None
 
 
 def _as_paths(paths: PathLike | Iterable[PathLike] | Array) -> list[Path]:

@@ -8,6 +8,14 @@ from pathlib import Path
 
 from truewhite.errors import UsageError
 
+VARIANTS = {  # of the published learned methods, for `truewhite train`
+    "luminance-table": ("counted",),
+    "luminance-net": (
+        *("sobel", "coordinates", "highlights", "matching", "frames"),
+        *("rgb-input", "rgb-output", "mse-only"),
+    ),
+    "shufflenet": ("no-eca", "no-hard-sigmoid", "plain-input"),
+}
 METHODS = (
     "auto",
     "as-shot",
@@ -18,13 +26,19 @@ METHODS = (
     "grey-edge-2",
     "grayness-index",
     "chart",
+    *VARIANTS,
 )
 SERIES = ("auto", "lock", "smooth")
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
 PROFILE_METHODS = ("auto", "matrix", "cor-wgan", "r-elm", "rbf", "polynomial", "table")
+SPECTRUM_METHODS = (
+    *("kernel", "broad-learning", "partial-least-squares", "weighted-regression"),
+    *("pseudo-inverse", "pca", "wiener"),
+)
 DEVICE_CLASSES = {"camera": "input", "scanner": "input", "display": "display", "printer": "output"}
 CHARTS = ("colorchecker", "colorchecker-old")
+ONLY_FOR_RAW = "the options for the light are for RAW files; `truewhite correct` balances others"
 _MAX_MODEL_SIZE = 100_000_000
 _RANGES = {
     "temperature": (2000, 50000),
@@ -64,7 +78,7 @@ class Settings:
     format: str = "tiff"
     space: str = "srgb"
     exposure: float = 0.0  # stops
-    model: str | os.PathLike[str] | None = None  # from `truewhite train`, for `auto` to use
+    model: str | os.PathLike[str] | None = None  # from `truewhite train`, in place of the shipped one
     calibration: bool = True  # whether `auto` uses what `truewhite calibrate` stored
     strength: float = 1.0
     ambience: float = 0.0
@@ -87,8 +101,8 @@ class Settings:
         if sum((self.method != "auto", self.temperature is not None, self.grey is not None)) > 1:
             raise UsageError("give only one of a method, a temperature and a grey rectangle")
         if self.model is not None:
-            if not self.is_auto:
-                raise UsageError("a model goes only with the method auto")
+            if not (self.is_auto or self.method in VARIANTS):
+                raise UsageError(f"a model goes only with the methods auto, {', '.join(VARIANTS)}")
             object.__setattr__(self, "model", os.fspath(self.model))
             if not os.path.isfile(self.model):
                 raise UsageError(f"{self.model}: no such model file")

@@ -13,6 +13,7 @@ from truewhite.color import Array
 from truewhite.color.spaces import RgbSpace
 from truewhite.errors import TruewhiteError
 from truewhite.files.orientation import is_sideways, stored_view
+from truewhite.files.picture import Encoding, Picture
 from truewhite.files.raw.sensor import Raw
 
 BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
@@ -25,25 +26,43 @@ def develop(
     raw: Raw, light: Array, space: RgbSpace, exposure: float, bits: int = 16, threads: int = 1
 ) -> Array:
     """The upright picture (height, width, 3) in `space`, with `light`, in the file's RGB, made white."""
+    gains, to_balanced_rgb, white = _balancing(raw, light, exposure)
+    matrix = space.from_xyz() @ raw.calibration.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
+    dtype = np.dtype(f"u{bits // 8}")
+    table = root_table(lambda linear: space.curve.encode(tone(linear, white)), 2**bits - 1, dtype)
+    return _render(raw, gains, lambda rgb: look_up(cv2.transform(rgb, matrix), table), dtype, threads)
+
+
+def undeveloped(
+    raw: Raw, light: Array, exposure: float, level: float | None, threads: int
+) -> tuple[Picture, float]:
+    """The balanced picture in the file's own RGB with no tone curve, and the linear value at which it clips.
+
+    `level` is the sensor's green value that becomes 1. Without it, the brightness is that of `develop`.
+    """
+    gains, to_balanced_rgb, white = _balancing(raw, light, exposure)
+    if level:
+        white = 2**exposure / (level * gains[1])
+    dtype = np.dtype(np.uint16)
+    roots = root_table(np.sqrt, 65535, dtype)
+    pixels = _render(
+        raw, gains, lambda rgb: look_up(cv2.transform(rgb, to_balanced_rgb), roots), dtype, threads
+    )
+    encoding = Encoding(
+        raw.calibration.balanced_to_xyz(light), lambda x: x**2 * white, lambda x: (x / white) ** 0.5
+    )
+    return Picture(pixels, encoding, 65535), white
+
+
+def _balancing(raw: Raw, light: Array, exposure: float) -> tuple[Array, Array, float]:
+    """The gains that put white's clipping at 1, the matrix on to the file's RGB, and how bright that 1 is."""
     sensor_light = _sensor_light(raw, light)
     gains = (sensor_light[1] if len(sensor_light) == 3 else sensor_light.max()) / sensor_light
     # Above the level at which the first colour clips, the others would tint the highlights.
     ceiling = float(gains.min() * raw.saturation * raw.opcodes.least_gain)
-    # Where that level lands. Only the user's own exposure may take it below white.
+    # Only the user's own exposure may take that level below white.
     white = max(1.0, ceiling * 2 ** (BASELINE + raw.exposure)) * 2**exposure
-
-    to_balanced_rgb = raw.to_rgb * sensor_light / light[:, None]
-    matrix = space.from_xyz() @ raw.calibration.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
-    dtype = np.dtype(f"u{bits // 8}")
-    table = root_table(lambda linear: space.curve.encode(_tone(linear, white)), 2**bits - 1, dtype)
-
-    upright = _render(
-        raw, gains / ceiling, lambda rgb: look_up(cv2.transform(rgb, matrix), table), dtype, threads
-    )
-    if raw.stretch == (1, 1):
-        return upright
-    down, across = raw.stretch[:: -1 if is_sideways(raw.orientation) else 1]
-    return cv2.resize(upright, None, fx=across, fy=down, interpolation=cv2.INTER_CUBIC)
+    return gains / ceiling, raw.to_rgb * sensor_light / light[:, None], white
 
 
 def _render(
@@ -86,7 +105,10 @@ def _render(
         target[...] = colors[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
 
     for_each(work, product(tops, lefts), threads)
-    return upright
+    if raw.stretch == (1, 1):
+        return upright
+    down, across = raw.stretch[:: -1 if is_sideways(raw.orientation) else 1]
+    return cv2.resize(upright, None, fx=across, fy=down, interpolation=cv2.INTER_CUBIC)
 
 
 def _tile_starts(span: range, period: int, largest: int) -> range:
@@ -112,7 +134,7 @@ def _inside(positions: Array, size: int, period: int) -> Array:
     return np.where(positions < 0, positions % period, np.where(positions >= size, beyond, positions))
 
 
-def _tone(linear: Array, white: float) -> Array:
+def tone(linear: Array, white: float) -> Array:
     """Brighten 0-1 to 0-`white`, and roll the tones above the knee off so that `white` just reaches 1."""
     if white <= 1:
         return linear

@@ -191,14 +191,9 @@ def correct_file(
 
 def corrected_pixels(source: Source, settings: Settings) -> Array:
     """The first picture of a file, corrected and upright."""
-    from truewhite.files.orientation import upright_view
-
     kind = kind_of(source.path, source.data)
     if kind == "raw":
         return develop_file(source, settings)[0]
     picture = _format(kind).read(source)
     Balancer(settings, source.threads)(picture)
-    pixels = (
-        picture.pixels if picture.indices is None else picture.pixels[0].take(picture.indices, 0, mode="clip")
-    )
-    return np.ascontiguousarray(upright_view(pixels, picture.orientation))
+    return np.ascontiguousarray(picture.upright().stored())

@@ -7,7 +7,7 @@ import numpy as np
 
 from truewhite.balance.highlights import floor_matrix, spare_highlights
 from truewhite.balance.sampling import clip_level
-from truewhite.balance.tiles import for_each, look_up, root_table
+from truewhite.balance.tiles import for_each, look_up, root_table, tiles_of
 from truewhite.color import Array
 from truewhite.color.adaptation import BRADFORD, adaptation_matrix
 from truewhite.color.grid import interpolator, nodes_of
@@ -16,7 +16,6 @@ from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Picture
 
-_TILE_PIXELS = 80_000
 _NODES = 33
 _Transform = Callable[[Array], Array]
 
@@ -35,18 +34,12 @@ def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
     """Apply a matrix on XYZ to a picture's pixels, in place."""
     to_xyz = picture.encoding.to_xyz
     transform = _transform(picture, np.linalg.solve(to_xyz, on_xyz @ to_xyz))
-    height, width = picture.pixels.shape[:2]
-    rows, columns = max(1, _TILE_PIXELS // width), min(width, 32_000)
 
-    def work(tile: Array) -> None:
+    def work(area: tuple[slice, slice]) -> None:
+        tile = picture.pixels[area]
         tile[..., :3] = transform(tile)
 
-    tiles = (
-        picture.pixels[y : y + rows, x : x + columns]
-        for y in range(0, height, rows)
-        for x in range(0, width, columns)
-    )
-    for_each(work, tiles, threads)
+    for_each(work, tiles_of(picture.pixels.shape), threads)
 
 
 def _transform(picture: Picture, matrix: Array) -> _Transform:

@@ -1,6 +1,6 @@
 """Working through a picture in pieces that fit the processor's cache."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.files.picture import one_if_same
+from truewhite.files.orientation import stored_view
+from truewhite.files.picture import Picture, one_if_same
 
 _Piece = TypeVar("_Piece")
 _STEPS = 65535
+_LONGEST_SIDE = 16_000  # OpenCV takes none over 32,767
 
 
 def for_each(work: Callable[[_Piece], None], pieces: Iterable[_Piece], threads: int) -> None:
@@ -21,6 +23,42 @@ def for_each(work: Callable[[_Piece], None], pieces: Iterable[_Piece], threads: 
     else:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(work, pieces))
+
+
+def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[tuple[slice, slice]]:
+    """Areas of about that many pixels: whole rows, or parts of one row."""
+    height, width = shape[:2]
+    columns = min(width, _LONGEST_SIDE)
+    rows = min(max(1, pixels // width), _LONGEST_SIDE) if columns == width else 1
+    return (
+        np.s_[y : y + rows, x : x + columns] for y in range(0, height, rows) for x in range(0, width, columns)
+    )
+
+
+def linear_values(picture: Picture, tile: Array) -> Array:
+    """Of some of the picture's stored pixels, as float32."""
+    if (table := picture.linear_table) is not None:
+        return cv2.LUT(np.ascontiguousarray(tile[..., :3]), table)
+    values = np.clip(np.nan_to_num(picture.scaled(tile)[0]), -1e3, 1e3)
+    return np.ascontiguousarray(picture.encoding.decode(values), dtype=np.float32)
+
+
+def converted(
+    picture: Picture, step: Callable[[Array], Array], dtype: np.dtype[np.generic], threads: int
+) -> Array:
+    """The upright result of `step` on the stored pixels, with any alpha after its three channels."""
+    upright = np.empty((*picture.upright().shape, 3 + bool(picture.alpha)), dtype)
+    stored = stored_view(upright, picture.orientation)
+
+    def work(area: tuple[slice, slice]) -> None:
+        tile = picture.stored(area)
+        stored[area][..., :3] = step(tile)
+        if picture.alpha:
+            alpha = np.clip(np.nan_to_num(tile[..., picture.alpha] / picture.top), 0, 1)
+            stored[area][..., 3] = np.rint(alpha * (256**dtype.itemsize - 1))
+
+    for_each(work, tiles_of(picture.shape), threads)
+    return upright
 
 
 def root_table(encode: Callable[[Array], Array], top: float, dtype: np.dtype[np.generic]) -> Array:

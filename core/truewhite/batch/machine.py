@@ -18,6 +18,11 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def threads_for_one() -> int:
+    """For a command that works on one photo. More would only wait for memory."""
+    return min(core_count(), 4)
+
+
 def default_memory() -> int:
     """Two thirds of what is free, in bytes."""
     import psutil

@@ -1,12 +1,25 @@
-"""From reflectance to XYZ, for D50 and the CIE 1931 observer."""
+"""Spectra: the CIE's observer and lights, and what a surface gives under a light."""
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.xyz import D50
+
+BANDS = np.arange(400, 701, 10)  # nm, of recovered reflectance
+LIGHTS = (
+    *"A C D50 D55 D65 D75 E".split(),
+    *(f"F{number}" for number in range(1, 13)),
+    *(f"LED-{name}" for name in "B1 B2 B3 B4 B5 BH1 RGB1 V1 V2".split()),
+)
+
+
+class Curves(NamedTuple):
+    wavelengths: Array  # rising, in nm
+    values: Array  # (curves, wavelengths)
 
 
 @cache
@@ -15,20 +28,51 @@ def table(name: str) -> Array:
     return np.loadtxt(Path(__file__).with_name(f"{name}.csv"), delimiter=",")
 
 
-def reflectance_to_xyz(wavelengths: Array, reflectance: Array) -> Array:
-    """(..., bands) at four or more rising wavelengths, to (..., 3). Beyond its ends a spectrum stays level.
+def observer() -> Curves:
+    """CIE 1931, 2 degrees."""
+    return Curves(table("cie1931")[:, 0], table("cie1931")[:, 1:].T)
 
-    >>> reflectance_to_xyz(np.arange(400, 701, 10), np.ones(31)).round(4).tolist()
-    [0.9643, 1.0, 0.8251]
+
+def standard_light(name: str) -> Curves:
+    return Curves(table("lights")[:, 0], table("lights")[None, :, 1 + LIGHTS.index(name)])
+
+
+def resampling(wavelengths: Array, at: Array) -> Array:
+    """The matrix (wavelengths, at) of cubics through the four nearest bands, as in ASTM E2022.
+
+    Beyond its ends a spectrum stays level.
     """
-    fine, observer = table("cie1931")[:, 0], table("cie1931")[:, 1:]
-    seen = observer * np.interp(fine, *table("d50").T)[:, None]
-    # Cubics through the four nearest bands, as in ASTM E2022.
-    at = np.clip(fine, wavelengths[0], wavelengths[-1])
+    at = np.clip(at, wavelengths[0], wavelengths[-1])
     near = np.clip(np.searchsorted(wavelengths, at) - 2, 0, len(wavelengths) - 4)[:, None] + np.arange(4)
-    weights = np.zeros((len(wavelengths), 3))
+    matrix = np.zeros((len(wavelengths), len(at)))
     for own in range(4):
         others = wavelengths[np.delete(near, own, axis=1)]
         share = np.prod((at[:, None] - others) / (wavelengths[near[:, own, None]] - others), axis=1)
-        np.add.at(weights, near[:, own], share[:, None] * seen)
-    return np.asarray(reflectance @ (weights * D50 / weights.sum(axis=0)))
+        matrix[near[:, own], np.arange(len(at))] = share
+    return matrix
+
+
+def responses(sensor: Curves, light: Curves, wavelengths: Array = BANDS) -> Array:
+    """The matrix (3, wavelengths) from reflectance to the sensor's values. White has a second value of 1."""
+    first, last = sensor.wavelengths[[0, -1]]
+    # The light's own wavelengths are among them, so that no line of a lamp falls between.
+    fine = np.union1d(np.arange(first, last + 1), light.wavelengths.clip(first, last))
+    seen = np.array([np.interp(fine, sensor.wavelengths, curve) for curve in sensor.values])
+    seen *= np.interp(fine, light.wavelengths, light.values[0]) * np.gradient(fine)
+    return np.asarray(seen @ resampling(wavelengths, fine).T / seen[1].sum())
+
+
+def with_white(matrix: Array, white: Array | float = 1.0) -> Array:
+    """Responses, scaled so that a perfect reflector gives exactly `white`."""
+    return np.asarray(matrix * (white / matrix.sum(axis=1))[:, None])
+
+
+def reflectance_to_xyz(wavelengths: Array, reflectance: Array) -> Array:
+    """(..., bands) at four or more rising wavelengths, to (..., 3) under D50.
+
+    >>> reflectance_to_xyz(BANDS, np.ones(31)).round(4).tolist()
+    [0.9643, 1.0, 0.8251]
+    """
+    return np.asarray(
+        reflectance @ with_white(responses(observer(), standard_light("D50"), wavelengths), D50).T
+    )

@@ -1,13 +1,14 @@
 """Patches with their device values and measured colours, from CGATS or CSV."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.spectra import reflectance_to_xyz
+from truewhite.color.spectra import Curves, reflectance_to_xyz
 from truewhite.color.xyz import lab_to_xyz
 from truewhite.errors import TruewhiteError
 from truewhite.files import cgats
@@ -37,7 +38,10 @@ _NAME_TITLES = (
     "id",
     "sample",
 )  # best first
-_BAND = re.compile(r"(?:spectralnm|spectral|spec|nm|r)?([3-8]\d\d)(?:nm|0*)")
+FEWEST_BANDS = 7
+_BAND = re.compile(
+    r"(?:spectral[ _]?nm|spectral|spec|nm|r)?[ _]?([3-8]\d\d(?:[.,]\d*)?)[ _]?(?:[(\[]?nm[)\]]?)?", re.I
+)
 _CLASSES = {"INPUT": "input", "EMISINPUT": "input", "DISPLAY": "display", "OUTPUT": "output"}
 
 
@@ -59,9 +63,9 @@ def read_measurements(path: Path, full_scale: float | None = None) -> Measuremen
     curves = None
     if cgats.START in data.upper():
         first, *others = cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))
-        keywords, rows = first.keywords, _rows(path, first)
+        keywords, rows = first.keywords, cgats_rows(path, first)
         if others and others[0].titles == ["RGB_I", "RGB_R", "RGB_G", "RGB_B"] and len(others[0].lines) > 1:
-            curves = _values(_rows(path, others[0]), _RGB)
+            curves = _values(cgats_rows(path, others[0]), _RGB)
     else:
         rows = read_rows(path, _header, "R, G and B, with L, a and b, or X, Y and Z, or wavelengths")
     if not 0 < len(rows) <= MAX_PATCHES:
@@ -85,9 +89,39 @@ def read_measurements(path: Path, full_scale: float | None = None) -> Measuremen
     )
 
 
-def _names(titles: list[str]) -> list[str | None]:
+def band_in(title: str) -> str | None:
+    """
+    >>> [band_in(title) for title in ("SPEC_400", "412,50 nm", "4000")]
+    ['400 nm', '412.5 nm', None]
+    """
+    found = _BAND.fullmatch(title)
+    return f"{float(found[1].replace(',', '.')):g} nm" if found else None
+
+
+def has_bands(names: Iterable[str | None]) -> bool:
+    return sum(bool(name and name.endswith(" nm")) for name in names) >= FEWEST_BANDS
+
+
+def curves_in(path: Path, rows: list[Row]) -> Curves:
+    bands = sorted((float(name.removesuffix(" nm")), name) for name in rows[0].cells if name.endswith(" nm"))
+    if len(bands) < FEWEST_BANDS or bands[0][0] > 420 or bands[-1][0] < 680:
+        raise TruewhiteError(f"{path}: spectra must cover 420 to 680 nm, in {FEWEST_BANDS} or more bands")
+    values = [[row.number(name, unit="%") for _, name in bands] for row in rows]
+    return Curves(np.array([wavelength for wavelength, _ in bands]), np.array(values))
+
+
+def as_reflectance(path: Path, curves: Curves) -> Curves:
+    """From percent, if need be. Brighteners take some surfaces past 1."""
+    visible = curves.values[:, (curves.wavelengths >= 400) & (curves.wavelengths <= 700)]
+    top = np.percentile(np.abs(visible), 99) if visible.size else 0
+    if not 0 < top < 200:
+        raise TruewhiteError(f"{path}: reflectance must run from 0 to 1, or to 100")
+    return Curves(curves.wavelengths, curves.values / (1 if top < 2 else 100))
+
+
+def column_names(titles: list[str]) -> list[str | None]:
     plain = [re.sub(r"[(\[].*[)\]]|[^a-z0-9]", "", title.lower()) for title in titles]
-    names = [_TITLES.get(title) or (band[1] if (band := _BAND.fullmatch(title)) else None) for title in plain]
+    names = [_TITLES.get(short) or band_in(title) for short, title in zip(plain, titles, strict=True)]
     if "a*" in names and "b*" not in names:
         # A bare B is blue's name too. Lab's has a star, or else a small letter, or else lies nearest to a.
         alike = [index for index, title in enumerate(plain) if title in ("b", "refb", "measuredb")]
@@ -105,13 +139,16 @@ def _names(titles: list[str]) -> list[str | None]:
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
-    names = _names(titles)
-    is_spectral = sum(bool(name and name.isdecimal()) for name in names) > 10
-    return names if is_spectral or any({*each} <= {*names} for each in (_RGB, _XYZ, _LAB, ["CMYK"])) else None
+    names = column_names(titles)
+    return (
+        names
+        if has_bands(names) or any({*each} <= {*names} for each in (_RGB, _XYZ, _LAB, ["CMYK"]))
+        else None
+    )
 
 
-def _rows(path: Path, block: cgats.Block) -> list[Row]:
-    names = _names(block.titles)
+def cgats_rows(path: Path, block: cgats.Block) -> list[Row]:
+    names = column_names(block.titles)
     return [
         Row(f"{path}: line {number}", {name: word for name, word in zip(names, words, strict=True) if name})
         for number, words in block.lines
@@ -136,19 +173,14 @@ def _full_scale(path: Path, rgb: Array, is_percent_likely: bool) -> float:
 
 
 def _xyz(path: Path, rows: list[Row]) -> Array | None:
-    bands = tuple(sorted(name for name in rows[0].cells if name.isdecimal()))
     if (xyz := _values(rows, _XYZ)) is not None and xyz.any():
         xyz = xyz / (1 if np.percentile(xyz[:, 1], 75) < 1.1 else 100)
     elif (lab := _values(rows, _LAB)) is not None:
         if not 1.5 < lab[:, 0].max() < 130 or np.abs(lab).max() > 200:
             raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
         return lab_to_xyz(lab)
-    elif bands and (spectra := _values(rows, bands)) is not None:
-        if len(bands) < 11 or bands[0] > "420" or bands[-1] < "680":
-            raise TruewhiteError(f"{path}: spectra must cover 420 to 680 nm, in 11 or more bands")
-        xyz = reflectance_to_xyz(
-            np.array(bands, float), spectra / (1 if np.percentile(spectra, 75) < 1.1 else 100)
-        )
+    elif any(name.endswith(" nm") for name in rows[0].cells):
+        xyz = reflectance_to_xyz(*as_reflectance(path, curves_in(path, rows)))
     else:
         return None
     if np.abs(xyz).max() > 1e3:

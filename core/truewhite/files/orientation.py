@@ -38,7 +38,8 @@ def stored_area(
     full_width, full_height = round(len(across) * by_x), round(len(down) * by_y)
     if x + width > full_width or y + height > full_height:
         raise TruewhiteError(
-            f"the grey rectangle is not inside the picture's {full_width} x {full_height} pixels"
+            f"the rectangle {x},{y},{width},{height} is not inside the picture's "
+            f"{full_width} x {full_height} pixels"
         )
 
     def part(span: range, mirrored: bool, start: int, size: int, by: float) -> range:

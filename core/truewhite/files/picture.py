@@ -1,13 +1,14 @@
 """A rendered picture, whichever file it came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import LINEAR, SRGB, RgbSpace
+from truewhite.files.orientation import upright_view
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,20 @@ class Picture:
             return None
         is_short = self.pixels.dtype in (np.uint8, np.uint16)
         return _linear_table(encoding, self.top, 256**self.pixels.itemsize) if is_short else None
+
+    def upright(self) -> "Picture":
+        """A view of the same pixels."""
+        if self.indices is None:
+            return replace(self, pixels=upright_view(self.pixels, self.orientation), orientation=1)
+        return replace(self, indices=upright_view(self.indices, self.orientation), orientation=1)
+
+    def stored(self, area: tuple[slice, slice] = np.s_[:, :]) -> Array:
+        """The pixels of an area, with any palette looked up."""
+        return (
+            self.pixels[area]
+            if self.indices is None
+            else self.pixels[0].take(self.indices[area], 0, mode="clip")
+        )
 
     def scaled(self, stored: Array) -> tuple[Array, Array | float]:
         """Some of the stored pixels as straight colours from 0 to 1, and what they were divided by."""

@@ -5,10 +5,11 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from truewhite.errors import TruewhiteError
@@ -20,14 +21,19 @@ _HEADER_WITHIN = 50  # rows
 _THOUSANDS = re.compile(r"(?![+-]?\d+[.,]\d+$)[+-]?\d{1,3}([., '])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
 
 
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
 @dataclass(frozen=True)
 class Row:
     place: str  # the file and line, to start a message with
     cells: dict[str, str]
 
-    def number(self, column: str) -> float:
+    def number(self, column: str, unit: str = "") -> float:
         text = self.cells[column]
-        plain = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+        plain = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").removesuffix(unit).rstrip()
         if grouped := _THOUSANDS.fullmatch(plain):
             plain = plain.replace(grouped[1], "")
         try:
@@ -67,38 +73,52 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_rows(path: Path, header: Header, needed: str) -> list[Row]:
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-        for separator in ",;\t|":
-            rows = _rows(path, text, separator, header)
-            if rows is not None:
-                return rows
-    except UnicodeDecodeError:
-        raise TruewhiteError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
-    except csv.Error as error:
-        raise TruewhiteError(f"{path}: {error}") from error
+    for lines in lines_by_separator(path):
+        if (rows := rows_under(path, lines, header)) is not None:
+            return rows
     raise TruewhiteError(f"{path}: found no header row with the columns {needed}")
 
 
-def _rows(path: Path, text: str, separator: str, header_of: Header) -> list[Row] | None:
+def lines_by_separator(path: Path, separators: str = ",;\t|") -> Iterator[Iterator[Line]]:
+    """The lines that are not empty, as each separator in turn would part them."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise TruewhiteError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
+    return (_lines(path, text, separator) for separator in separators)
+
+
+def _lines(path: Path, text: str, separator: str) -> Iterator[Line]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    lines = (cells for cells in ([cell.strip() for cell in line] for line in reader) if any(cells))
-    for _, titles in zip(range(_HEADER_WITHIN), lines, strict=False):
-        if header := header_of(titles):
+    try:
+        for line in reader:
+            if any(cells := [cell.strip() for cell in line]):
+                yield Line(reader.line_num, cells)
+    except csv.Error as error:
+        raise TruewhiteError(f"{path}: {error}") from error
+
+
+def rows_under(path: Path, lines: Iterator[Line], header_of: Header) -> list[Row] | None:
+    """None if there is no header."""
+    for titles in islice(lines, _HEADER_WITHIN):
+        if header := header_of(titles.cells):
             break
     else:
         return None
     if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise TruewhiteError(f"{path}: line {reader.line_num}: two columns both give {repeated[0]}")
+        raise TruewhiteError(f"{path}: line {titles.number}: two columns both give {repeated[0]}")
 
     rows = []
-    for cells in lines:
-        place = f"{path}: line {reader.line_num}"
-        if cells == titles:  # tables that were joined end to end
-            continue
-        if any(cells[len(header) :]):
-            raise TruewhiteError(f"{place}: more cells than columns; put decimal commas in quotes")
-        rows.append(
-            Row(place, {name: cell for name, cell in zip_longest(header, cells, fillvalue="") if name})
-        )
+    for line in lines:
+        if line.cells != titles.cells:  # tables that were joined end to end
+            check_width(path, line, len(header))
+            cells = {name: cell for name, cell in zip_longest(header, line.cells, fillvalue="") if name}
+            rows.append(Row(f"{path}: line {line.number}", cells))
     return rows
+
+
+def check_width(path: Path, line: Line, columns: int) -> None:
+    if any(line.cells[columns:]):
+        raise TruewhiteError(
+            f"{path}: line {line.number}: more cells than columns; put decimal commas in quotes"
+        )

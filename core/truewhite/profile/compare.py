@@ -14,7 +14,6 @@ from truewhite.balance.sampling import Rectangle, sample_photo
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.xyz import D50, D65, xyz_to_lab
-from truewhite.errors import TruewhiteError
 from truewhite.files.orientation import is_sideways, stored_area, upright_view
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
@@ -55,10 +54,7 @@ def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swa
             spans, stretch = (range(photo.shape[0]), range(photo.shape[1])), (1, 1)
             adaptation = adaptation_to_white(photo.encoding.to_xyz @ light)
             to_xyz = photo.encoding.to_xyz if adaptation is None else adaptation @ photo.encoding.to_xyz
-        try:
-            rows, columns = stored_area(region, *spans, photo.orientation, stretch)
-        except TruewhiteError as error:
-            raise TruewhiteError(str(error).replace("grey rectangle", "region")) from None
+        rows, columns = stored_area(region, *spans, photo.orientation, stretch)
         to_xyz = adaptation_matrix(D65, D50) @ to_xyz
         sample = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
         grey = _grey(photo, settings)

@@ -8,7 +8,7 @@ import numpy as np
 
 from truewhite.balance.develop import develop
 from truewhite.balance.photo import applied_light, estimate_photo
-from truewhite.balance.tiles import for_each
+from truewhite.balance.tiles import converted, linear_values
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.calibration import Calibration
@@ -17,7 +17,6 @@ from truewhite.color.spaces import PROPHOTO, RgbSpace
 from truewhite.color.xyz import D50, D65, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files import icc
-from truewhite.files.orientation import is_sideways, stored_view
 from truewhite.files.picture import Picture, space_encoding
 from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Source
@@ -25,7 +24,7 @@ from truewhite.profile.device import Device
 from truewhite.settings import Settings
 
 Step = Callable[[Array], Array]
-_TILE_PIXELS, _NODES = 50_000, 65
+_NODES = 65
 _TO_D50 = adaptation_matrix(D65, D50)
 _LAB_KNEE = (6 / 29) ** 3
 
@@ -62,14 +61,14 @@ def to_lab(picture: Picture, device: Device | None, bits: int, threads: int) -> 
         from_roots[:, 3] += shift
 
         def step(tile: Array) -> Array:
-            ratios = cv2.transform(_linear(picture, tile), to_ratios).reshape(len(tile), -1)
+            ratios = cv2.transform(linear_values(picture, tile), to_ratios).reshape(len(tile), -1)
             # The toe touches the cube root from above, so it is the smaller of the two only below the knee.
             toe = np.minimum(ratios, _LAB_KNEE)
             roots = cv2.pow(np.maximum(ratios, _LAB_KNEE), 1 / 3) + (toe - _LAB_KNEE) * (841 / 108)
             return cv2.transform(roots.reshape(len(tile), -1, 3), from_roots)
 
     signs = shift.astype(dtype)
-    return _run(picture, lambda tile: _whole(step(tile), dtype) ^ signs, dtype, threads)
+    return converted(picture, lambda tile: _whole(step(tile), dtype) ^ signs, dtype, threads)
 
 
 def to_space(picture: Picture, device: Device | None, space: RgbSpace, bits: int, threads: int) -> Array:
@@ -77,7 +76,7 @@ def to_space(picture: Picture, device: Device | None, space: RgbSpace, bits: int
     step = _from_device(
         picture, device, lambda xyz: (2**bits - 1) * space.curve.encode(xyz @ space.from_xyz(D50).T)
     )
-    return _run(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
+    return converted(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
 
 
 def to_device(picture: Picture, device: Device, is_perceptual: bool, bits: int, threads: int) -> Array:
@@ -87,14 +86,14 @@ def to_device(picture: Picture, device: Device, is_perceptual: bool, bits: int, 
     dtype = np.dtype(f"u{bits // 8}")
     if picture.encoding.is_lab:  # its stored values jump where a* and b* change their sign
         table = interpolator(finish(nodes_of(_NODES) ** 2 @ (_TO_D50 @ picture.encoding.to_xyz).T))
-        return _run(
+        return converted(
             picture,
-            lambda tile: _whole(table(np.sqrt(np.maximum(_linear(picture, tile), 0))), dtype),
+            lambda tile: _whole(table(np.sqrt(np.maximum(linear_values(picture, tile), 0))), dtype),
             dtype,
             threads,
         )
     step = _from_device(picture, None, finish)
-    return _run(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
+    return converted(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
 
 
 def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
@@ -120,42 +119,6 @@ def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
     return step
 
 
-def _linear(picture: Picture, tile: Array) -> Array:
-    if (table := picture.linear_table) is not None:
-        return cv2.LUT(np.ascontiguousarray(tile[..., :3]), table)
-    values = np.clip(np.nan_to_num(picture.scaled(tile)[0]), -1e3, 1e3)
-    return np.ascontiguousarray(picture.encoding.decode(values), dtype=np.float32)
-
-
 def _whole(values: Array, dtype: np.dtype[np.generic]) -> Array:
     """Rounded, and held within the range."""
     return cv2.addWeighted(values, 1, values, 0, 0, dtype=cv2.CV_16U if dtype.itemsize == 2 else cv2.CV_8U)
-
-
-def _run(picture: Picture, step: Step, dtype: np.dtype[np.generic], threads: int) -> Array:
-    """The upright result, with the picture's alpha after its three channels."""
-    height, width = picture.shape
-    upright = np.empty(
-        (
-            *((width, height) if is_sideways(picture.orientation) else (height, width)),
-            3 + bool(picture.alpha),
-        ),
-        dtype,
-    )
-    stored, columns = stored_view(upright, picture.orientation), min(width, 16_000)
-    rows = max(1, _TILE_PIXELS // columns) if width > 2 else 16_000
-
-    def work(corner: tuple[int, int]) -> None:
-        area = np.s_[corner[0] : corner[0] + rows, corner[1] : corner[1] + columns]
-        tile = (
-            picture.pixels[area]
-            if picture.indices is None
-            else picture.pixels[0].take(picture.indices[area], 0, mode="clip")
-        )
-        stored[area][..., :3] = step(tile)
-        if picture.alpha:
-            alpha = np.clip(np.nan_to_num(tile[..., picture.alpha] / picture.top), 0, 1)
-            stored[area][..., 3] = np.rint(alpha * (256**dtype.itemsize - 1))
-
-    for_each(work, ((y, x) for y in range(0, height, rows) for x in range(0, width, columns)), threads)
-    return upright

@@ -76,21 +76,25 @@ def read_patches(
     return replace(patches, lab=lab, display_white=white / white[1], video_curves=found.video_curves)
 
 
-def _from_photo(path: Path, reference: str) -> Patches:
+def chart_in(path: Path) -> tuple[Array, Array, bool]:
+    """The values of a photo's 24 patches, which of them are clipped, and whether it is a RAW file."""
     from truewhite.balance.photo import opened, read_photo
     from truewhite.files.raw.sensor import Raw
     from truewhite.profile.chart_photo import patches_in
 
-    chart = _reference(reference)
     with opened(path) as source:
         photo = read_photo(source)
         rgb, is_clipped = patches_in(photo)
         if is_clipped.sum() > 3:
             raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
+    return np.clip(rgb, 0, 1), is_clipped, isinstance(photo, Raw)
+
+
+def _from_photo(path: Path, reference: str) -> Patches:
+    chart = _reference(reference)
+    rgb, is_clipped, is_raw = chart_in(path)
     names = _reference(CHARTS[0]).names
-    patches = Patches(
-        names, np.clip(rgb, 0, 1), xyz_to_lab(_colors(names, chart, path)), "input", isinstance(photo, Raw)
-    )
+    patches = Patches(names, rgb, xyz_to_lab(_colors(names, chart, path)), "input", is_raw)
     notes = tuple(f"left out {name}, which is overexposed" for name in np.compress(is_clipped, names))
     patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=notes)
     if not patches.is_sensor:
@@ -108,24 +112,26 @@ def _reference(reference: str) -> Measurements:
 
 
 def _colors(names: list[str], reference: Measurements, path: Path) -> Array:
-    """By name where all are found, and else in their order."""
+    if reference.xyz is None:
+        raise TruewhiteError("the reference has no Lab, XYZ or spectra")
+    return np.asarray(reference.xyz[places_in(names, reference.names, reference.xyz, path)])
+
+
+def places_in(names: list[str], others: list[str], xyz: Array, path: Path) -> Array:
+    """Where each patch is among a reference's names and colours: by name if all are found, else in order."""
 
     def key(name: str) -> str:  # A01 is a1
         return re.sub(r"(?<![0-9])0+(?=\d)|\W", "", name.casefold())
 
-    if reference.xyz is None:
-        raise TruewhiteError("the reference has no Lab, XYZ or spectra")
-    places = {key(name): index for index, name in enumerate(reference.names)}
-    if len(places) == len(reference.names) and all(key(name) in places for name in names):
-        return np.asarray(reference.xyz[[places[key(name)] for name in names]])
-    if len(names) != len(reference.names):
-        raise TruewhiteError(
-            f"{path}: its {len(names)} patches do not match the reference's {len(reference.names)}"
-        )
+    places = {key(name): index for index, name in enumerate(others)}
+    if len(places) == len(others) and all(key(name) in places for name in names):
+        return np.array([places[key(name)] for name in names])
+    if len(names) != len(others):
+        raise TruewhiteError(f"{path}: its {len(names)} patches do not match the reference's {len(others)}")
     # Charts are also listed column by column.
-    if len(names) == 24 and np.ptp(xyz_to_lab(reference.xyz[3::4])[:, 1:], axis=0).max() < 8:
-        return reference.xyz.reshape(6, 4, 3).swapaxes(0, 1).reshape(24, 3)
-    return reference.xyz
+    if len(names) == 24 and np.ptp(xyz_to_lab(xyz[3::4])[:, 1:], axis=0).max() < 8:
+        return np.arange(24).reshape(6, 4).T.ravel()
+    return np.arange(len(names))
 
 
 def _guess_class(rgb: Array, xyz: Array) -> str:

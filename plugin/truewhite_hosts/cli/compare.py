@@ -14,6 +14,7 @@ from truewhite_hosts.cli.options import (
     FILE,
     PLOT_SUFFIXES,
     TARGET,
+    Rectangle,
     command_errors,
     json_option,
     light_options,
@@ -21,8 +22,6 @@ from truewhite_hosts.cli.options import (
     rectangle_option,
 )
 from truewhite_hosts.cli.reporting import printable
-
-Rectangle = tuple[int, int, int, int] | None
 
 
 @click.command()
@@ -48,9 +47,9 @@ Rectangle = tuple[int, int, int, int] | None
 def compare(
     first: Path,
     second: Path,
-    region: Rectangle,
-    region_b: Rectangle,
-    grey_b: Rectangle,
+    region: Rectangle | None,
+    region_b: Rectangle | None,
+    grey_b: Rectangle | None,
     tolerance: float,
     ignore_lightness: bool,
     heat_map: Path | None,

@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from truewhite.errors import TruewhiteError
-from truewhite.settings import FORMATS, SPACES, Settings
+from truewhite.files.kinds import SUFFIXES
+from truewhite.settings import FORMATS, ONLY_FOR_RAW, SPACES, Settings
 from truewhite_hosts.cli.options import FILE, TARGET, choice, command_errors, light_options, overwrite_option
-from truewhite_hosts.cli.reporting import printable
+from truewhite_hosts.cli.reporting import tell_notes
 
 if TYPE_CHECKING:
     from truewhite.color import Array
     from truewhite.files.picture import Picture
+    from truewhite.files.source import Source
     from truewhite.profile.device import Device
 
     Conversion = Callable[[Picture, Device | None, int], Array]
+
+PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
 
 
 @click.command()
@@ -31,7 +35,6 @@ if TYPE_CHECKING:
 def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: bool, **options: Any) -> None:
     """Write a CIELab TIFF. A RAW file is balanced first; any other is taken as it stands."""
     from truewhite.batch.planning import check_output
-    from truewhite.files.kinds import SUFFIXES
     from truewhite.profile.convert import to_lab
     from truewhite.profile.device import Device
 
@@ -76,11 +79,10 @@ def apply(
     from truewhite.batch.planning import check_output
     from truewhite.color import spaces
     from truewhite.files import icc
-    from truewhite.files.kinds import SUFFIXES
     from truewhite.profile import convert
     from truewhite.profile.device import Device
 
-    bits, target = 8 if output.suffix.lower() in SUFFIXES["jpeg"] else 16, spaces.SPACES[space]
+    bits, target = bits_for(output), spaces.SPACES[space]
 
     def conversion(picture: "Picture", of: "Device | None", threads: int) -> "Array":
         if to_device:
@@ -88,7 +90,7 @@ def apply(
         return convert.to_space(picture, of, target, bits, threads)
 
     with command_errors():
-        check_output(output, [suffix for name in FORMATS for suffix in SUFFIXES[name]], [image], overwrite)
+        check_output(output, PICTURE_SUFFIXES, [image], overwrite)
         device = Device.read(profile)
         if to_device and not device.works_backwards:
             raise TruewhiteError(f"{profile}: it leads only from device values, as a scanner's profile does")
@@ -106,25 +108,32 @@ def _convert(
     options: dict[str, Any],
 ) -> None:
     from truewhite.balance.photo import opened, read_photo
-    from truewhite.batch.machine import core_count
-    from truewhite.files import developed
-    from truewhite.files.atomic import atomic_write
-    from truewhite.files.kinds import SUFFIXES
+    from truewhite.batch.machine import threads_for_one
     from truewhite.files.picture import Picture
-    from truewhite.files.stamp import Stamp, source_digest
     from truewhite.profile.convert import as_picture
 
     settings = Settings(**options)
-    format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
-    with opened(image, threads=min(core_count(), 4)) as source:
+    with opened(image, threads=threads_for_one()) as source:
         photo = read_photo(source)
         if isinstance(photo, Picture) and settings != Settings():
-            raise TruewhiteError(
-                "the options for the light are for RAW files; `truewhite correct` balances others"
-            )
+            raise TruewhiteError(ONLY_FOR_RAW)
         pixels = conversion(*as_picture(photo, source, settings, device), source.threads)
-        record = bytes(Stamp(source_digest(source), int(image.stat().st_mtime), {"converted": True}))
-        with atomic_write(output, overwrite) as out:
-            notes = developed.write(source, pixels, profile, format_, out, record)
-    for note in notes:
-        click.echo(printable(f"note: {image}: {note}"), err=True)
+        write_converted(source, pixels, profile, output, overwrite)
+
+
+def bits_for(output: Path) -> int:
+    return 8 if output.suffix.lower() in SUFFIXES["jpeg"] else 16
+
+
+def write_converted(
+    source: "Source", pixels: "Array", profile: bytes | None, output: Path, overwrite: bool
+) -> None:
+    from truewhite.files import developed
+    from truewhite.files.atomic import atomic_write
+    from truewhite.files.stamp import Stamp, source_digest
+
+    format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
+    record = bytes(Stamp(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
+    with atomic_write(output, overwrite) as out:
+        notes = developed.write(source, pixels, profile, format_, out, record)
+    tell_notes(f"{source.path}: {note}" for note in notes)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from truewhite.settings import FORMATS, SPACES
-from truewhite_hosts.cli.options import batch_options, choice, command_errors
+from truewhite_hosts.cli.options import batch_options, choice, command_errors, exposure_option
 from truewhite_hosts.cli.reporting import json_row, report, with_progress
 
 
@@ -22,7 +22,7 @@ from truewhite_hosts.cli.reporting import json_row, report, with_progress
 @click.option("--overwrite", is_flag=True, help="Replace existing outputs. An original is never replaced.")
 @click.option("--format", **choice(FORMATS), help="What RAW files become.")
 @click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into.")
-@click.option("--exposure", default=0.0, metavar="STOPS", help="Brighten or darken RAW files.")
+@exposure_option
 @batch_options
 def correct(
     paths: tuple[Path, ...],

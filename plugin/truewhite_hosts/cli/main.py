@@ -11,6 +11,7 @@ from truewhite_hosts.cli.evaluate import evaluate
 from truewhite_hosts.cli.install import doctor, install, uninstall
 from truewhite_hosts.cli.profile import profile
 from truewhite_hosts.cli.sidecar import sidecar
+from truewhite_hosts.cli.spectrum import spectrum
 from truewhite_hosts.cli.style import style
 from truewhite_hosts.cli.train import train
 
@@ -27,6 +28,7 @@ from truewhite_hosts.cli.train import train
         lab,
         profile,
         sidecar,
+        spectrum,
         style,
         train,
         uninstall,

@@ -15,14 +15,13 @@ from truewhite.settings import METHODS, SERIES
 from truewhite_hosts.cli.reporting import INTERRUPTED, printable
 
 Command = Callable[..., None]
+Rectangle = tuple[int, int, int, int]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def _rectangle(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
-    if text is None:
-        return None
+def parse_rectangle(text: str) -> Rectangle:
     try:
         x, y, width, height = map(int, text.split(","))
         if min(x, y, width - 1, height - 1) < 0:
@@ -37,7 +36,7 @@ def choice(names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def rectangle_option(name: str, help_: str) -> Callable[[Command], Command]:
-    return click.option(name, callback=_rectangle, metavar="X,Y,W,H", help=help_)
+    return click.option(name, type=parse_rectangle, metavar="X,Y,W,H", help=help_)
 
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -57,7 +56,7 @@ calibration_option = click.option(
 model_option = click.option(
     "--model",
     type=FILE,
-    help="A model from `truewhite train`, for auto to use.",
+    help="A model from `truewhite train`, in place of the shipped one.",
 )
 sets_argument = click.argument(
     "sets", metavar="SET...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -69,15 +68,28 @@ workflow_option = click.option(
     help="For darktable: `modern` uses color calibration, and needs darktable 4.4 or newer.",
 )
 
-_LIGHT = (
+exposure_option = click.option(
+    "--exposure", default=0.0, metavar="STOPS", help="Brighten or darken RAW files."
+)
+full_scale_option = click.option(
+    "--full-scale",
+    type=click.FloatRange(0, 1e10, min_open=True),
+    metavar="N",
+    help="The device value of 100%, such as 4095.",
+)
+
+finding_options = with_options(
     click.option("--method", **choice(METHODS), help="How to find the light."),
-    model_option,
     calibration_option,
     click.option("--temperature", type=float, metavar="KELVIN", help="Give the light instead of finding it."),
     click.option(
         "--tint", type=float, help="With --temperature: -150 (a magenta light) to 150 (a green one)."
     ),
     grey_option,
+)
+_LIGHT = (
+    finding_options,
+    model_option,
     click.option("--strength", default=1.0, metavar="0..1", help="How much of the correction to make."),
     click.option(
         "--ambience", default=0.0, metavar="0..1", help="How much of a light's warmth or blue to keep."

@@ -1,7 +1,6 @@
 """truewhite profile fit, check and apply"""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,11 +15,12 @@ from truewhite_hosts.cli.options import (
     TARGET,
     choice,
     command_errors,
+    full_scale_option,
     json_option,
     overwrite_option,
     with_options,
 )
-from truewhite_hosts.cli.reporting import printable
+from truewhite_hosts.cli.reporting import printable, tell_notes
 
 if TYPE_CHECKING:
     from truewhite.color import Array
@@ -33,12 +33,7 @@ _measurement_options = with_options(
         metavar="FILE",
         help="A file of the patches' colours; or colorchecker or colorchecker-old.",
     ),
-    click.option(
-        "--full-scale",
-        type=click.FloatRange(0, 1e10, min_open=True),
-        metavar="N",
-        help="The device value of 100%, such as 4095.",
-    ),
+    full_scale_option,
     overwrite_option,
     json_option,
 )
@@ -84,7 +79,7 @@ def fit(
         for output in outputs:
             check_output(output, (".icc", ".icm", ".cube"), [measurements], overwrite)
         patches = read_patches(measurements, device and DEVICE_CLASSES[device], reference, full_scale)
-        _tell(patches.notes)
+        tell_notes(patches.notes)
         if method == "matrix" and patches.device_class == "output":
             raise UsageError("a printer needs a table: curves and a matrix cannot describe it")
         try:
@@ -104,7 +99,7 @@ def fit(
         for output, content in zip(outputs, contents, strict=True):
             with atomic_write(output, overwrite) as file:
                 file.write(content)
-    _tell(
+    tell_notes(
         f"patch {each.name} looks misread, by {each.distance:.0f} in Lab; "
         f"it was {'left out' if each.is_left_out else 'kept'}"
         for each in found.misread
@@ -156,7 +151,7 @@ def check(
             check_output(plot, PLOT_SUFFIXES, [profile, measurements], overwrite)
         device = Device.read(profile)
         patches = read_patches(measurements, device.device_class, reference, full_scale)
-        _tell(patches.notes)
+        tell_notes(patches.notes)
         predicted = device.measured(patches.rgb)
         if plot:
             from truewhite.profile.plots import errors_plot
@@ -181,7 +176,7 @@ def _cor_wgan() -> "Method":
         from truewhite.training.cor_wgan import CorWgan
     except ImportError:
         raise TruewhiteError("cor-wgan needs torch: install Truewhite with its extra, [train]") from None
-    _tell(["training four times, for the profile and its cross-validation; each takes some minutes"])
+    tell_notes(["training four times, for the profile and its cross-validation; each takes some minutes"])
     return lambda rgb, lab: CorWgan(rgb, lab).corrected()
 
 
@@ -194,11 +189,6 @@ def _summary(errors: "Array") -> dict[str, float]:
 
 def _in_words(summary: dict[str, float]) -> str:
     return "mean {mean:.2f}, median {median:.2f}, 95% within {p95:.2f}, largest {max:.2f}".format(**summary)
-
-
-def _tell(notes: Iterable[str]) -> None:
-    for note in notes:
-        click.echo(printable(f"note: {note}"), err=True)
 
 
 @click.group(commands=[fit, check, apply])

@@ -1,0 +1,120 @@
+"""Tables of spectra, lamps and sensitivities: CGATS, or CSV with a curve in each row or in each column."""
+
+import re
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.spectra import BANDS, LIGHTS, Curves, resampling, standard_light
+from truewhite.errors import TruewhiteError
+from truewhite.files import cgats
+from truewhite.files.measurements import (
+    FEWEST_BANDS,
+    MAX_PATCHES,
+    as_reflectance,
+    band_in,
+    cgats_rows,
+    column_names,
+    curves_in,
+    has_bands,
+)
+from truewhite.files.table import Line, Row, check_width, lines_by_separator, read_bytes, rows_under
+
+_WAVELENGTH = re.compile(r"nm\b|wave|lambda|\N{GREEK SMALL LETTER LAMDA}", re.I)
+_NO_WAVELENGTH = re.compile(r"1?\d?\d")  # so the column counts the curves
+
+
+class Surfaces(NamedTuple):
+    names: list[str]
+    spectra: Array  # (surfaces, BANDS), from 0 to 1
+    has_rgb: bool  # in the same table
+
+
+def read_surfaces(path: Path) -> Surfaces:
+    rows = _read_rows(path)
+    curves = as_reflectance(path, curves_in(path, rows))
+    names = [row.cells.get("name") or f"number {number}" for number, row in enumerate(rows, start=1)]
+    spectra = np.clip(curves.values @ resampling(curves.wavelengths, BANDS), 0, 1)
+    return Surfaces(names, spectra, {"R", "G", "B"} <= rows[0].cells.keys())
+
+
+def read_light(name: str) -> Curves:
+    """One of the CIE's by its name, or a lamp from a file."""
+    standard = name.upper().replace("FL", "F")
+    if standard in LIGHTS:
+        return standard_light(standard)
+    if not Path(name).exists():
+        raise TruewhiteError(f"{name}: no such file, nor one of the lights {', '.join(LIGHTS)}")
+    return _positive(Path(name), 1, "the power of one lamp")
+
+
+def read_sensitivities(path: Path) -> Curves:
+    """Red, green and blue, in whichever order the file has them."""
+    wavelengths, values = _positive(path, 3, "the sensitivities of three channels")
+    return Curves(wavelengths, values[np.argsort(-(values @ wavelengths) / values.sum(axis=1))])
+
+
+def _positive(path: Path, count: int, what: str) -> Curves:
+    wavelengths, values = curves_in(path, _read_rows(path))
+    if len(values) != count:
+        raise TruewhiteError(f"{path}: it holds {len(values)} curves; expected {what}")
+    peaks = values[:, (wavelengths >= BANDS[0]) & (wavelengths <= BANDS[-1])].max(axis=1, initial=0)
+    if not (peaks > 0).all():
+        raise TruewhiteError(f"{path}: a curve has nothing above 0 between 400 and 700 nm")
+    return Curves(wavelengths, np.maximum(values, 0) / peaks.max())
+
+
+def _read_rows(path: Path) -> list[Row]:
+    data = read_bytes(path)
+    if cgats.START in data.upper():
+        rows = cgats_rows(path, cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))[0])
+    else:
+        for lines in map(list, lines_by_separator(path, ";\t|, ")):
+            if (
+                rows := _columns(path, lines, 0)
+                or rows_under(path, iter(lines), _header)
+                or _columns(path, lines, 1)
+            ):
+                break
+    if not rows or not has_bands([*rows[0].cells]):
+        raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
+    if len(rows) > MAX_PATCHES:
+        raise TruewhiteError(f"{path}: over the limit of {MAX_PATCHES:,} curves")
+    return rows
+
+
+def _header(titles: list[str]) -> list[str | None] | None:
+    names = column_names(titles)
+    return names if has_bands(names) else None
+
+
+def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
+    """Each column after column `key`, if that holds wavelengths, as if it were a row."""
+    lines = [line for line in lines if len(line.cells) > key + 1]
+    bands = [line for line in lines if band_in(line.cells[key])]
+    names = [band_in(line.cells[key]) or "" for line in bands]
+    is_parted = all(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)  # else by spaces
+    if not (has_bands(names) and is_parted) or any(
+        _NO_WAVELENGTH.fullmatch(line.cells[key]) for line in lines
+    ):
+        return []
+    width = max(index for index, cell in enumerate(bands[0].cells, start=1) if cell)
+    above = [
+        line.cells for line in lines if line.number < bands[0].number and not line.cells[key][:1].isdecimal()
+    ]
+    headers = [cells for cells in above if len(cells) >= width or _WAVELENGTH.match(cells[key])]
+    titles = headers[-1] if headers else [""] * width
+    for line in bands:
+        check_width(path, line, len(titles))
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise TruewhiteError(f"{path}: {repeated[0]} is in two rows")
+    columns = zip_longest(titles, *(line.cells for line in bands), fillvalue="")
+    return [
+        Row(f"{path}: column {number}", dict(zip(["name", *names], cells, strict=True)))
+        for number, cells in enumerate(columns, start=1)
+        if number > key + 1 and any(cells[1:])
+    ]

@@ -1,0 +1,259 @@
+"""truewhite spectrum"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from truewhite.errors import UsageError
+from truewhite.settings import SPACES, SPECTRUM_METHODS, Settings
+from truewhite_hosts.cli.convert import PICTURE_SUFFIXES, bits_for, write_converted
+from truewhite_hosts.cli.options import (
+    FILE,
+    PLOT_SUFFIXES,
+    TARGET,
+    Rectangle,
+    choice,
+    command_errors,
+    exposure_option,
+    finding_options,
+    full_scale_option,
+    json_option,
+    overwrite_option,
+    parse_rectangle,
+    with_options,
+)
+from truewhite_hosts.cli.reporting import printable, tell_notes
+
+if TYPE_CHECKING:
+    from truewhite.files.source import Source
+    from truewhite.spectral.scene import Scene
+
+_scene_options = with_options(
+    click.argument("image", type=FILE),
+    click.option(
+        "--model", type=FILE, help="A model from `truewhite spectrum fit`, in place of the built-in one."
+    ),
+    overwrite_option,
+    exposure_option,
+    finding_options,
+)
+
+
+@click.group()
+def spectrum() -> None:
+    """Recover reflectance spectra from photos, and show a scene under another lamp.
+
+    Three channels cannot tell metamers apart: a spectrum is a likely one, not a measurement.
+    """
+
+
+@contextmanager
+def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[Scene, Source]]:
+    from truewhite.balance.photo import opened, read_photo
+    from truewhite.batch.machine import threads_for_one
+    from truewhite.spectral.model import read_model
+    from truewhite.spectral.scene import scene_of
+
+    settings, chosen = Settings(**options), read_model(model)
+    with opened(image, threads=threads_for_one()) as source:
+        yield scene_of(read_photo(source), chosen, settings, source), source
+
+
+@spectrum.command()
+@click.option(
+    "-o", "--output", required=True, type=TARGET, metavar="CUBE.tif", help="A TIFF, or ENVI's .hdr."
+)
+@_scene_options
+def recover(image: Path, output: Path, overwrite: bool, **options: Any) -> None:
+    """Write each pixel's reflectance from 400 to 700 nm. A RAW file is balanced first."""
+    from truewhite.batch.planning import check_output
+    from truewhite.files import cube
+    from truewhite.files.kinds import SUFFIXES
+    from truewhite.spectral.cube import recover
+
+    with command_errors():
+        for path in cube.files_of(output):
+            check_output(path, SUFFIXES["tiff"] + cube.ENVI_SUFFIXES, [image], overwrite)
+        with (
+            _opened(image, **options) as (scene, source),
+            cube.writing(output, scene.picture.upright().shape, overwrite) as put,
+        ):
+            recover(scene, put, source.threads)
+
+
+@spectrum.command()
+@click.option(
+    "--to", "light", required=True, metavar="LIGHT", help="A, D50, F11, LED-B3 and the like, or LAMP.csv."
+)
+@click.option(
+    "-o", "--output", type=TARGET, metavar="OUT.tif", help="TIFF, PNG or JPEG.  [default: ./IMAGE-LIGHT.tif]"
+)
+@click.option(
+    "--adapt/--no-adapt", default=True, help="Make the lamp white, as eyes do, or leave its colour."
+)
+@click.option("--space", **choice(SPACES), help="The colour space of the result.")
+@_scene_options
+def relight(
+    image: Path, light: str, output: Path | None, adapt: bool, space: str, overwrite: bool, **options: Any
+) -> None:
+    """Show a photo's scene under another lamp."""
+    from truewhite.batch.planning import check_output
+    from truewhite.color import spaces
+    from truewhite.files import icc
+    from truewhite.files.curves import read_light
+    from truewhite.spectral.relight import relit_picture
+
+    output, target = output or Path(f"{image.stem}-{Path(light).stem}.tif"), spaces.SPACES[space]
+    with command_errors():
+        lamp = read_light(light)
+        check_output(output, PICTURE_SUFFIXES, [image], overwrite)
+        with _opened(image, **options) as (scene, source):
+            pixels = relit_picture(scene, lamp, adapt, target, bits_for(output), source.threads)
+            write_converted(source, pixels, icc.write_profile(target), output, overwrite)
+    click.echo(printable(f"wrote {output}"), err=True)
+
+
+def _points(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[Rectangle]:
+    try:
+        return [parse_rectangle(f"{text},1,1") for text in texts]
+    except click.BadParameter:
+        raise click.BadParameter("expected X,Y in pixels, such as 1200,800") from None
+
+
+@spectrum.command()
+@click.option(
+    "--point", "points", multiple=True, callback=_points, metavar="X,Y", help="A pixel. May be repeated."
+)
+@click.option(
+    "--region", "regions", multiple=True, type=parse_rectangle, metavar="X,Y,W,H", help="May be repeated too."
+)
+@click.option(
+    "--light",
+    "lights",
+    multiple=True,
+    default=("D65", "A", "F11"),
+    show_default=True,
+    help="The lights for Lab.",
+)
+@click.option("-o", "--output", type=TARGET, metavar="PLOT.png", help="Draw the curves, as PNG, SVG or PDF.")
+@click.option("--csv", "table", type=TARGET, metavar="FILE.csv", help="Write the curves, with their Lab.")
+@json_option
+@_scene_options
+def plot(
+    image: Path,
+    points: list[Rectangle],
+    regions: tuple[Rectangle, ...],
+    lights: tuple[str, ...],
+    output: Path | None,
+    table: Path | None,
+    as_json: bool,
+    overwrite: bool,
+    **options: Any,
+) -> None:
+    """Draw the spectra of points or regions, and give their Lab under some lights."""
+    from truewhite.batch.planning import check_output
+    from truewhite.files.atomic import atomic_write
+    from truewhite.files.curves import read_light
+    from truewhite.spectral.readings import read_regions
+
+    with command_errors():
+        if not (points or regions):
+            raise UsageError("name a --point or a --region")
+        for path, suffixes in ((output, PLOT_SUFFIXES), (table, (".csv",))):
+            if path:
+                check_output(path, suffixes, [image, *map(Path, lights)], overwrite)
+        lamps = {Path(name).name: read_light(name) for name in lights}
+        with _opened(image, **options) as (scene, _):
+            found = read_regions(scene, [*points, *regions], lamps)
+        if output:
+            from truewhite.spectral.plots import spectra_plot
+
+            with atomic_write(output, overwrite) as file:
+                file.write(spectra_plot(found, output.suffix))
+        if table:
+            with atomic_write(table, overwrite) as file:
+                file.write(found.as_csv().encode())
+    for name, curve, labs in zip(found.names, found.spectra, found.labs, strict=True):
+        by_light = dict(zip(found.lights, labs.tolist(), strict=True))
+        if as_json:
+            click.echo(json.dumps({"region": name, "reflectance": curve.tolist(), "lab": by_light}))
+        else:
+            for light, lab in by_light.items():
+                click.echo(
+                    printable(
+                        "L* {:6.2f}  a* {:+z7.2f}  b* {:+z7.2f}  ".format(*lab) + f"{name} under {light}"
+                    )
+                )
+
+
+@spectrum.command()
+@click.argument("spectra", type=FILE, required=False)
+@click.option("-o", "--output", required=True, type=TARGET, metavar="MODEL.json", help="The model.")
+@click.option("--chart", type=FILE, metavar="PHOTO", help="A photo of a ColorChecker of 24 patches.")
+@click.option(
+    "--rgb", type=FILE, metavar="TABLE", help="The camera's values for SPECTRA, if in another file."
+)
+@full_scale_option
+@click.option("--sensitivities", type=FILE, metavar="TABLE", help="The camera's three curves.")
+@click.option("--light", help="With --sensitivities: the light that the photos are taken in.  [default: D65]")
+@click.option("--method", **choice(SPECTRUM_METHODS), help="The kind of model.")
+@overwrite_option
+def fit(
+    spectra: Path | None,
+    output: Path,
+    chart: Path | None,
+    rgb: Path | None,
+    full_scale: float | None,
+    sensitivities: Path | None,
+    light: str | None,
+    method: str,
+    overwrite: bool,
+) -> None:
+    """Make a model for your materials, your camera, or both.
+
+    SPECTRA is a table of measured reflectance. Without it, a chart has an average ColorChecker's, and
+    sensitivities go with the built-in surfaces.
+    """
+    from truewhite.batch.planning import check_output
+    from truewhite.files.atomic import atomic_write
+    from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
+    from truewhite.spectral import fitting
+    from truewhite.spectral.model import read_model
+
+    with command_errors():
+        if sum(path is not None for path in (chart, rgb, sensitivities)) > 1:
+            raise UsageError("give only one of --chart, --rgb and --sensitivities")
+        if light and not sensitivities:
+            raise UsageError("--light goes with --sensitivities")
+        check_output(
+            output, [".json"], [path for path in (spectra, chart, rgb, sensitivities) if path], overwrite
+        )
+        if sensitivities:
+            curves = read_surfaces(spectra).spectra if spectra else read_model().pairs.spectra
+            examples = fitting.from_sensitivities(
+                curves, read_sensitivities(sensitivities), read_light(light or "D65")
+            )
+        elif chart:
+            examples = fitting.from_chart(read_surfaces(spectra or fitting.COLORCHECKER), chart)
+        elif spectra is None:
+            raise UsageError("give SPECTRA, --chart or --sensitivities")
+        elif (surfaces := read_surfaces(spectra)).has_rgb or rgb:
+            examples = fitting.from_table(surfaces, rgb or spectra, full_scale)
+        else:
+            examples = fitting.from_colors(surfaces.spectra)
+        done = fitting.fit(examples, method)
+        with atomic_write(output, overwrite) as file:
+            file.write(bytes(done.model))
+    tell_notes(done.notes)
+    if spectra or chart:  # the built-in surfaces are averages, and far too easy
+        errors = done.errors
+        click.echo(
+            f"{len(errors)} spectra, each held out: mean RMSE {errors.mean():.4f}, largest {errors.max():.4f}"
+        )
+    click.echo(printable(f"wrote {output}"), err=True)

@@ -1,0 +1,144 @@
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import truewhite
+from scripts.simulate import digitize, mosaic, save_dng
+from tests.helpers import SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
+from truewhite.color.spectra import BANDS, Curves, responses, standard_light
+from truewhite.files.curves import read_surfaces
+from truewhite.spectral.fitting import COLORCHECKER
+from truewhite.spectral.model import BUILT_IN
+from truewhite.spectral.pairs import rmse
+
+CHART = read_surfaces(COLORCHECKER).spectra
+CAMERA = Curves(BANDS, np.exp(-(((BANDS - np.array([[600], [535], [460]])) / 45) ** 2)))
+UNDER_A = responses(CAMERA, standard_light("A"))
+
+
+def photo_of_chart(colors):
+    framed = np.pad(
+        colors.reshape(4, 1, 6, 1, 3).repeat(60, 1).repeat(60, 3), [(0, 0), (7, 7)] * 2 + [(0, 0)]
+    )
+    chart = np.pad(framed.reshape(296, 444, 3), [(20, 20), (20, 20), (0, 0)]).clip(0.005)
+    return np.pad(chart, [(90, 90), (120, 120), (0, 0)], constant_values=0.1)
+
+
+def patches_of(cube):
+    return cube[147:400:74, 177:580:74].reshape(24, -1)
+
+
+@pytest.fixture
+def picture(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(encoded(scene())).save(tmp_path / "a.png", exif=exif)
+    return tmp_path / "a.png"
+
+
+def test_a_cube_is_upright_and_the_same_in_every_form(picture, tmp_path):
+    for name in ("cube.tif", "cube.hdr"):
+        assert run("spectrum", "recover", picture, "-o", tmp_path / name).returncode == 0
+    expected = truewhite.recover_spectra(np.rot90(encoded(scene()), -1))
+    with tifffile.TiffFile(tmp_path / "cube.tif") as tiff:
+        assert np.allclose(tiff.asarray(), expected, atol=1e-5)
+        assert tiff.shaped_metadata[0]["wavelengths"] == list(range(400, 701, 10))
+    assert np.allclose(np.fromfile(tmp_path / "cube.img", "<f4").reshape(expected.shape), expected, atol=1e-5)
+
+    (tmp_path / "cube.hdr").unlink()
+    assert "cube.img exists" in run("spectrum", "recover", picture, "-o", tmp_path / "cube.hdr").stderr
+    assert run("spectrum", "recover", picture, "-o", picture, "--overwrite").returncode == 2
+
+
+@pytest.mark.skipif(not shutil.which("gdalinfo"), reason="GDAL is not installed")
+@pytest.mark.parametrize("name", ["cube.tif", "cube.img"])
+def test_gdal_reads_the_bands_and_their_names(picture, tmp_path, name):
+    run("spectrum", "recover", picture, "-o", tmp_path / name)
+    bands = json.loads(subprocess.check_output(["gdalinfo", "-json", tmp_path / name]))["bands"]
+    assert [band["description"][:6] for band in bands] == [f"{x} nm" for x in BANDS]
+    values = subprocess.check_output(["gdallocationinfo", "-valonly", tmp_path / name, "50", "9"]).split()
+    assert np.allclose(np.array(values, float), truewhite.recover_spectra(picture)[9, 50], atol=1e-5)
+
+
+def test_a_raw_file_is_balanced_and_linear(tmp_path):
+    grey = np.ones((96, 128, 3)) * np.repeat([0.05, 0.5], 64)[:, None]
+    cube = truewhite.recover_spectra(dng(tmp_path / "a.dng", grey), grey=(8, 8, 16, 16))
+    dark, light = cube[48, 30, 3:], cube[48, 100, 3:]
+    assert light.mean() / dark.mean() == pytest.approx(10, 0.05)
+    assert np.ptp(light) < 0.1 * light.mean()
+
+
+def test_a_raw_file_relit_to_daylight_is_its_corrected_copy(tmp_path):
+    raw = SAMPLES / "astronaut_tungsten.dng"
+    run("spectrum", "relight", raw, "--to", "d65", cwd=tmp_path)
+    relit = tifffile.imread(tmp_path / "astronaut_tungsten-d65.tif")
+    assert difference(decoded(relit), decoded(truewhite.correct(raw))) < 0.1
+
+
+def test_a_lamp_from_a_file_shows_its_colour_unless_adapted(picture, tmp_path):
+    wavelengths, power = standard_light("A")
+    np.savetxt(tmp_path / "lamp.csv", np.c_[wavelengths, power[0]], "%g", ";")
+    greys = []
+    for options in (["--no-adapt"], ["--overwrite"]):
+        run("spectrum", "relight", picture, "--to", tmp_path / "lamp.csv", "-o", tmp_path / "o.tif", *options)
+        greys.append(decoded(tifffile.imread(tmp_path / "o.tif"))[4, -4])
+    assert np.allclose(greys, [[0.18, 0.081, 0.023], [0.18] * 3], atol=0.004)
+    assert "nor one of the lights A, C" in run("spectrum", "relight", picture, "--to", "F99").stderr
+
+
+def test_plot_writes_a_table_that_fit_reads(picture, tmp_path):
+    places = ("--point", "90,3", "--region", "0,0,8,8", "--light", "A", "--json")
+    result = run("spectrum", "plot", picture, *places, "-o", tmp_path / "p.png", "--csv", tmp_path / "p.csv")
+    grey, other = map(json.loads, result.stdout.splitlines())
+    assert np.allclose(grey["lab"]["A"], [49.6, 0, 0], atol=1)
+    assert np.allclose(other["reflectance"], truewhite.recover_spectra(picture)[4, 4], atol=0.003)
+    assert np.allclose(read_surfaces(tmp_path / "p.csv").spectra[0], grey["reflectance"], atol=1e-5)
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+    assert "is not inside" in run("spectrum", "plot", picture, "--point", "96,0").stderr
+
+
+@pytest.mark.parametrize("name", ["chart.dng", "chart.tif"])
+def test_a_chart_photo_gives_a_model_that_knows_the_light_and_the_exposure(tmp_path, name):
+    colors, photo, model = photo_of_chart(0.5 * CHART @ UNDER_A.T), tmp_path / name, tmp_path / "m.json"
+    if name.endswith("dng"):
+        save_dng(photo, digitize(mosaic(colors)))
+    else:
+        tifffile.imwrite(photo, encoded(colors, np.uint16), photometric="rgb")
+    assert "24 spectra, each held out" in run("spectrum", "fit", "--chart", photo, "-o", model).stdout
+    found = patches_of(truewhite.recover_spectra(photo, model))
+    assert rmse(found, CHART).mean() < 0.02
+    assert np.abs((found - CHART).mean()) < 0.005
+
+
+def test_values_and_sensitivities_give_models_of_the_cameras_own_rgb(picture, tmp_path):
+    header = ",".join(["R", "G", "B", *map(str, BANDS)])
+    rgb = CHART @ UNDER_A.T / UNDER_A.sum(axis=1)
+    np.savetxt(tmp_path / "both.csv", np.c_[rgb, CHART], "%g", ",", header=header, comments="")
+    np.savetxt(tmp_path / "camera.csv", np.c_[BANDS, CAMERA.values.T], "%g", ",")
+    model = tmp_path / "m.json"
+    for given in ([tmp_path / "both.csv"], ["--sensitivities", tmp_path / "camera.csv", "--light", "A"]):
+        assert run("spectrum", "fit", *given, "-o", model, "--overwrite").returncode == 0
+        found = truewhite.recover_spectra(rgb[None], model)[0]
+        assert rmse(found, CHART).mean() < 0.025
+        assert np.allclose(found @ UNDER_A.T, CHART @ UNDER_A.T, atol=0.01)
+    with pytest.raises(truewhite.TruewhiteError, match="takes a RAW file"):
+        truewhite.recover_spectra(picture, model)
+
+    np.savetxt(tmp_path / "both.csv", np.c_[rgb[::-1], CHART], "%g", ",", header=header, comments="")
+    assert "same order" in run("spectrum", "fit", tmp_path / "both.csv", "-o", tmp_path / "n.json").stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"truewhite_spectra": 2}, "later version"), ({"tuning": []}, "damaged"), ({"rgb": [1]}, "damaged")],
+)
+def test_a_bad_model_is_named(picture, tmp_path, change, cause):
+    (tmp_path / "m.json").write_text(json.dumps(json.loads(BUILT_IN.read_text()) | change))
+    result = run("spectrum", "recover", picture, "--model", tmp_path / "m.json", "-o", tmp_path / "c.tif")
+    assert result.returncode == 1 and "m.json" in result.stderr and cause in result.stderr
+    assert files_in(tmp_path) == ["a.png", "m.json"]
