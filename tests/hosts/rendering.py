@@ -40,8 +40,8 @@ def rendered_photo(path, light="fluorescent"):
     return path
 
 
-def photo_with_card_as_found(path, light):
-    """A real photo, whose card has the colour of the light that `auto` finds: our result makes it grey."""
+def photo_with_card_as_found(path, light, method="auto"):
+    """A real photo, whose card has the colour of the light that a method finds: our result makes it grey."""
     picture = cv2.resize(SRGB.curve.decode(skimage.data.astronaut() / 255), (720, 480))
     is_raw = path.suffix == ".dng"
     colors = (
@@ -54,7 +54,9 @@ def photo_with_card_as_found(path, light):
             save_dng(path, digitize(mosaic(colors)))
         else:
             Image.fromarray(encoded(colors)).save(path, **{"quality": 98} if path.suffix == ".jpg" else {})
-        colors[36:124, 36:124] = (0.11 if is_raw else 0.18) * np.array(truewhite.estimate(path).illuminant)
+        colors[36:124, 36:124] = (0.11 if is_raw else 0.18) * np.array(
+            truewhite.estimate(path, method=method).illuminant
+        )
     return path
 
 

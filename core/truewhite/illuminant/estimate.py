@@ -1,6 +1,6 @@
 """Choosing an estimator, and turning its answer into an Estimate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from truewhite.illuminant.grayness_index import grayness_index
 from truewhite.illuminant.sample import Sample
 from truewhite.illuminant.taste import to_taste
 from truewhite.results import Estimate
-from truewhite.settings import Given, Settings
+from truewhite.settings import VARIANTS, Given, Settings
 
 _Estimator = Callable[[Sample], Array | None]
 _FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
@@ -40,10 +40,12 @@ class Body(NamedTuple):
     gains: tuple[float, float]  # on the red and the blue of `auto`'s light
 
 
-def estimate_light(sample: Sample, settings: Settings, body: Body | None = None) -> Estimate:
+def estimate_light(
+    sample: Sample, settings: Settings, body: Body | None = None, later_frames: Sequence[Sample] = ()
+) -> Estimate:
     """The light of a photo. For a grey rectangle or a chart, the sample must be of its greys."""
     given = settings.given
-    found = _carried(given, sample) if given else _found(sample, settings, body)
+    found = _carried(given, sample) if given else _found(sample, settings, body, later_frames)
     light = np.array(found.illuminant)
     if given and given.applied:
         applied = within_primaries(sample.calibration.light(np.array(given.applied)))
@@ -52,7 +54,7 @@ def estimate_light(sample: Sample, settings: Settings, body: Body | None = None)
     return found if np.allclose(applied / applied[1], light) else replace(found, applied=_numbers(applied))
 
 
-def _found(sample: Sample, settings: Settings, body: Body | None) -> Estimate:
+def _found(sample: Sample, settings: Settings, body: Body | None, later_frames: Sequence[Sample]) -> Estimate:
     if settings.temperature is not None:
         return _describe(
             _recorded(temperature_to_xy(settings.temperature, settings.tint or 0.0), sample),
@@ -71,10 +73,15 @@ def _found(sample: Sample, settings: Settings, body: Body | None) -> Estimate:
         method, note = "auto", "no believable as-shot white balance: estimated the light"
     if sample.usable.mean() < _FEWEST_USABLE:
         return _no_answer(sample, "no usable pixels")
+    model = Path(settings.model) if settings.model else None
+    if method in VARIANTS:
+        from truewhite.illuminant.published import light_by
+
+        return _describe(light_by(method, [sample, *later_frames], model), sample, method)
     if method == "auto":
         from truewhite.illuminant.learned import learned  # the other methods start faster without its runtime
 
-        guess = learned(sample, Path(settings.model) if settings.model else None)
+        guess = learned(sample, model)
         light = guess.light * (body.gains[0], 1, body.gains[1]) if body else guess.light
         estimate = _describe(light, sample, method, note)
         return replace(estimate, uncertainty=guess.uncertainty, calibration=body.name if body else None)

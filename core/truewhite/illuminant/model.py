@@ -1,6 +1,7 @@
-"""Running a trained model: from a Sample to a belief, the probability of each light on the chroma grid."""
+"""Running a trained model on a Sample."""
 
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.illuminant.chroma import to_working_space
 from truewhite.illuminant.sample import GRID, Sample
+from truewhite.settings import VARIANTS
 
 # Without this, the runtime stores a device identifier and reports to its maker over the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -17,7 +19,8 @@ import onnxruntime
 
 VERSION = 1
 INPUTS = ("rgb", "usable", "has_matrix")
-SHIPPED = {kind: Path(__file__).parents[1] / f"models/{kind}.onnx" for kind in ("sensor", "rendered")}
+KINDS = {"sensor": "auto", "rendered": "auto"} | {method: method for method in VARIANTS}  # and their methods
+SHIPPED = {kind: Path(__file__).parents[1] / f"models/{kind}.onnx" for kind in KINDS}
 
 
 def properties(kind: str) -> dict[str, str]:
@@ -57,12 +60,24 @@ def _load(path: Path, modified: int) -> tuple[str, onnxruntime.InferenceSession]
 
 
 def belief_about(sample: Sample, own: Path | None = None) -> Array:
-    """(nodes,). The user's `own` model stands in for the shipped one of its kind."""
-    kind = "sensor" if sample.is_sensor else "rendered"
+    """The probability of each light on the chroma grid, by `auto`'s model."""
+    return run("sensor" if sample.is_sensor else "rendered", [sample], own)[0]
+
+
+def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
+    """A model's outputs. The user's `own` model stands in for the shipped one of its kind."""
+    if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
+        raise TruewhiteError(f"{own}: it is a model for the method {method}")
     session = load(own if own and load(own)[0] == kind else SHIPPED[kind])[1]
-    planes = planes_of(sample, to_working_space(sample.calibration, sample.is_sensor))
-    inputs = (planes[None, :3], planes[None, 3:], np.array([not sample.calibration.is_guess], np.float32))
-    return np.asarray(session.run(None, dict(zip(INPUTS, inputs, strict=True)))[0][0], dtype=float)
+    count = session.get_inputs()[0].shape[1] // 3
+    planes = [
+        planes_of(sample, to_working_space(sample.calibration, sample.is_sensor))
+        for sample in (frames[number * len(frames) // count] for number in range(count))
+    ]
+    has_matrix = np.array([not frames[0].calibration.is_guess], np.float32)
+    inputs = (np.concatenate([frame[:3] for frame in planes])[None], planes[0][None, 3:], has_matrix)
+    outputs = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
+    return [np.asarray(output[0], dtype=float) for output in outputs]
 
 
 def planes_of(sample: Sample, matrix: Array) -> Array:

@@ -1,1 +1,1 @@
-"""Training the models of `auto`. Nothing else imports torch."""
+"""Training the learned methods. Nothing else imports torch."""

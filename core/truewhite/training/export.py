@@ -15,14 +15,15 @@ from truewhite.errors import TruewhiteError
 from truewhite.files.atomic import atomic_write
 from truewhite.illuminant import model
 from truewhite.illuminant.sample import GRID
-from truewhite.training.network import Network
+from truewhite.training.learner import Learner
 from truewhite.training.photos import Batch
 
 
-def export(network: Network, kind: str, batch: Batch, path: Path, overwrite: bool) -> None:
+def export(network: Learner, kind: str, batch: Batch, path: Path, overwrite: bool) -> None:
     """Write the model, once it has given the same answers as torch on the batch."""
     network.eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     rgb, usable = (torch.nn.functional.interpolate(planes, GRID) for planes in (batch.rgb, batch.usable))
+    rgb = rgb.repeat(1, network.frames, 1, 1)
     pictures = list(zip(rgb.split(1), usable.split(1), batch.has_matrix.split(1), strict=True))
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # about torch's own insides
@@ -30,7 +31,7 @@ def export(network: Network, kind: str, batch: Batch, path: Path, overwrite: boo
             network,
             pictures[0],
             input_names=model.INPUTS,
-            output_names=["belief"],
+            output_names=network.OUTPUTS,
             opset_version=18,
             optimize=False,  # keeps the weights as they are, for fine-tuning
             verbose=False,
@@ -43,7 +44,8 @@ def export(network: Network, kind: str, batch: Batch, path: Path, overwrite: boo
     session = model.open_session(data)
     for picture in pictures:
         with torch.no_grad():
-            expected = network(*picture).numpy()
+            outputs = network(*picture)
+        expected = (outputs[0] if isinstance(outputs, tuple) else outputs).numpy()
         found = session.run(None, {name: x.numpy() for name, x in zip(model.INPUTS, picture, strict=True)})[0]
         if not np.abs(found - expected).sum() < 0.01:
             raise TruewhiteError("the exported model does not give the same answers as the trained one")
@@ -53,7 +55,12 @@ def export(network: Network, kind: str, batch: Batch, path: Path, overwrite: boo
 
 def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:
     """Every node adds to each start of the program, and the exporter's notes hold paths on this machine."""
-    optimizer.fold_constants(graph, onnx_shape_inference=True)
+    weights = set(graph.graph.initializers.values())  # which fine-tuning reads back
+    optimizer.fold_constants(
+        graph,
+        onnx_shape_inference=True,
+        should_fold=lambda node: None if weights.isdisjoint(node.inputs) else False,
+    )
     for tidy in (
         passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0),
         passes.DeduplicateInitializersPass(),
@@ -67,7 +74,7 @@ def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:
     return stored
 
 
-def load_weights(network: Network, path: Path) -> None:
+def load_weights(network: Learner, path: Path) -> None:
     stored = {
         weights.name: weights for weights in onnx.load(path, load_external_data=False).graph.initializer
     }

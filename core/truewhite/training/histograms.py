@@ -1,10 +1,13 @@
 """What the network sees: histograms of log-chroma. They ignore exposure, rotation and mirroring."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from truewhite.illuminant import chroma
+from truewhite.training.learner import mean_level
 
 AXES = torch.tensor(chroma.AXES, dtype=torch.float32)
 NODES = torch.tensor(chroma.NODES, dtype=torch.float32)
@@ -17,29 +20,33 @@ def to_chroma(rgb: Tensor) -> Tensor:
     return AXES @ rgb.log().flatten(2)
 
 
-def histogram(places: Tensor, weights: Tensor) -> Tensor:
-    """Spread each set of weights (batch, sets, ...) bilinearly over the grid, to a sum of 1."""
+def corners(places: Tensor, weights: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """The four nodes around each place, and their bilinear shares of the weights (batch, sets, places)."""
     across, down = (
         ((places[:, axis : axis + 1] - origin) / step).clamp(0.0, size - 1.001)
         for axis, (origin, step, size) in enumerate(_GRID)
     )
     left, top = across.floor(), down.floor()
     corner = (top * chroma.COLUMNS + left).long()
-    weights = weights.flatten(2)
-    weights = weights / (weights.sum(2, keepdim=True) + 1e-9)
     lower = weights * (down - top)
-    result = weights.new_zeros(weights.shape[0], weights.shape[1], len(NODES))
     for offset, row in ((0, weights - lower), (chroma.COLUMNS, lower)):
         right = row * (across - left)
-        result.scatter_add_(2, (corner + offset).expand_as(row), row - right)
-        result.scatter_add_(2, (corner + offset + 1).expand_as(row), right)
+        yield (corner + offset).expand_as(row), row - right
+        yield (corner + offset + 1).expand_as(row), right
+
+
+def histogram(places: Tensor, weights: Tensor) -> Tensor:
+    """Spread each set of weights (batch, sets, ...) over the grid, to a sum of 1."""
+    weights = weights.flatten(2)
+    result = weights.new_zeros(weights.shape[0], weights.shape[1], len(NODES))
+    for nodes, shares in corners(places, weights / (weights.sum(2, keepdim=True) + 1e-9)):
+        result.scatter_add_(2, nodes, shares)
     return result
 
 
 def histograms(rgb: Tensor, usable: Tensor) -> Tensor:
     """(batch, COUNT, rows, columns), of pictures (batch, 3, h, w) and their masks (batch, 1, h, w)."""
-    mean = (rgb.mean(1, keepdim=True) * usable).sum((2, 3), keepdim=True) / (usable.sum((2, 3), True) + 1e-6)
-    rgb = (rgb / mean.clamp(min=1e-9)).clamp(1e-3, 1e4)
+    rgb = (rgb / mean_level(rgb.mean(1, keepdim=True), usable)).clamp(1e-3, 1e4)
     level = rgb.mean(1, keepdim=True)
     left, right, above, below = _neighbours(usable)
     inside = usable * left * right * above * below

@@ -1,11 +1,17 @@
-"""The model: a few small U-Nets, each from the histograms to a probability for each light on their grid."""
+"""The model of `auto`: a few small U-Nets, each from the histograms to a probability for each light."""
+
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from truewhite.illuminant.chroma import COLUMNS, ROWS
-from truewhite.training.histograms import COUNT, NODES, histograms
+from truewhite.training.histograms import AXES, COUNT, NODES, histogram, histograms, to_chroma
+from truewhite.training.learner import Draw, Learner, degrees_between
+from truewhite.training.optimizer import Optimizer
+
+BATCH = 64
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
@@ -40,7 +46,9 @@ class _Member(nn.Module):
         return (scores + 5 * has_matrix[:, None] * self.prior).log_softmax(1)
 
 
-class Network(nn.Module):
+class Network(Learner):
+    OUTPUTS = ("belief",)
+    FINE_TUNING_PACE = 0.1
     places: Tensor
 
     def __init__(self, members: int = 3, width: int = 32) -> None:
@@ -57,3 +65,19 @@ class Network(nn.Module):
     def forward(self, rgb: Tensor, usable: Tensor, has_matrix: Tensor) -> Tensor:
         planes = self.planes(rgb, usable, has_matrix)
         return torch.stack([member(planes, has_matrix) for member in self.members]).exp().mean(0)
+
+    def optimizer(self) -> Optimizer:
+        return Optimizer(self, rate=0.004, muon=True)
+
+    def pace(self, step: int, steps: int) -> float:
+        return min((step + 1) / 30, 1, (1 - step / steps) / 0.7)
+
+    def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
+        """The angle of the belief's mean, and the likelihood of the truth, which keeps its spread honest."""
+        for member in self.members:  # given the same batches, they would all make the same mistakes
+            batch = draw(BATCH)
+            log_belief = member(self.planes(batch.rgb, batch.usable, batch.has_matrix), batch.has_matrix)
+            light = batch.light.clamp(min=1e-3)
+            truth = histogram(to_chroma(light[..., None]), torch.ones(len(light), 1, 1))[:, 0]
+            error = degrees_between((log_belief.exp() @ NODES @ AXES).exp(), light).mean()
+            yield error - 1.5 * (truth * log_belief).sum(1).mean(), error

@@ -5,20 +5,22 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_FILTER_RATE, _OTHER_RATE, _DECAY = 0.05, 0.004, 0.02
+_FILTER_RATE, _DECAY = 0.05, 0.02
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module) -> None:
-        self._filters = [weights for weights in network.parameters() if _is_filter(weights)]
+    def __init__(self, network: nn.Module, rate: float, muon: bool, decay: float = 0.01) -> None:
+        """`rate` and `decay` are AdamW's, which moves all the weights if there is no `muon`."""
+        self._rate = rate
+        self._filters = [weights for weights in network.parameters() if muon and _is_filter(weights)]
         self._momenta = [torch.zeros_like(weights) for weights in self._filters]
-        others = [weights for weights in network.parameters() if not _is_filter(weights)]
-        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), foreach=True)
+        others = [weights for weights in network.parameters() if not (muon and _is_filter(weights))]
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=decay, foreach=True)
 
     @torch.no_grad()
     def step(self, pace: float) -> None:
         """Move the weights against their gradients, at this share of the full rate."""
-        self._adam.param_groups[0]["lr"] = pace * _OTHER_RATE
+        self._adam.param_groups[0]["lr"] = pace * self._rate
         self._adam.step()
         for weights, momentum in zip(self._filters, self._momenta, strict=True):
             assert weights.grad is not None

@@ -9,11 +9,18 @@ from pathlib import Path
 
 import click
 
+from truewhite.settings import VARIANTS
 from truewhite_hosts.cli.labelled import without_errors
-from truewhite_hosts.cli.options import command_errors, sets_argument
+from truewhite_hosts.cli.options import choice, command_errors, overwrite_option, sets_argument
 from truewhite_hosts.cli.reporting import printable
 
-_STEPS = {"sensor": 2000, "rendered": 3000}
+_STEPS = {
+    "sensor": 2000,
+    "rendered": 3000,
+    "luminance-table": 2000,
+    "luminance-net": 2400,
+    "shufflenet": 2500,
+}
 _FINE_TUNING_STEPS = 300
 _REPORT_EVERY = 10  # seconds
 
@@ -23,23 +30,33 @@ _REPORT_EVERY = 10  # seconds
 @click.option(
     "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="MODEL.onnx"
 )
-@click.option("--overwrite", is_flag=True, help="Replace an existing model.")
+@overwrite_option
+@click.option("--method", **choice(("auto", *VARIANTS)), help="The method that the model is for.")
+@click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    type=click.Choice([name for names in VARIANTS.values() for name in names], case_sensitive=False),
+    help="An option or ablation of that method. May be repeated.",
+)
 @click.option(
     "--kind",
-    type=click.Choice(list(_STEPS), case_sensitive=False),
-    help="A model for RAW files, or for TIFF, JPEG and PNG.  [default: sensor if there are RAW files]",
+    type=click.Choice(["sensor", "rendered"], case_sensitive=False),
+    help="With auto: for RAW files, or for TIFF, JPEG and PNG.  [default: sensor if there are RAW files]",
 )
 @click.option(
     "--fine-tune/--from-scratch",
     default=None,
     help="Start from the shipped model, or not.  [default: fine-tune on fewer than 2,000 photos]",
 )
-@click.option("--steps", type=click.IntRange(1), metavar="N", help="Batches of 64 to learn from.")
+@click.option("--steps", type=click.IntRange(1), metavar="N", help="Batches to learn from.")
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
 def train(
     sets: tuple[Path, ...],
     output: Path,
     overwrite: bool,
+    method: str,
+    variants: tuple[str, ...],
     kind: str | None,
     fine_tune: bool | None,
     steps: int | None,
@@ -53,6 +70,12 @@ def train(
         raise click.UsageError("the model's name must end in .onnx")
     if os.path.lexists(output) and not overwrite:
         raise click.UsageError(printable(f"{output} exists; --overwrite replaces it"))
+    if strange := set(variants) - set(VARIANTS.get(method, ())):
+        raise click.UsageError(f"{method} has no variant {min(strange)}")
+    if kind and method != "auto":
+        raise click.UsageError("--kind goes only with the method auto")
+    if variants and fine_tune:
+        raise click.UsageError("a variant has no shipped model to fine-tune")
     if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
         raise click.ClickException("training needs more packages: pip install 'truewhite[train]'")
     from truewhite.illuminant.model import SHIPPED
@@ -61,8 +84,9 @@ def train(
 
     read = [without_errors(read_set(path)) for path in sets]
     photos = [photo for found, _ in read for photo in found]
+    kind = kind if method == "auto" else method
     kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
-    fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind == "rendered")]
+    fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind != "sensor")]
     if left_out := len(photos) - len(fit):
         click.echo(
             f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True
@@ -70,12 +94,12 @@ def train(
     if not fit:
         raise click.ClickException("there are no photos to train on")
 
-    fine_tune = len(fit) < 2000 if fine_tune is None else fine_tune
+    fine_tune = len(fit) < 2000 and not variants if fine_tune is None else fine_tune
     steps = steps or (_FINE_TUNING_STEPS if fine_tune else _STEPS[kind])
     click.echo(
         f"{'fine-tuning the' if fine_tune else 'training a'} {kind} model on {len(fit)} photos", err=True
     )
-    recipe = loop.Recipe(kind, steps, seed, SHIPPED[kind] if fine_tune else None)
+    recipe = loop.Recipe(kind, steps, seed, SHIPPED[kind] if fine_tune else None, tuple(sorted({*variants})))
     with command_errors():
         loop.train(fit, recipe, output, overwrite, _progress(steps))
     click.echo(printable(f"wrote {output}"), err=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from truewhite.errors import TruewhiteError
 from truewhite.files.atomic import rewrite
+from truewhite.settings import METHODS
 from truewhite_hosts import placing
 from truewhite_hosts.darktable.bridge import PROTOCOL
 from truewhite_hosts.placing import Finding
@@ -90,7 +91,9 @@ def _files() -> placing.Files:
         f"\\{byte:03}" if byte in b'"\\\n\r' or byte > 126 else chr(byte)
         for byte in os.fsencode(sys.executable)
     )
-    return placing.with_record(files | {"lib/installed.lua": f'return {{ python = "{python}" }}\n'.encode()})
+    methods = ", ".join(f'"{method}"' for method in METHODS)
+    installed = f'return {{ python = "{python}", methods = {{ {methods} }} }}\n'
+    return placing.with_record(files | {"lib/installed.lua": installed.encode()})
 
 
 def _line(folder: Path) -> bytes:

@@ -6,13 +6,13 @@ from scripts.simulate import with_cast
 from tests.helpers import WARM, encoded, scene
 from truewhite.color.difference import angular_error
 from truewhite.illuminant.estimate import ESTIMATORS
-from truewhite.settings import METHODS
+from truewhite.settings import METHODS, VARIANTS
 
 GAINS = np.array([1.3, 1.0, 0.6])
 
 
 def test_every_method_on_offer_exists():
-    assert {*ESTIMATORS, "auto", "as-shot", "chart"} == set(METHODS)
+    assert {*ESTIMATORS, *VARIANTS, "auto", "as-shot", "chart"} == set(METHODS)
 
 
 @pytest.mark.parametrize("method", ESTIMATORS)
@@ -60,7 +60,7 @@ def test_clipped_black_and_transparent_pixels_do_not_vote(method, spoiler):
     assert truewhite.estimate(picture, method=method).illuminant == pytest.approx(GAINS, rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ["auto", *ESTIMATORS])
+@pytest.mark.parametrize("method", ["auto", *ESTIMATORS, *VARIANTS])
 @pytest.mark.parametrize("colors", [[(0, 0, 0)], [(255, 255, 255)], [(200, 0, 0), (0, 200, 0), (0, 0, 200)]])
 def test_no_usable_pixels_give_no_invented_answer(method, colors):
     picture = np.array([colors], np.uint8).repeat(50, axis=0).repeat(50, axis=1)

@@ -12,7 +12,7 @@ from truewhite.labelled.sets import read_set
 
 torch = pytest.importorskip("torch", reason="the `train` extra is not installed")
 
-from truewhite.training import histograms, loop, photos, rendered, sensor  # noqa: E402
+from truewhite.training import histograms, loop, network, photos, rendered, sensor  # noqa: E402
 
 OFFSET = np.array([1.25, 1, 1])  # of a body from its matrix, as the labels tell it
 
@@ -64,8 +64,8 @@ def test_a_batch_is_labelled_with_the_light_that_it_shows(labelled, make):
 def test_a_resumed_run_ends_like_an_unbroken_one(labelled, tmp_path, monkeypatch):
     ends, steps = [], []
     monkeypatch.setattr(loop, "_SAVE_EVERY", 0)
-    monkeypatch.setattr(loop, "BATCH", 8)
-    monkeypatch.setattr(loop, "export", lambda network, *rest: ends.append(network.state_dict()))
+    monkeypatch.setattr(network, "BATCH", 8)
+    monkeypatch.setattr(loop, "export", lambda trained, *rest: ends.append(trained.state_dict()))
 
     def interrupt(step, error):
         if step == 3:

@@ -12,6 +12,7 @@ from PIL import Image
 from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.darktable.driving import started
 from tests.hosts.rendering import GREY, WORKFLOWS, card_in, chroma, photo_with_card_as_found, raw_photo
+from truewhite.settings import METHODS
 from truewhite_hosts.darktable.steps import CALIBRATION, Step, calibration, white_balance
 from truewhite_hosts.darktable.style import style
 
@@ -71,6 +72,15 @@ def test_a_reference_lights_the_others_and_strength_counts(darktable):
     finally:
         darktable("panel().strength.value = 100 press('clear_reference')")
     assert full <= 1.5 and half > 4
+
+
+def test_the_panels_method_is_used(darktable):
+    photo_with_card_as_found(darktable.home / "in/method.dng", "shade", "luminance-net")
+    darktable("image = import('method.dng') balance({image})")
+    assert chroma(shown(darktable)) > 3
+    darktable(f"panel().method.selected = {METHODS.index('luminance-net') + 1} balance({{image}})")
+    darktable("panel().method.selected = 1")
+    assert chroma(shown(darktable)) <= 1.5
 
 
 def test_other_edits_stay_and_it_is_never_applied_twice(darktable):

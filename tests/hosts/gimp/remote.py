@@ -20,7 +20,12 @@ if sys.version_info[0] == 2:
     def call(name, image, layer, **options):
         defaults = dict(method=0, strength=1, ambience=0, temperature_offset=0, tint_offset=0, grey=False)
         if "method" in options:
-            options["method"] = ["auto", "as-shot", "grey-world"].index(options["method"])
+            options["method"] = {
+                "grey-world": 2,
+                "luminance-table": 9,
+                "luminance-net": 10,
+                "shufflenet": 11,
+            }[options["method"]]
         order = "method strength ambience temperature_offset tint_offset grey".split()
         try:
             pdb[name](image, layer, *[dict(defaults, **options)[each] for each in order if options])

@@ -124,6 +124,13 @@ def test_gains_above_two_and_the_options(gimp):
     assert result[-8, -8] == pytest.approx([100, 0, 0], abs=0.3)
 
 
+@pytest.mark.parametrize("method", ["luminance-table", "luminance-net", "shufflenet"])
+def test_the_published_methods(gimp, method):
+    original = photo(gimp)
+    result = after(gimp, f"assert not balance(image, method={method!r})")
+    assert_matches(result, lab(corrected(original, method=method)), original)
+
+
 def test_floats_beyond_white_are_not_cut(gimp):
     tifffile.imwrite(
         gimp.home / "a.tif",

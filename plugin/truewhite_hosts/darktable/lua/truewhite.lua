@@ -16,6 +16,7 @@ if dt.configuration.api_version_major < 9 then
 end
 
 local balance = require "truewhite/lib/balance"
+local METHODS = require("truewhite/lib/installed").methods
 
 local script_data = {}
 
@@ -45,6 +46,10 @@ local function percent(name, label, tooltip, default)
 end
 
 local controls = {
+  method = dt.new_widget("combobox") {
+    label = "method", tooltip = "how to find the light",
+    selected = tonumber(stored("method", 1)), table.unpack(METHODS),
+  },
   strength = percent("strength", "strength", "how much of the correction to make, in percent", 100),
   ambience = percent("ambience", "keep ambience", "how much of the light's warmth or blue to keep, in percent", 0),
   series = dt.new_widget("combobox") {
@@ -66,6 +71,7 @@ local function remember()
   local values = {
     strength = math.floor(controls.strength.value + 0.5),
     ambience = math.floor(controls.ambience.value + 0.5),
+    method = controls.method.selected,
     series = controls.series.selected,
     on_import = controls.on_import.value,
   }
@@ -78,8 +84,9 @@ local function run(images, is_import)
   local options = { strength = values.strength / 100, ambience = values.ambience / 100 }
   if reference and not is_import then
     options.reference = reference
-  elseif values.series > 1 then
-    options.series = SERIES[values.series]
+  else
+    options.method = METHODS[values.method]
+    options.series = values.series > 1 and SERIES[values.series] or nil
   end
   controls.outcome.label = ""
   local words = balance.run(images, options, is_import)
@@ -105,7 +112,7 @@ end
 local function set_reference(image)
   reference = image and balance.path_of(image)
   controls.reference.label = image and "light from " .. image.filename or NO_REFERENCE
-  controls.series.sensitive = not image
+  controls.method.sensitive, controls.series.sensitive = not image, not image
 end
 
 local function queue_import(_, image)
@@ -125,6 +132,7 @@ local function queue_import(_, image)
 end
 
 controls.on_import.clicked_callback = remember
+controls.method.changed_callback = remember
 controls.series.changed_callback = remember
 controls.run = dt.new_widget("button") {
   label = TITLE, tooltip = "set the white balance of each selected photo", clicked_callback = run_on_chosen,
@@ -145,7 +153,7 @@ local function add_panel()
   has_panel = true
   local box = dt.new_widget("box") {
     orientation = "vertical",
-    controls.strength, controls.ambience, controls.series, controls.reference,
+    controls.method, controls.strength, controls.ambience, controls.series, controls.reference,
     dt.new_widget("box") { orientation = "horizontal", controls.set_reference, controls.clear_reference },
     controls.on_import, controls.run, controls.outcome,
   }

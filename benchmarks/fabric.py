@@ -1,0 +1,92 @@
+"""Two shots of one simulated swatch under different lamps: what `truewhite compare --region` finds."""
+
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+import truewhite
+from scripts.make_surfaces import SPECTRAL, spectra_of, split
+from scripts.simulate import digitize, mosaic, save_dng
+from truewhite.color import Array
+from truewhite.color.difference import delta_e2000
+from truewhite.color.spectra import responses, standard_light
+from truewhite.files.curves import read_sensitivities
+from truewhite.files.raw.dng import DngTag
+from truewhite.files.raw.dng_writer import Tags
+from truewhite.profile.compare import compared, read_swatch
+from truewhite.settings import METHODS, Settings
+from truewhite.spectral.model import daylight
+
+SWATCHES, SIZE = 40, 384
+LAMPS = ("A", "D50", "D65", "D75", "F2", "F11", "LED-B1", "LED-B3", "LED-B5")
+REGION, GREY = (128, 128, 128, 128), (16, 16, 48, 48)
+SENSOR = read_sensitivities(SPECTRAL / "cameras/aces/Sony_ILCE-7M3.csv")
+IN_DAYLIGHT = responses(SENSOR, standard_light("D65"))
+_TRAINING = spectra_of("aces_training_190")
+TAGS: Tags = {
+    DngTag.COLOR_MATRIX: ("2i", np.linalg.lstsq(_TRAINING @ daylight().T, _TRAINING @ IN_DAYLIGHT.T)[0].T),
+    DngTag.AS_SHOT_NEUTRAL: ("2I", responses(SENSOR, standard_light("D55")).sum(axis=1)),
+}
+WAYS = {
+    "Uncorrected": Settings("as-shot"),
+    **{f"`{method}`": Settings(method) for method in METHODS if method not in ("as-shot", "chart")},
+}
+
+
+def shot(path: Path, dye: Array, lamp: str, has_backdrop: bool, rng: np.random.Generator) -> Path:
+    """A plain weave with soft folds and a faint sheen, on grey card or filling the frame."""
+    recorded = responses(SENSOR, standard_light(lamp))
+    y, x = np.mgrid[:SIZE, :SIZE] + rng.uniform(0, 10, (2, 1, 1))
+    weave = np.sin(x / 1.7) * np.sin(y / 1.7)
+    folds = cv2.resize(rng.normal(1, 0.04, (12, 12)), (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)
+    colors = ((1 + 0.2 * weave) * folds)[..., None] * (recorded @ dye)
+    colors += 0.02 * weave.clip(0)[..., None] ** 2 * recorded.sum(axis=1)
+    if has_backdrop:
+        colors[(abs(x - SIZE / 2) > 110) | (abs(y - SIZE / 2) > 110)] = 0.35 * recorded.sum(axis=1)
+    values = mosaic(0.45 * colors * (1 - 0.15 * (x / SIZE - 0.5)[..., None] ** 2))
+    return save_dng(path, digitize(rng.normal(values, np.sqrt(values.clip(0) / 15000))), tags=TAGS)
+
+
+def difference(shots: list[Path], settings: Settings) -> float:
+    first, second = (read_swatch(path, REGION, settings) for path in shots)
+    return float(delta_e2000(*compared(first, second, ignores_lightness=False).means))
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    found: dict[tuple[str, bool], list[float]] = {}
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for number, dye in enumerate(split("tm30_4880")[1][:SWATCHES]):
+            lamps = rng.choice(LAMPS, 2, replace=False)
+            for has_backdrop in (False, True):
+                shots = [shot(Path(folder, f"{lamp}.dng"), dye, lamp, has_backdrop, rng) for lamp in lamps]
+                ways = WAYS | ({"`--grey` on the backdrop": Settings(grey=GREY)} if has_backdrop else {})
+                for name, settings in ways.items():
+                    found.setdefault((name, has_backdrop), []).append(difference(shots, settings))
+                    if settings.method == "as-shot" and has_backdrop and number < 8:
+                        pairs = [
+                            truewhite.correct(p, method=m) for m in ("as-shot", "shufflenet") for p in shots
+                        ]
+                        rows.append(np.vstack(pairs))
+                for path in shots:
+                    path.unlink()
+    picture = cv2.resize(np.hstack(rows), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    Image.fromarray((picture >> 8).astype(np.uint8)).save(
+        Path(__file__).parents[1] / "docs/fabric.jpg", quality=85
+    )
+    print("| mean dE2000 / share within 2 | Fabric only | On a grey backdrop |")
+    for name in dict.fromkeys(name for name, _ in found):
+        cells = [np.array(found.get((name, has_backdrop), [])) for has_backdrop in (False, True)]
+        print(
+            f"| {name} |",
+            " | ".join(f"{e.mean():.1f} / {(e <= 2).mean():.0%}" if len(e) else "" for e in cells),
+            "|",
+        )
+
+
+if __name__ == "__main__":
+    main()

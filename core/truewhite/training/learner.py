@@ -1,0 +1,48 @@
+"""What the training run asks of a model, and the losses that several models share."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from truewhite.training.optimizer import Optimizer
+from truewhite.training.photos import Batch
+
+Draw = Callable[[int], Batch]
+"""Gives a random batch of that many photos."""
+
+
+class Learner(nn.Module):
+    """Its `forward` takes `rgb`, `usable` and `has_matrix`, and gives the OUTPUTS."""
+
+    OUTPUTS: ClassVar[tuple[str, ...]] = ("light",)
+    STOPS_EARLY: ClassVar[bool] = False
+    FINE_TUNING_PACE: ClassVar[float] = 0.3
+    frames = 1
+
+    def prepare(self, draw: Draw) -> None:
+        """Set what is counted or measured before the first step."""
+
+    def optimizer(self) -> Optimizer:
+        raise NotImplementedError
+
+    def pace(self, step: int, steps: int) -> float:
+        """The share of the full learning rate: half a cosine, after a short warm-up."""
+        return min((step + 1) / 30, 1) * (1 + math.cos(math.pi * step / steps)) / 2
+
+    def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
+        """What one step lowers, each with its batch's mean error in degrees."""
+        raise NotImplementedError
+
+
+def degrees_between(found: Tensor, light: Tensor) -> Tensor:
+    """Unlike the arc cosine, this has a finite slope at 0."""
+    return torch.atan2(torch.linalg.cross(found, light).norm(dim=-1), (found * light).sum(-1)).rad2deg()
+
+
+def mean_level(levels: Tensor, usable: Tensor) -> Tensor:
+    """Of the usable pixels of each plane (batch, planes, height, width), to take exposure out."""
+    total = (levels * usable).sum((2, 3), keepdim=True)
+    return (total / (usable.sum((2, 3), keepdim=True) + 1e-6)).clamp(min=1e-9)
