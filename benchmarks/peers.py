@@ -14,7 +14,7 @@ import tifffile
 
 from benchmarks.left_out import TEST_SETS, brief, photos_of, without
 from benchmarks.sensors import as_dng
-from truewhite.balance.photo import estimate_file, opened
+from truewhite.balance.photo import estimate_photo, opened, read_photo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
@@ -99,7 +99,7 @@ def main() -> None:
             ours = []
             for file in files:
                 with opened(file) as source:
-                    ours.append(np.array(estimate_file(source, without(name)).illuminant))
+                    ours.append(np.array(estimate_photo(read_photo(source), without(name)).illuminant))
             found = {"truewhite": ours, "OpenCV LearningBasedWB": opencv(files, sys.argv[1])}
             found |= {f"RawTherapee {mode}": rawtherapee(files, mode) for mode in ("autold", "autitcgreen")}
         for program, lights in found.items():

@@ -15,7 +15,7 @@ from benchmarks import sensors
 from benchmarks.inputs import SHARED
 from benchmarks.left_out import TEST_SETS, errors, photos_of, without
 from scripts.make_lamps import relightings
-from truewhite.balance.photo import estimate_file, opened
+from truewhite.balance.photo import estimate_photo, opened, read_photo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.files.raw.sensor import unknown_camera
@@ -88,7 +88,7 @@ def through_files(path: Path) -> None:
         found[label] = []
         for photo, own in chosen:
             with opened(sensors.as_dng(photo, path, **options)) as source:
-                found[label].append(estimate_file(source, own).illuminant)
+                found[label].append(estimate_photo(read_photo(source), own).illuminant)
     print(f"| {len(chosen)} photos | error | distance from the 1.5 MP DNG's answer |")
     for label, lights in found.items():
         moved = angular_error(lights, found["a 1.5 MP DNG"]).mean()

@@ -58,12 +58,13 @@ def estimate_files(
     *,
     jobs: int | None = None,
     memory: float | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> list[Result]:
     """A result for each photo in these files and folders, as `truewhite estimate` gives."""
     from truewhite.shoot.session import Session
 
-    session = Session.of({**options, "jobs": jobs, "memory": memory})
+    session = Session.of({**options, "jobs": jobs, "memory": memory, "scheduler": scheduler})
     return list(session.run(session.plan(_as_paths(paths))))
 
 
@@ -79,6 +80,7 @@ def correct(
     overwrite: bool = False,
     jobs: int | None = None,
     memory: float | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> list[Result]: ...
 
@@ -90,6 +92,7 @@ def correct(
     overwrite: bool = False,
     jobs: int | None = None,
     memory: float | None = None,
+    scheduler: str | None = None,
     **options: Unpack[Options],
 ) -> Array | list[Result]:
     """With `output`, write corrected copies as `truewhite correct` does, and return a result for each photo.
@@ -98,7 +101,7 @@ def correct(
     """
     from truewhite.shoot.session import Session
 
-    session = Session.of({**options, "jobs": jobs, "memory": memory})
+    session = Session.of({**options, "jobs": jobs, "memory": memory, "scheduler": scheduler})
     if output is not None:
         return list(session.run(session.plan(_as_paths(photos), Path(output), overwrite)))
 

@@ -85,6 +85,7 @@ class Settings:
     temperature_offset: float = 0.0  # mired; positive warms the picture
     tint_offset: float = 0.0  # positive turns the picture towards magenta
     given: Given | None = None  # stands in for the method
+    cameras: dict[str, tuple[float, float]] | None = None  # stands in for this machine's cameras.json
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)

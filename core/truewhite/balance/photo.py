@@ -15,7 +15,7 @@ from truewhite.color import Array
 from truewhite.color.spaces import SPACES
 from truewhite.errors import TruewhiteError
 from truewhite.files import raw
-from truewhite.files.cameras import read_cameras
+from truewhite.files.cameras import cameras_for
 from truewhite.files.kinds import Kind, kind_of
 from truewhite.files.picture import Picture, Recolor
 from truewhite.files.raw.sensor import Raw
@@ -86,21 +86,16 @@ def estimate_photo(photo: Raw | Picture, settings: Settings, source: Source | No
             replace(sample, rgb=greys.light[None, None], usable=np.ones((1, 1), bool)), settings
         )
         return found if greys.is_chart else replace(found, note="no chart: took its middle for a grey card")
-    is_wanted = sample.is_sensor and settings.is_auto and settings.calibration
-    return estimate_light(sample, settings, _body(source) if source and is_wanted else None)
+    return estimate_light(sample, settings, _body(source, settings) if source and sample.is_sensor else None)
 
 
-def _body(source: Source) -> Body | None:
-    if not (cameras := read_cameras()):
+def _body(source: Source, settings: Settings) -> Body | None:
+    if not (cameras := cameras_for(settings)):
         return None
     from truewhite.files.capture import camera_and_time
 
     name = camera_and_time(source.data)[0]
     return Body(name, cameras[name]) if name in cameras else None
-
-
-def estimate_file(source: Source, settings: Settings) -> Estimate:
-    return estimate_photo(read_photo(source), settings, source)
 
 
 def capture_of(photo: Raw | Picture, source: Source) -> Capture:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 WORKER_OVERHEAD = 100_000_000  # bytes that a worker takes before it opens a file
+MOST_THREADS = 4  # on one photo; more would only wait for memory
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -19,8 +20,8 @@ def core_count() -> int:
 
 
 def threads_for_one() -> int:
-    """For a command that works on one photo. More would only wait for memory."""
-    return min(core_count(), 4)
+    """For a command that works on one photo."""
+    return min(core_count(), MOST_THREADS)
 
 
 def default_memory() -> int:

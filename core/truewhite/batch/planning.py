@@ -90,6 +90,14 @@ def plan_corrections(
     return planned
 
 
+def is_done(job: Job) -> bool:
+    """Whether its output is there by now: from a second run, or a worker that was lost before it told."""
+    if job.output is None or job.overwrite or not os.path.lexists(job.output):
+        return False
+    outcome = _left_alone(job, job.output, _glance(job.output).stamp, _glance(job.path))
+    return isinstance(outcome, Job) or outcome.status == "finished"
+
+
 def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> None:
     """For a command that writes one file, before it does any work."""
     if output.suffix.lower() not in suffixes:

@@ -1,127 +1,48 @@
-"""Running a plan. Each job goes to a process of ours, so a decoder's crash costs only that file."""
+"""Running a plan on an Executor: this machine's, or a cluster's."""
 
-import json
-import os
-import subprocess
-import sys
-import threading
 from collections import deque
 from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from queue import SimpleQueue
+from concurrent.futures import Future
+from dataclasses import dataclass
 
-from truewhite.batch.jobs import Job, result_from, to_line
-from truewhite.batch.machine import WORKER_OVERHEAD, MemoryBudget, core_count, default_memory
+from truewhite.batch.jobs import Job
+from truewhite.batch.local import on_this_machine
+from truewhite.errors import UsageError
 from truewhite.files.atomic import remove_abandoned_parts
 from truewhite.results import Result
 
-_AHEAD = 256  # jobs handed out beyond the oldest unfinished one
+_AHEAD = 1024  # jobs handed out beyond the oldest unfinished one
 
 
-class _Worker:
-    """A process that is started when first needed, and again after a crash."""
+@dataclass(frozen=True)
+class Resources:
+    jobs: int | None = None  # the cores to use
+    memory: float | None = None  # GB
+    scheduler: str | None = None  # of a Dask cluster
 
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self._process: subprocess.Popen[str] | None = None
-        self._is_stopped = False
-        self._lock = threading.Lock()
-
-    def run(self, job: Job, budget: MemoryBudget) -> Result:
-        with self._lock:
-            if self._is_stopped:
-                return Result(job.path, "failed", message="interrupted")
-            process = self._process = self._process or self._start()
-        assert process.stdin and process.stdout
-        with ExitStack() as reserved, suppress(OSError, ValueError):  # the pipes of a process that has died
-            process.stdin.write(to_line(job))
-            while isinstance(reply := json.loads(process.stdout.readline()), int):
-                reserved.close()
-                reserved.enter_context(budget.reserve(reply))
-                process.stdin.write(to_line(reply))
-            return result_from(reply)
-        self.close()
-        cause = (
-            "was killed, perhaps for lack of memory"
-            if process.returncode == -9
-            else "crashed or hung on this file"
-        )
-        return Result(job.path, "failed", message=f"the decoder {cause} (exit status {process.returncode})")
-
-    def stop(self) -> None:
-        """End the job in hand, from any thread."""
-        with self._lock:
-            self._is_stopped = True
-            if self._process:
-                self._process.kill()
-
-    def close(self) -> None:
-        with self._lock:
-            process, self._process = self._process, None
-        if process:
-            process.communicate()
-
-    def _start(self) -> subprocess.Popen[str]:
-        # A new process and no fork, which can deadlock LibRaw's OpenMP.
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            "OMP_NUM_THREADS": str(self._threads),
-            "OPENBLAS_NUM_THREADS": "1",
-            "OPENCV_FOR_THREADS_NUM": "1",
-            # glibc would hand each tile's memory back to the system and ask for it again.
-            "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-            "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-        }
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "truewhite.batch.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            bufsize=1,
-            env=environment,
-            start_new_session=True,  # Ctrl-C reaches only us, and we stop the workers
-        )
+    def __post_init__(self) -> None:
+        if self.scheduler is not None and (self.jobs or self.memory):
+            raise UsageError("a cluster's workers set their own cores and memory")
 
 
-def run(
-    plan: Sequence[Job | Result], jobs: int | None = None, memory: float | None = None
-) -> Generator[Result, None, None]:
-    """The result of each item, in the plan's order. `jobs` is the cores to use, and `memory` is in GB."""
-    work = [item for item in plan if isinstance(item, Job)]
-    cores = jobs or core_count()
-    count, size = 1, 0
-    if len(work) > 1:
-        size = round(memory * 1e9) if memory else default_memory()
-        count = max(1, min(cores, len(work), size // (3 * WORKER_OVERHEAD)))
-    budget = MemoryBudget(size - count * WORKER_OVERHEAD)
-    workers = [_Worker(threads=max(1, min(cores // count, 4))) for _ in range(count)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+def run(plan: Sequence[Job | Result], resources: Resources) -> Generator[Result, None, None]:
+    """The result of each item, in the plan's order."""
+    count = sum(isinstance(item, Job) for item in plan)
+    if resources.scheduler is None:
+        place = on_this_machine(count, resources.jobs, resources.memory)
+    else:
+        from truewhite.batch.cluster import on_cluster
 
-    def run_job(job: Job) -> Result:
-        worker = idle.get()
-        try:
-            return worker.run(job, budget)
-        finally:
-            idle.put(worker)
-
-    executor = ThreadPoolExecutor(count)
+        place = on_cluster(resources.scheduler)
     pending: deque[Future[Result] | Result] = deque()
     try:
-        for item in plan:
-            pending.append(executor.submit(run_job, item) if isinstance(item, Job) else item)
-            if len(pending) > _AHEAD:
-                yield _outcome(pending.popleft())
-        yield from map(_outcome, pending)
+        with place as (executor, run_job):
+            for item in plan:
+                pending.append(executor.submit(run_job, item) if isinstance(item, Job) else item)
+                if len(pending) > _AHEAD:
+                    yield _outcome(pending.popleft())
+            yield from map(_outcome, pending)
     finally:
-        for worker in workers:
-            worker.stop()
-        executor.shutdown(cancel_futures=True)
-        for worker in workers:
-            worker.close()
         for folder in {item.output.parent for item in plan if item.output}:
             remove_abandoned_parts(folder)
 

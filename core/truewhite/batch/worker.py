@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any
 
@@ -17,6 +18,7 @@ from truewhite.balance.photo import (
     read_photo,
 )
 from truewhite.batch.jobs import Job, job_from, to_line
+from truewhite.batch.planning import is_done
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files.atomic import atomic_write
 from truewhite.files.picture import Picture
@@ -29,6 +31,16 @@ _PATIENCE = 600
 
 
 def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
+    if not is_done(job):
+        result = _attempt(job, reserve, threads)
+        if result.status != "failed" or not is_done(job):
+            return result
+    if job.with_previews:
+        return _attempt(replace(job, is_finished=True), reserve, threads)
+    return Result(job.path, "finished", output=job.output)
+
+
+def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
     previews: list[tuple[str, str]] = []
 
     def watch(photo: Raw | Picture, estimate: Estimate) -> None:

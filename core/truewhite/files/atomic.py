@@ -1,8 +1,11 @@
 """Writing a file so that its name never shows half of it."""
 
 import os
+import platform
 import re
 import stat
+import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,13 +13,15 @@ from typing import BinaryIO
 
 from truewhite.errors import TruewhiteError
 
-_PART = re.compile(r"\.truewhite-(\d+)-\w+\.part")
+_PART = re.compile(r"\.truewhite-(\d+)-(\w+)\.part")
+_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+_STALE = 3600  # seconds, for a writer on another machine
 
 
 @contextmanager
 def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
     """Without `overwrite`, a file that appears at `path` in the meantime is left alone too."""
-    part = path.with_name(f".truewhite-{os.getpid()}-{os.urandom(6).hex()}.part")
+    part = path.with_name(f".truewhite-{os.getpid()}-{_MACHINE}{os.urandom(6).hex()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with part.open("xb") as file:
@@ -58,9 +63,15 @@ def remove_abandoned_parts(folder: Path) -> None:
     """Clear up after writers that were killed."""
     with suppress(OSError):
         for part in folder.glob(".truewhite-*.part"):
-            found = _PART.fullmatch(part.name)
-            if found and not _is_running(int(found[1])):
-                part.unlink(missing_ok=True)
+            if found := _PART.fullmatch(part.name):
+                with suppress(OSError):  # it may be finished at any moment
+                    is_ours = found[2].startswith(_MACHINE)
+                    if (
+                        not _is_running(int(found[1]))
+                        if is_ours
+                        else time.time() > part.stat().st_mtime + _STALE
+                    ):
+                        part.unlink()
 
 
 def _is_running(pid: int) -> bool:

@@ -8,6 +8,7 @@ from platformdirs import user_config_path
 
 from truewhite.errors import TruewhiteError
 from truewhite.files.atomic import atomic_write
+from truewhite.settings import Settings
 
 VERSION = 1
 Gains = tuple[float, float]  # on the red and the blue of an estimated light
@@ -37,6 +38,15 @@ def read_cameras() -> dict[str, Gains]:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise TruewhiteError(f"{path} is damaged; delete it and calibrate again") from None
     return cameras
+
+
+def cameras_for(settings: Settings) -> dict[str, Gains]:
+    """Those whose offsets are used with these settings."""
+    if not (settings.is_auto and settings.calibration):
+        return {}
+    if settings.cameras is None:
+        return read_cameras()
+    return {name: (red, blue) for name, (red, blue) in settings.cameras.items()}
 
 
 def write_cameras(cameras: dict[str, Gains]) -> None:

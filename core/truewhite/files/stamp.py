@@ -10,13 +10,14 @@ import json
 import os
 import unicodedata
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from truewhite.errors import TruewhiteError
 from truewhite.files import segments
-from truewhite.files.cameras import read_cameras
+from truewhite.files.cameras import cameras_for
 from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Source
 from truewhite.settings import Settings
@@ -54,14 +55,20 @@ def make_stamp(path: Path, digest: str, settings: Settings, is_raw: bool) -> Sta
     chosen = {
         k: v for k, v in asdict(settings).items() if v != defaults[k] and (is_raw or k not in _RAW_ONLY)
     }
+    chosen.pop("cameras", None)
     if settings.model:  # by content: it may be trained anew, and its path is private
-        chosen["model"] = hashlib.sha256(Path(settings.model).read_bytes()).hexdigest()[:12]
+        chosen["model"] = _digest_of(Path(settings.model), Path(settings.model).stat().st_mtime_ns)
     if given := settings.given:  # with other neighbours, the same series gives another light
         xy = given.applied or (given.light if is_raw and given.light else given.cast)
         chosen["given"] = [given.method, *(round(value, 5) for value in xy or ())]
-    elif is_raw and settings.is_auto and settings.calibration and (cameras := read_cameras()):
+    elif is_raw and (cameras := cameras_for(settings)):
         chosen["calibration"] = hashlib.sha256(repr(cameras).encode()).hexdigest()[:12]
     return Stamp(digest, int(path.stat().st_mtime), json.loads(json.dumps(chosen)))
+
+
+@lru_cache(maxsize=1)
+def _digest_of(model: Path, modified: int) -> str:
+    return hashlib.sha256(model.read_bytes()).hexdigest()[:12]
 
 
 def read_stamp(data: Buffer) -> Stamp | None:

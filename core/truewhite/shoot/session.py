@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from truewhite.batch.jobs import Job
 from truewhite.batch.planning import plan_corrections, plan_estimates
-from truewhite.batch.running import run
+from truewhite.batch.running import Resources, run
 from truewhite.errors import UsageError
-from truewhite.files.cameras import read_cameras
+from truewhite.files.cameras import cameras_for
 from truewhite.results import Result
 from truewhite.settings import Settings, Shoot
 
@@ -22,17 +22,16 @@ Progress = Callable[[Iterable[Result], int], Iterable[Result]]
 class Session:
     settings: Settings
     shoot: Shoot
-    jobs: int | None
-    memory: float | None
+    resources: Resources
     progress: Progress
 
     @classmethod
     def of(cls, options: Mapping[str, Any], progress: Progress = lambda results, total: results) -> Self:
-        """From a user's options by name: those of `Settings` and `Shoot`, and `jobs` and `memory`."""
+        """From a user's options by name: those of `Settings`, `Shoot` and `Resources`."""
         rest = dict(options)
         shoot = Shoot(**{field.name: rest.pop(field.name, None) for field in fields(Shoot)})
-        jobs, memory = rest.pop("jobs", None), rest.pop("memory", None)
-        return cls(Settings(**rest), shoot, jobs, memory, progress)
+        resources = Resources(**{field.name: rest.pop(field.name, None) for field in fields(Resources)})
+        return cls(Settings(**rest), shoot, resources, progress)
 
     def for_one_photo(self) -> Settings:
         """For a photo that is handled in this process."""
@@ -58,12 +57,12 @@ class Session:
 
     def run(self, plan: Sequence[Job | Result]) -> Generator[Result, None, None]:
         if self.shoot.report is None:
-            yield from run(plan, self.jobs, self.memory)
+            yield from run(plan, self.resources)
             return
         from truewhite.shoot.report import write_report
 
         seen = []
-        with closing(run(plan, self.jobs, self.memory)) as results:
+        with closing(run(plan, self.resources)) as results:
             for result in results:
                 seen.append(result)
                 yield replace(result, previews=None)
@@ -72,14 +71,13 @@ class Session:
     def survey(self, paths: Sequence[Path], settings: Settings) -> list[Result]:
         """Each photo's own light and its capture."""
         with closing(
-            run([Job(path, settings, with_capture=True) for path in paths], self.jobs, self.memory)
+            run([Job(path, settings, with_capture=True) for path in paths], self.resources)
         ) as results:
             return list(self.progress(results, len(paths)))
 
     def prepare(self, jobs: list[Job]) -> Sequence[Job | Result]:
         """Settle the lights that the photos share."""
-        if self.settings.is_auto and self.settings.calibration:
-            read_cameras()  # if it is damaged, say so once and not for each photo
+        cameras_for(self.settings)  # if it is damaged, say so once and not for each photo
         shoot = self.shoot
         if shoot.report is not None:
             from truewhite.shoot.report import check_report

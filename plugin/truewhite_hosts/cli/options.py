@@ -137,6 +137,7 @@ _BATCH = (
         metavar="GB",
         help="Memory to use.  [default: 2/3 of what is free]",
     ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster that sees the same files."),
 )
 
 

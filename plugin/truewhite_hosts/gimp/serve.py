@@ -16,7 +16,7 @@ from truewhite.balance.photo import correct_file, estimate_photo, one_line_error
 from truewhite.balance.rendered import adapt, adaptation_to_white
 from truewhite.balance.sampling import sample_photo
 from truewhite.balance.stages import Stager
-from truewhite.batch.machine import core_count
+from truewhite.batch.machine import threads_for_one
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.files.icc import read_profile
@@ -30,7 +30,7 @@ from truewhite_hosts.gimp.inside.messages import PROTOCOL, receive, send
 
 _DTYPES = {"u8": "u1", "u16": "u2", "u32": "u4", "half": "f2", "float": "f4", "double": "f8"}
 _MIXER_LIMIT = 2.0  # GEGL's channel mixer drops larger gains
-_THREADS = min(core_count(), 4)
+_THREADS = threads_for_one()
 Fields = dict[str, Any]
 
 
