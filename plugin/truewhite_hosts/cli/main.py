@@ -4,6 +4,7 @@ import click
 
 from truewhite_hosts.cli.calibrate import calibrate
 from truewhite_hosts.cli.compare import compare
+from truewhite_hosts.cli.completion import completion
 from truewhite_hosts.cli.convert import lab
 from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
@@ -20,6 +21,7 @@ from truewhite_hosts.cli.train import train
     commands=[
         calibrate,
         compare,
+        completion,
         correct,
         doctor,
         estimate,

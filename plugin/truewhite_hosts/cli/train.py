@@ -11,7 +11,7 @@ import click
 
 from truewhite.settings import VARIANTS
 from truewhite_hosts.cli.labelled import without_errors
-from truewhite_hosts.cli.options import choice, command_errors, overwrite_option, sets_argument
+from truewhite_hosts.cli.options import TARGET, choice, command_errors, overwrite_option, sets_argument
 from truewhite_hosts.cli.reporting import printable
 
 _STEPS = {
@@ -27,9 +27,7 @@ _REPORT_EVERY = 10  # seconds
 
 @click.command()
 @sets_argument
-@click.option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="MODEL.onnx"
-)
+@click.option("-o", "--output", required=True, type=TARGET, metavar="MODEL.onnx", help="The model.")
 @overwrite_option
 @click.option("--method", **choice(("auto", *VARIANTS)), help="The method that the model is for.")
 @click.option(
@@ -50,7 +48,9 @@ _REPORT_EVERY = 10  # seconds
     help="Start from the shipped model, or not.  [default: fine-tune on fewer than 2,000 photos]",
 )
 @click.option("--steps", type=click.IntRange(1), metavar="N", help="Batches to learn from.")
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, metavar="N")
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32), default=0, metavar="N", help="Of the random views and weights."
+)
 def train(
     sets: tuple[Path, ...],
     output: Path,
