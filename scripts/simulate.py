@@ -9,6 +9,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.spaces import SRGB
+from truewhite.color.spectra import BANDS
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz
 from truewhite.files.raw.dng import DngTag
@@ -39,6 +40,20 @@ def with_cast(scene: Array, temperature: float, tint: float = 0) -> Array:
     """A scene in linear sRGB as it looks when a light of this colour is taken for D65."""
     cast = adaptation_matrix(D65, xy_to_xyz(temperature_to_xy(temperature, tint)))
     return np.asarray(scene @ (SRGB.from_xyz() @ cast @ SRGB.to_xyz()).T.astype(scene.dtype))
+
+
+def chart_picture(colors: Array) -> Array:
+    """24 colours (24, 3) as a ColorChecker on a dark table. The first's middle is at row 147, column 177."""
+    patches = colors.reshape(4, 1, 6, 1, 3).repeat(60, 1).repeat(60, 3)
+    framed = np.pad(patches, [(0, 0), (7, 7), (0, 0), (7, 7), (0, 0)]).reshape(296, 444, 3)
+    chart = np.pad(framed, [(20, 20), (20, 20), (0, 0)]).clip(0.005)
+    return np.pad(chart, [(90, 90), (120, 120), (0, 0)], constant_values=0.1)
+
+
+def dyed(amounts: Array) -> Array:
+    """The spectra of prints with these amounts (n, 3) of yellow, magenta and cyan dye."""
+    dyes = np.exp(-(((BANDS - np.array([[440], [540], [650]])) / 55) ** 2))
+    return np.asarray(0.9 * np.exp(-amounts @ dyes))
 
 
 def mosaic(colors: Array, pattern: Array = RGGB) -> Array:

@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 
 import truewhite
-from scripts.simulate import digitize, mosaic, save_dng
+from scripts.simulate import chart_picture, digitize, mosaic, save_dng
 from tests.helpers import SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
 from truewhite.color.spectra import BANDS, Curves, responses, standard_light
 from truewhite.files.curves import read_surfaces
@@ -19,14 +19,6 @@ from truewhite.spectral.pairs import rmse
 CHART = read_surfaces(COLORCHECKER).spectra
 CAMERA = Curves(BANDS, np.exp(-(((BANDS - np.array([[600], [535], [460]])) / 45) ** 2)))
 UNDER_A = responses(CAMERA, standard_light("A"))
-
-
-def photo_of_chart(colors):
-    framed = np.pad(
-        colors.reshape(4, 1, 6, 1, 3).repeat(60, 1).repeat(60, 3), [(0, 0), (7, 7)] * 2 + [(0, 0)]
-    )
-    chart = np.pad(framed.reshape(296, 444, 3), [(20, 20), (20, 20), (0, 0)]).clip(0.005)
-    return np.pad(chart, [(90, 90), (120, 120), (0, 0)], constant_values=0.1)
 
 
 def patches_of(cube):
@@ -104,7 +96,7 @@ def test_plot_writes_a_table_that_fit_reads(picture, tmp_path):
 
 @pytest.mark.parametrize("name", ["chart.dng", "chart.tif"])
 def test_a_chart_photo_gives_a_model_that_knows_the_light_and_the_exposure(tmp_path, name):
-    colors, photo, model = photo_of_chart(0.5 * CHART @ UNDER_A.T), tmp_path / name, tmp_path / "m.json"
+    colors, photo, model = chart_picture(0.5 * CHART @ UNDER_A.T), tmp_path / name, tmp_path / "m.json"
     if name.endswith("dng"):
         save_dng(photo, digitize(mosaic(colors)))
     else:

@@ -4,6 +4,7 @@ import pytest
 
 import truewhite
 from scripts.make_surfaces import SPECTRAL, spectra_of
+from scripts.simulate import dyed
 from tests.helpers import needs_shared
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import PROPHOTO, SRGB
@@ -23,10 +24,9 @@ from truewhite.spectral.scene import Scene
 CHART = np.array([patch[BANDS] for patch in colour.SDS_COLOURCHECKERS["BabelColor Average"].values()])
 
 
-def dyed(count, seed=0):
-    """Prints of three dyes, so that a colour has just one spectrum."""
-    dyes = np.exp(-(((BANDS - np.array([[440], [540], [650]])) / 55) ** 2))
-    return 0.9 * np.exp(-np.random.default_rng(seed).uniform(0, 2, (count, 3)) @ dyes)
+def prints(count, seed=0):
+    """Of three dyes, so that a colour has just one spectrum."""
+    return dyed(np.random.default_rng(seed).uniform(0, 2, (count, 3)))
 
 
 def as_srgb(spectra):
@@ -93,8 +93,8 @@ def test_the_built_in_model_beats_otsu_on_a_chart_that_it_never_saw():
 
 @pytest.mark.parametrize("method", SPECTRUM_METHODS)
 def test_each_method_learns_dyes_and_survives_its_file(method, tmp_path):
-    unseen = fitting.from_colors(dyed(50, seed=1)).pairs
-    fit = fitting.fit(fitting.from_colors(dyed(150)), method)
+    unseen = fitting.from_colors(prints(50, seed=1)).pairs
+    fit = fitting.fit(fitting.from_colors(prints(150)), method)
     (tmp_path / "m.json").write_bytes(bytes(fit.model))
     found = read_model(tmp_path / "m.json")(unseen.rgb)
     limit = {
@@ -110,7 +110,7 @@ def test_each_method_learns_dyes_and_survives_its_file(method, tmp_path):
 
 
 def test_a_few_dyed_samples_are_not_mixed_with_other_surfaces():
-    assert fitting.fit(fitting.from_colors(dyed(30)), "kernel").notes == ()
+    assert fitting.fit(fitting.from_colors(prints(30)), "kernel").notes == ()
 
 
 @needs_shared

@@ -1,0 +1,119 @@
+"""A small, sound file of each format, and what reads it. For tests, the stress run and the fuzzer."""
+
+import shutil
+from functools import partial
+
+import numpy as np
+import tifffile
+from PIL import Image
+
+import truewhite
+from tests.core.files.test_icc import scanner_profile
+from tests.helpers import ROOT, dng, scene, warm
+from truewhite.batch.jobs import Job
+from truewhite.color.spaces import ADOBE_RGB
+from truewhite.color.spectra import BANDS
+from truewhite.files import cameras
+from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
+from truewhite.files.icc import write_profile
+from truewhite.files.picture import UNTAGGED_FLOAT, Picture
+from truewhite.illuminant.model import SHIPPED
+from truewhite.illuminant.terms import Terms
+from truewhite.labelled.sets import read_set
+from truewhite.profile.device import Device
+from truewhite.profile.patches import read_patches
+from truewhite.settings import Settings
+from truewhite.shoot.session import Session
+from truewhite.shoot.table import HEADER, csv_row, from_table
+from truewhite.spectral.model import BUILT_IN, read_model
+from truewhite_hosts import placing
+from truewhite_hosts.adobe import sidecar as adobe
+from truewhite_hosts.darktable import sidecar as darktable
+from truewhite_hosts.rawtherapee import sidecar as rawtherapee
+
+DATA = ROOT / "sample_data"
+
+
+def damaged(data, rng):
+    """Cut short, or with a few bytes changed, mostly near the start where the headers are."""
+    if rng.random() < 0.25:
+        return data[: rng.integers(len(data))]
+    data = bytearray(data)
+    for _ in range(rng.integers(1, 6)):
+        at = rng.integers(min(len(data), rng.choice([300, 3000, len(data)])))
+        data[at] = rng.choice([rng.integers(256), 0, 255, data[rng.integers(len(data))], *b"9-e"])
+    return bytes(data)
+
+
+def photos(folder):
+    """Writes one of each kind."""
+    folder.mkdir(exist_ok=True)
+    small, profile, exif = {"height": 32, "width": 48}, write_profile(ADOBE_RGB), Image.Exif()
+    exif[274], exif[272] = 6, "Simulated"
+    dng(folder / "plain.dng", scene(**small))
+    dng(folder / "coded.dng", scene(**small), compress=True)
+    tifffile.imwrite(folder / "tiled.tif", warm(np.uint16, **small), tile=(32, 32), compression="zlib")
+    tifffile.imwrite(folder / "float.tif", scene(**small).astype("f4"), bigtiff=True, photometric="rgb")
+    picture = Image.fromarray(warm(**small))
+    for name in ("plain.tif", "plain.jpg", "plain.png"):
+        picture.save(folder / name, icc_profile=profile, exif=exif)
+    picture.save(folder / "pair.mpo", save_all=True, append_images=[picture], progressive=True)
+    picture.quantize(16).save(folder / "palette.png")
+    return sorted(folder.iterdir())
+
+
+def other_files(folder):
+    """Writes them, and returns each with the function that reads it."""
+    photo = dng(folder / "a.dng", scene(32, 48))
+    [result] = Session.of({}).survey([photo], Settings())
+    terms, picture = Terms.of(result.estimate, result.capture), Picture(scene(8, 8), UNTAGGED_FLOAT, 1)
+    for name in ("printer.csv", "prints.csv", "camera.csv", "lamp.csv"):
+        shutil.copy(DATA / name, folder)
+    shutil.copy(BUILT_IN, folder)
+    shutil.copy(SHIPPED["luminance-table"], folder)
+    rows = [f"{n} 50 {n} 20 " + " ".join(["40.5"] * len(BANDS)) for n in range(20)]
+    titles = " ".join(["SAMPLE_ID RGB_R RGB_G RGB_B", *(f"SPEC_{band}" for band in BANDS)])
+    cgats = [
+        "CTI3",
+        'DEVICE_CLASS "OUTPUT"',
+        "BEGIN_DATA_FORMAT",
+        titles,
+        "END_DATA_FORMAT",
+        "BEGIN_DATA",
+        *rows,
+    ]
+    (folder / "a.ti3").write_text("\n".join([*cgats, "END_DATA"]))
+    (folder / "matrix.icc").write_bytes(write_profile(ADOBE_RGB))
+    (folder / "table.icc").write_bytes(scanner_profile())
+    (folder / "lights.csv").write_text("name,r,g,b\na.dng,0.5,1,0.6\n")
+    (folder / "edited.csv").write_text(f"{HEADER}\n{csv_row(result)}\n")
+    cameras.write_cameras({"Simulated": (1.02, 0.97)})
+    placing.place(folder / "plug-in", placing.with_record({"a.py": b""}))
+
+    def convert(path):
+        device = Device.read(path)
+        device.measured(picture.pixels[0])
+
+    writers = {
+        "a.dng.xmp": lambda path: darktable.write(result, terms, True, "modern"),
+        "a.dng.pp3": lambda path: rawtherapee.write(result, terms, True),
+        "a.xmp": lambda path: adobe.Writer([], None, True)(result, terms),
+    }
+    for write in writers.values():
+        write(None)
+    readers = writers | {
+        "printer.csv": read_patches,
+        "a.ti3": lambda path: (read_patches(path), read_surfaces(path)),
+        "prints.csv": read_surfaces,
+        "camera.csv": read_sensitivities,
+        "lamp.csv": lambda path: read_light(str(path)),
+        "surfaces.json": read_model,
+        "luminance-table.onnx": lambda path: truewhite.estimate(photo, method="luminance-table", model=path),
+        "matrix.icc": convert,
+        "table.icc": convert,
+        "lights.csv": lambda path: list(read_set(path)),
+        "edited.csv": partial(from_table, [Job(photo, Settings())]),
+        "plug-in/installed.json": lambda path: placing.read_record(path.parent),
+        cameras.location(): lambda path: cameras.read_cameras(),
+    }
+    return {folder / name: read for name, read in readers.items()}
