@@ -75,7 +75,7 @@ def main() -> None:
                 for path in shots:
                     path.unlink()
     picture = cv2.resize(np.hstack(rows), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    Image.fromarray((picture >> 8).astype(np.uint8)).save(
+    Image.fromarray((picture // 256).astype(np.uint8)).save(
         Path(__file__).parents[1] / "docs/fabric.jpg", quality=85
     )
     print("| mean dE2000 / share within 2 | Fabric only | On a grey backdrop |")

@@ -14,7 +14,7 @@ from truewhite.files.curves import read_sensitivities
 from truewhite.spectral.bounds import reproducing
 from truewhite.spectral.fitting import from_sensitivities
 from truewhite.spectral.model import METHODS
-from truewhite.spectral.pairs import Pairs, goodness_of_fit, rmse
+from truewhite.spectral.pairs import Pairs, rmse
 from truewhite.spectral.readings import lab_under
 
 SETS = {"Munsell": "munsell_matt_1269", "IT8.7/2": "agfa_it872_288"}
@@ -52,6 +52,12 @@ def ten_fold(pairs: Pairs, tested: Array, repeats: int) -> dict[str, Array]:
             for name, spectra in recovered(pairs[~is_held], tested[is_held]).items():
                 found[name][repeat, is_held] = spectra
     return found
+
+
+def goodness_of_fit(first: Array, second: Array) -> Array:
+    """GFC: the cosine between two spectra."""
+    sizes = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
+    return np.asarray(np.abs((first * second).sum(axis=-1)) / sizes)
 
 
 def figures(found: Array, truth: Array) -> str:

@@ -139,7 +139,10 @@ def recover_spectra(
     model: PathLike | None = None,
     *,
     method: str = "auto",
+    temperature: float | None = None,
+    tint: float | None = None,
     grey: tuple[int, int, int, int] | None = None,
+    calibration: bool = True,
     exposure: float = 0.0,
 ) -> Array:
     """Each pixel's reflectance (height, width, 31) from 400 to 700 nm, as `spectrum recover` gives."""
@@ -152,7 +155,7 @@ def recover_spectra(
     from truewhite.spectral.scene import scene_of
 
     settings, chosen = (
-        Settings(method, grey=grey, exposure=exposure),
+        Settings(method, temperature, tint, grey, exposure=exposure, calibration=calibration),
         read_model(Path(model) if model else None),
     )
     with _photo(photo) as (read, source):

@@ -11,3 +11,7 @@ class NothingToBalance(TruewhiteError):
 
 class UsageError(TruewhiteError, ValueError):
     """The request itself is wrong, whichever photos it names."""
+
+
+def missing_extra(feature: str, extra: str) -> TruewhiteError:
+    return TruewhiteError(f"{feature} needs more packages: in Truewhite's checkout, pip install '.[{extra}]'")

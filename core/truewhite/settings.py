@@ -38,7 +38,7 @@ SPECTRUM_METHODS = (
 )
 DEVICE_CLASSES = {"camera": "input", "scanner": "input", "display": "display", "printer": "output"}
 CHARTS = ("colorchecker", "colorchecker-old")
-ONLY_FOR_RAW = "the options for the light are for RAW files; `truewhite correct` balances others"
+ONLY_FOR_RAW = "only a RAW file takes options for its light and exposure; `truewhite correct` balances others"
 _MAX_MODEL_SIZE = 100_000_000
 _RANGES = {
     "temperature": (2000, 50000),

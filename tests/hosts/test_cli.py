@@ -164,3 +164,23 @@ def test_paths_that_lead_nowhere_give_one_line_each(tmp_path):
         result = run("correct", tmp_path / "loop/a.jpg", SAMPLES / "coffee_shade.tif", "-o", output)
         assert result.returncode == 1
         assert [line.split()[0] for line in result.stderr.splitlines()] == ["error:", "error:", "2"]
+
+
+def test_a_missing_photo_whose_copy_exists_is_named(tmp_path):
+    (tmp_path / "gone.jpg").touch()
+    assert "No such file" in run("correct", tmp_path / "in/gone.jpg", "-o", tmp_path).stderr
+
+
+def test_two_runs_share_a_folder(tmp_path):
+    command = [COMMAND, "correct", SAMPLES, "-o", tmp_path]
+    assert [each.wait() for each in [subprocess.Popen(command) for _ in range(3)]] == [0, 0, 0]
+    assert len(files_in(tmp_path)) == 3
+
+
+def test_another_machines_part_is_left_until_it_is_stale(tmp_path):
+    fresh, stale = (tmp_path / f".truewhite-4000000-{tag * 20}.part" for tag in "ab")
+    fresh.touch()
+    stale.touch()
+    os.utime(stale, (0, 0))
+    run("lab", SAMPLES / "coffee_shade.tif", "-o", tmp_path / "lab.tif")
+    assert files_in(tmp_path) == [fresh.name, "lab.tif"]

@@ -8,8 +8,9 @@ import tifffile
 from PIL import Image
 
 import truewhite
-from scripts.simulate import chart_picture, digitize, mosaic, save_dng
+from scripts.simulate import chart_picture, digitize, dyed, mosaic, save_dng
 from tests.helpers import SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
+from truewhite.color.grid import nodes_of
 from truewhite.color.spectra import BANDS, Curves, responses, standard_light
 from truewhite.files.curves import read_surfaces
 from truewhite.spectral.fitting import COLORCHECKER
@@ -105,6 +106,12 @@ def test_a_chart_photo_gives_a_model_that_knows_the_light_and_the_exposure(tmp_p
     found = patches_of(truewhite.recover_spectra(photo, model))
     assert rmse(found, CHART).mean() < 0.02
     assert np.abs((found - CHART).mean()) < 0.005
+    if name.endswith("dng"):
+        assert np.array_equal(found, patches_of(truewhite.recover_spectra(photo, model, calibration=False)))
+        sky = patches_of(truewhite.recover_spectra(photo, model, exposure=2))[2]  # brighter than white
+        assert rmse(sky / sky.mean(), found[2] / found[2].mean()) < 0.2
+        with pytest.raises(truewhite.TruewhiteError, match="made from a RAW file"):
+            truewhite.recover_spectra(colors, model)
 
 
 def test_values_and_sensitivities_give_models_of_the_cameras_own_rgb(picture, tmp_path):
@@ -134,3 +141,19 @@ def test_a_bad_model_is_named(picture, tmp_path, change, cause):
     result = run("spectrum", "recover", picture, "--model", tmp_path / "m.json", "-o", tmp_path / "c.tif")
     assert result.returncode == 1 and "m.json" in result.stderr and cause in result.stderr
     assert files_in(tmp_path) == ["a.png", "m.json"]
+
+
+def test_unnamed_tables_of_different_lengths_are_not_paired(tmp_path):
+    np.savetxt(tmp_path / "rgb.csv", CHART[:-1] @ UNDER_A.T, "%g", ",", header="R,G,B", comments="")
+    np.savetxt(tmp_path / "spectra.csv", np.vstack([BANDS, CHART]), "%g", ",")
+    result = run("spectrum", "fit", "spectra.csv", "--rgb", "rgb.csv", "-o", "m.json", cwd=tmp_path)
+    assert "23 patches do not match the reference's 24" in result.stderr
+
+
+def test_a_printers_values_are_not_taken_for_a_cameras(tmp_path):
+    header, rgb = ",".join(["R", "G", "B", *map(str, BANDS)]), nodes_of(3)
+    np.savetxt(
+        tmp_path / "a.csv", np.c_[rgb, dyed(2 - 2 * rgb[:, ::-1])], "%g", ",", header=header, comments=""
+    )
+    assert "a printer's" in run("spectrum", "fit", tmp_path / "a.csv", "-o", tmp_path / "m.json").stderr
+    assert json.loads((tmp_path / "m.json").read_text())["takes"] == "colour"

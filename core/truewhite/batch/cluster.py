@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from truewhite.batch.jobs import Job
 from truewhite.batch.local import Worker
 from truewhite.batch.machine import MemoryBudget, default_memory
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, missing_extra
 from truewhite.files.cameras import Gains, read_cameras
 from truewhite.results import Result
 
@@ -31,7 +31,7 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, Callable[[Job], Result]
     try:
         from distributed import Client
     except ImportError:
-        raise TruewhiteError("--scheduler needs Dask: install Truewhite with its extra, [cluster]") from None
+        raise missing_extra("--scheduler", "cluster") from None
     for name in ("distributed", "distributed.client"):  # they would print tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
@@ -46,6 +46,8 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, Callable[[Job], Result]
         try:
             # A function of the standard library, which a worker without Truewhite can run too.
             versions = set(client.run(version, "truewhite").values())
+        except OSError as error:
+            raise TruewhiteError(f"a worker at {address} does not answer: {error}") from error
         except ImportError:
             versions = set()
         if versions != {version("truewhite")}:
@@ -66,8 +68,11 @@ class _Executor(Executor):
         def pass_on(theirs: Any) -> None:
             try:
                 ours.set_result(theirs.result())
-            except (Exception, CancelledError):
-                ours.set_exception(self._lost)
+            except (Exception, CancelledError) as error:
+                is_lost = self._client.status != "running"
+                ours.set_exception(
+                    self._lost if is_lost else TruewhiteError(f"the cluster gave up: {error!r}")
+                )
 
         if self._client.status != "running":
             raise self._lost
@@ -77,7 +82,9 @@ class _Executor(Executor):
 
 @cache
 def _budget() -> MemoryBudget:
-    return MemoryBudget(default_memory())
+    from distributed import get_worker
+
+    return MemoryBudget(min(default_memory(), get_worker().memory_manager.memory_limit or default_memory()))
 
 
 def _run_there(folder: Path, cameras: dict[str, Gains], job: Job) -> Result:

@@ -12,6 +12,8 @@ _PHOTO_SUFFIXES = {suffix for suffixes in SUFFIXES.values() for suffix in suffix
 # Thumbnails and waste baskets that systems keep beside photos, under names that start with no dot.
 _SYSTEM_FOLDERS = {"@eadir", "__macosx", "$recycle.bin", "#recycle", "system volume information"}
 
+CONFIDENCE_SUFFIX = ".confidence.png"  # of the pictures that `estimate --explain` draws
+
 FileId = tuple[int, int] | Path
 
 
@@ -98,6 +100,8 @@ def _walk(root: Path, barred: set[FileId | None]) -> Iterator[Found | Result]:
                     waiting.insert(0, path)
                 elif entry.name.lower() not in _SYSTEM_FOLDERS:
                     folders.append(path)
+            elif entry.name.endswith(CONFIDENCE_SUFFIX):
+                continue
             elif path.suffix.lower() in _PHOTO_SUFFIXES or path.suffix.lower() in UNSUPPORTED_SUFFIXES:
                 yield _photo(path, path.relative_to(root), False)
         waiting += reversed(folders)

@@ -28,7 +28,10 @@ class Worker:
         with self._lock:
             if self._is_stopped:
                 return Result(job.path, "failed", message="interrupted")
-            process = self._process = self._process or self._start()
+            try:
+                process = self._process = self._process or self._start()
+            except OSError as error:
+                return Result(job.path, "failed", message=f"could not start a worker: {error.strerror}")
         assert process.stdin and process.stdout
         with ExitStack() as reserved, suppress(OSError, ValueError):  # the pipes of a process that has died
             process.stdin.write(to_line(job))

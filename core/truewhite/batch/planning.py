@@ -9,6 +9,7 @@ from truewhite.batch.finding import FileId, Found, file_id, find_photos, real_pa
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
 from truewhite.errors import TruewhiteError, UsageError
+from truewhite.files.atomic import remove_abandoned_parts
 from truewhite.files.kinds import SUFFIXES, Kind, kind_of
 from truewhite.files.segments import names_a_camera
 from truewhite.files.source import open_source
@@ -94,7 +95,9 @@ def is_done(job: Job) -> bool:
     """Whether its output is there by now: from a second run, or a worker that was lost before it told."""
     if job.output is None or job.overwrite or not os.path.lexists(job.output):
         return False
-    outcome = _left_alone(job, job.output, _glance(job.output).stamp, _glance(job.path))
+    if (original := _glance(job.path)).kind is None:
+        return False
+    outcome = _left_alone(job, job.output, _glance(job.output).stamp, original)
     return isinstance(outcome, Job) or outcome.status == "finished"
 
 
@@ -102,6 +105,7 @@ def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path], 
     """For a command that writes one file, before it does any work."""
     if output.suffix.lower() not in suffixes:
         raise UsageError(f"the name of {output} must end in {' or '.join(suffixes)}")
+    remove_abandoned_parts(output.parent)
     if not os.path.lexists(output):
         return
     existing = _glance(output)

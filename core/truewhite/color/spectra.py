@@ -52,6 +52,16 @@ def resampling(wavelengths: Array, at: Array) -> Array:
     return matrix
 
 
+def to_bands(wavelengths: Array) -> Array:
+    """The matrix (wavelengths, BANDS). Fine spectra are noisy, so a fitted parabola gives each band."""
+    matrix = resampling(wavelengths, BANDS)
+    for band, middle in enumerate(BANDS.clip(wavelengths[0], wavelengths[-1])):
+        if len(near := np.flatnonzero(np.abs(wavelengths - middle) <= 7)) > 5:
+            matrix[:, band] = 0
+            matrix[near, band] = np.linalg.pinv(np.vander(wavelengths[near] - middle, 3))[-1]
+    return matrix
+
+
 def responses(sensor: Curves, light: Curves, wavelengths: Array = BANDS) -> Array:
     """The matrix (3, wavelengths) from reflectance to the sensor's values. White has a second value of 1."""
     first, last = sensor.wavelengths[[0, -1]]

@@ -37,6 +37,11 @@ def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
             part.unlink()
 
 
+def write_whole(path: Path, content: bytes, overwrite: bool) -> None:
+    with atomic_write(path, overwrite) as file:
+        file.write(content)
+
+
 def rewrite(path: Path, content: bytes) -> None:
     """For a file that we add to: a link stays a link, and the permissions stay."""
     real = Path(os.path.realpath(path))

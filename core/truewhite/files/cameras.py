@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import atomic_write
+from truewhite.files.atomic import write_whole
 from truewhite.settings import Settings
 
 VERSION = 1
@@ -51,5 +51,8 @@ def cameras_for(settings: Settings) -> dict[str, Gains]:
 
 def write_cameras(cameras: dict[str, Gains]) -> None:
     entries = {name: {"red": red, "blue": blue} for name, (red, blue) in sorted(cameras.items())}
-    with atomic_write(location(), overwrite=True) as file:
-        file.write(json.dumps({"version": VERSION, "cameras": entries}, indent=2).encode() + b"\n")
+    write_whole(
+        location(),
+        json.dumps({"version": VERSION, "cameras": entries}, indent=2).encode() + b"\n",
+        overwrite=True,
+    )

@@ -10,7 +10,7 @@ import tifffile
 
 from truewhite.color import Array
 from truewhite.color.spectra import BANDS
-from truewhite.files.atomic import atomic_write
+from truewhite.files.atomic import atomic_write, write_whole
 
 VERSION = 1
 ENVI_SUFFIXES = (".hdr", ".img")
@@ -43,8 +43,7 @@ def writing(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Cal
 
         yield put
     if header:
-        with atomic_write(header[0], overwrite) as file:
-            file.write(_envi_header(shape).encode())
+        write_whole(header[0], _envi_header(shape).encode(), overwrite)
 
 
 def _start_tiff(file: BinaryIO, shape: tuple[int, int]) -> int:

@@ -1,5 +1,6 @@
 """Tables of spectra, lamps and sensitivities: CGATS, or CSV with a curve in each row or in each column."""
 
+import os
 import re
 from collections import Counter
 from itertools import zip_longest
@@ -9,23 +10,35 @@ from typing import NamedTuple
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.spectra import BANDS, LIGHTS, Curves, resampling, standard_light
+from truewhite.color.spectra import BANDS, LIGHTS, Curves, standard_light, to_bands
 from truewhite.errors import TruewhiteError
 from truewhite.files import cgats
 from truewhite.files.measurements import (
     FEWEST_BANDS,
     MAX_PATCHES,
-    as_reflectance,
     band_in,
     cgats_rows,
     column_names,
     curves_in,
     has_bands,
+    reflectance_in,
+    unnamed,
 )
-from truewhite.files.table import Line, Row, check_width, lines_by_separator, read_bytes, rows_under
+from truewhite.files.table import (
+    HEADER_WITHIN,
+    Line,
+    Row,
+    check_width,
+    lines_by_separator,
+    read_bytes,
+    rows_under,
+)
 
-_WAVELENGTH = re.compile(r"nm\b|wave|lambda|\N{GREEK SMALL LETTER LAMDA}", re.I)
-_NO_WAVELENGTH = re.compile(r"1?\d?\d")  # so the column counts the curves
+_WAVELENGTH = re.compile(r"nm\b|wave ?l|waves?$|lambda|\N{GREEK SMALL LETTER LAMDA}", re.I)
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]+(e[-+]?\d+)? ?%?", re.I)
+_SUMMARY = re.compile(
+    r"(mean|average|avg|median|total|sum|min(imum)?|max(imum)?|sd|std?\.? ?(dev)?)\W*", re.I
+)
 
 
 class Surfaces(NamedTuple):
@@ -36,9 +49,9 @@ class Surfaces(NamedTuple):
 
 def read_surfaces(path: Path) -> Surfaces:
     rows = _read_rows(path)
-    curves = as_reflectance(path, curves_in(path, rows))
-    names = [row.cells.get("name") or f"number {number}" for number, row in enumerate(rows, start=1)]
-    spectra = np.clip(curves.values @ resampling(curves.wavelengths, BANDS), 0, 1)
+    curves = reflectance_in(path, rows)
+    names = [row.cells.get("name") or unnamed(number) for number, row in enumerate(rows, start=1)]
+    spectra = np.clip(curves.values @ to_bands(curves.wavelengths), 0, 1)
     return Surfaces(names, spectra, {"R", "G", "B"} <= rows[0].cells.keys())
 
 
@@ -47,7 +60,7 @@ def read_light(name: str) -> Curves:
     standard = name.upper().replace("FL", "F")
     if standard in LIGHTS:
         return standard_light(standard)
-    if not Path(name).exists():
+    if not os.path.isfile(name):
         raise TruewhiteError(f"{name}: no such file, nor one of the lights {', '.join(LIGHTS)}")
     return _positive(Path(name), 1, "the power of one lamp")
 
@@ -70,13 +83,23 @@ def _positive(path: Path, count: int, what: str) -> Curves:
 
 def _read_rows(path: Path) -> list[Row]:
     data = read_bytes(path)
+    rows: list[Row] | None = None
     if cgats.START in data.upper():
         rows = cgats_rows(path, cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))[0])
     else:
         for lines in map(list, lines_by_separator(path, ";\t|, ")):
+            # Samples may have names like wavelengths, so the first title says which way the table runs.
+            if any(
+                _WAVELENGTH.match(line.cells[-1]) and not _WAVELENGTH.match(line.cells[0])
+                for line in lines[:2]
+            ):
+                lines = [Line(number, cells[-1:] + cells[:-1]) for number, cells in lines]
+            starts = (line.cells[0] for line in lines[:HEADER_WITHIN] if len(line.cells) > 1)
+            rows = _columns(path, lines, 0) if any(map(_WAVELENGTH.match, starts)) else None
             if (
-                rows := _columns(path, lines, 0)
+                rows := rows
                 or rows_under(path, iter(lines), _header)
+                or _columns(path, lines, 0)
                 or _columns(path, lines, 1)
             ):
                 break
@@ -84,7 +107,7 @@ def _read_rows(path: Path) -> list[Row]:
         raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
     if len(rows) > MAX_PATCHES:
         raise TruewhiteError(f"{path}: over the limit of {MAX_PATCHES:,} curves")
-    return rows
+    return [row for row in rows if not _SUMMARY.fullmatch(row.cells.get("name", ""))] or rows
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
@@ -97,17 +120,17 @@ def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
     lines = [line for line in lines if len(line.cells) > key + 1]
     bands = [line for line in lines if band_in(line.cells[key])]
     names = [band_in(line.cells[key]) or "" for line in bands]
-    is_parted = all(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)  # else by spaces
+    is_parted = any(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)  # else by spaces
     if not (has_bands(names) and is_parted) or any(
-        _NO_WAVELENGTH.fullmatch(line.cells[key]) for line in lines
-    ):
+        line.cells[key] == "1" for line in lines
+    ):  # which counts samples
         return []
     width = max(index for index, cell in enumerate(bands[0].cells, start=1) if cell)
     above = [
         line.cells for line in lines if line.number < bands[0].number and not line.cells[key][:1].isdecimal()
     ]
-    headers = [cells for cells in above if len(cells) >= width or _WAVELENGTH.match(cells[key])]
-    titles = headers[-1] if headers else [""] * width
+    headers = [cells for cells in above if _WAVELENGTH.match(cells[key])]  # a row of units may follow
+    titles = next(iter(headers or [cells for cells in reversed(above) if len(cells) >= width]), [""] * width)
     for line in bands:
         check_width(path, line, len(titles))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -116,5 +139,6 @@ def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
     return [
         Row(f"{path}: column {number}", dict(zip(["name", *names], cells, strict=True)))
         for number, cells in enumerate(columns, start=1)
-        if number > key + 1 and any(cells[1:])
+        # Some instruments repeat the wavelengths for each sample, and people add notes.
+        if number > key + 1 and not _WAVELENGTH.match(cells[0]) and any(map(_NUMBER.fullmatch, cells[1:]))
     ]

@@ -40,7 +40,9 @@ _NAME_TITLES = (
 )  # best first
 FEWEST_BANDS = 7
 _BAND = re.compile(
-    r"(?:spectral[ _]?nm|spectral|spec|nm|r)?[ _]?([3-8]\d\d(?:[.,]\d*)?)[ _]?(?:[(\[]?nm[)\]]?)?", re.I
+    r"(?:spectral[ _]?nm|spectral(?: data)?|spec|nm|r)?[ _]?"
+    r"(\d+(?:[.,]\d*)?(?:e\+?\d\d?)?)[ _]?(?:[(\[]?nm[)\]]?)?",
+    re.I,
 )
 _CLASSES = {"INPUT": "input", "EMISINPUT": "input", "DISPLAY": "display", "OUTPUT": "output"}
 
@@ -82,11 +84,15 @@ def read_measurements(path: Path, full_scale: float | None = None) -> Measuremen
             raise TruewhiteError(
                 f"{path}: some device values lie outside their range; --full-scale names its top"
             )
-    names = [row.cells.get("name") or f"number {number}" for number, row in enumerate(rows, start=1)]
+    names = [row.cells.get("name") or unnamed(number) for number, row in enumerate(rows, start=1)]
     device_class = _CLASSES.get(keywords.get("DEVICE_CLASS", "").upper())
     return Measurements(
         names, None if rgb is None else np.clip(rgb, 0, 1), _xyz(path, rows), device_class, curves
     )
+
+
+def unnamed(number: int) -> str:
+    return f"number {number}"
 
 
 def band_in(title: str) -> str | None:
@@ -95,7 +101,8 @@ def band_in(title: str) -> str | None:
     ['400 nm', '412.5 nm', None]
     """
     found = _BAND.fullmatch(title)
-    return f"{float(found[1].replace(',', '.')):g} nm" if found else None
+    wavelength = float(found[1].replace(",", ".")) if found else 0
+    return f"{wavelength:g} nm" if 300 <= wavelength < 900 else None
 
 
 def has_bands(names: Iterable[str | None]) -> bool:
@@ -106,17 +113,23 @@ def curves_in(path: Path, rows: list[Row]) -> Curves:
     bands = sorted((float(name.removesuffix(" nm")), name) for name in rows[0].cells if name.endswith(" nm"))
     if len(bands) < FEWEST_BANDS or bands[0][0] > 420 or bands[-1][0] < 680:
         raise TruewhiteError(f"{path}: spectra must cover 420 to 680 nm, in {FEWEST_BANDS} or more bands")
-    values = [[row.number(name, unit="%") for _, name in bands] for row in rows]
-    return Curves(np.array([wavelength for wavelength, _ in bands]), np.array(values))
+    wavelengths = np.array([wavelength for wavelength, _ in bands])
+    steps = np.diff(wavelengths).round(3)
+    for at in np.flatnonzero((steps[1:-1] > 1.9 * steps[2:]) & (steps[2:] == steps[:-2])) + 1:
+        if 400 <= wavelengths[at] < 700 and steps[at] > 5:
+            raise TruewhiteError(f"{path}: it has no value between {bands[at][1]} and {bands[at + 1][1]}")
+    return Curves(wavelengths, np.array([[row.number(name, unit="%") for _, name in bands] for row in rows]))
 
 
-def as_reflectance(path: Path, curves: Curves) -> Curves:
+def reflectance_in(path: Path, rows: list[Row]) -> Curves:
     """From percent, if need be. Brighteners take some surfaces past 1."""
-    visible = curves.values[:, (curves.wavelengths >= 400) & (curves.wavelengths <= 700)]
-    top = np.percentile(np.abs(visible), 99) if visible.size else 0
-    if not 0 < top < 200:
-        raise TruewhiteError(f"{path}: reflectance must run from 0 to 1, or to 100")
-    return Curves(curves.wavelengths, curves.values / (1 if top < 2 else 100))
+    wavelengths, values = curves_in(path, rows)
+    peaks = np.abs(values[:, (wavelengths >= 400) & (wavelengths <= 700)]).max(axis=1, initial=0)
+    full = 1 if np.median(peaks) < 2 else 100
+    if peaks.max() >= 2 * full:
+        tops = "1, or to 100" if np.median(peaks) >= 2 * full else f"{full}, as in the rest of the table"
+        raise TruewhiteError(f"{rows[peaks.argmax()].place}: reflectance must run from 0 to {tops}")
+    return Curves(wavelengths, values / full)
 
 
 def column_names(titles: list[str]) -> list[str | None]:
@@ -180,7 +193,7 @@ def _xyz(path: Path, rows: list[Row]) -> Array | None:
             raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
         return lab_to_xyz(lab)
     elif any(name.endswith(" nm") for name in rows[0].cells):
-        xyz = reflectance_to_xyz(*as_reflectance(path, curves_in(path, rows)))
+        xyz = reflectance_to_xyz(*reflectance_in(path, rows))
     else:
         return None
     if np.abs(xyz).max() > 1e3:

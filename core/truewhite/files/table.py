@@ -16,7 +16,7 @@ from truewhite.errors import TruewhiteError
 
 MAX_SIZE = 100_000_000
 PHOTO_COLUMNS = ("name", "file", "filename", "file name", "file_name", "path", "photo", "image")
-_HEADER_WITHIN = 50  # rows
+HEADER_WITHIN = 50  # rows
 # A lone point or comma is a decimal one. With a second mark, or as a space, it can only part thousands.
 _THOUSANDS = re.compile(r"(?![+-]?\d+[.,]\d+$)[+-]?\d{1,3}([., '])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
 
@@ -100,7 +100,7 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[Line]:
 
 def rows_under(path: Path, lines: Iterator[Line], header_of: Header) -> list[Row] | None:
     """None if there is no header."""
-    for titles in islice(lines, _HEADER_WITHIN):
+    for titles in islice(lines, HEADER_WITHIN):
         if header := header_of(titles.cells):
             break
     else:

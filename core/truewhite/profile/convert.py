@@ -45,7 +45,9 @@ def as_picture(
             )
         photo = replace(photo, sensor=Calibration((np.linalg.inv(icc.read_profile(device.data).to_xyz),)))
     return Picture(
-        develop(photo, light, PROPHOTO, 0, 16, source.threads), space_encoding(PROPHOTO), 65535
+        develop(photo, light, PROPHOTO, settings.exposure, 16, source.threads),
+        space_encoding(PROPHOTO),
+        65535,
     ), None
 
 

@@ -22,10 +22,15 @@ def far_apart(values: Array, count: int, first: int = 0) -> Array:
     return np.array(chosen)
 
 
+def folds_of(rows: Array, count: int) -> Array:
+    """Each row's fold, at random. Repeats of a row share one."""
+    kinds = np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+    return np.asarray(np.random.default_rng(0).permutation(kinds.max() + 1)[kinds] % count)
+
+
 def held_out(method: Method, inputs: Array, outputs: Array, folds: int = 8) -> Array:
     """Each output as predicted by a model that saw neither it nor a repeat of its patch."""
-    patches = np.unique(inputs, axis=0, return_inverse=True)[1].ravel()
-    fold_of = np.random.default_rng(0).permutation(patches.max() + 1)[patches] % folds
+    fold_of = folds_of(inputs, folds)
     predicted = np.empty_like(outputs)
     for fold in np.unique(fold_of):
         is_held = fold_of == fold

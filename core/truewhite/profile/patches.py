@@ -13,7 +13,7 @@ from truewhite.color.difference import delta_e2000
 from truewhite.color.xyz import D50, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files.kinds import SUFFIXES
-from truewhite.files.measurements import Measurements, read_measurements
+from truewhite.files.measurements import Measurements, read_measurements, unnamed
 from truewhite.profile.folds import far_apart
 from truewhite.profile.matrix import for_linear_values
 from truewhite.profile.physical import ADDITIVE
@@ -57,11 +57,10 @@ def read_patches(
         notes.append(
             "it has no measured colours, so it was taken for a ColorChecker made since November 2014"
         )
-    xyz = (
-        found.xyz
-        if found.xyz is not None and reference is None
-        else _colors(found.names, _reference(reference or ""), path)
-    )
+    xyz = found.xyz
+    if xyz is None or reference is not None:
+        chart = _reference(reference or "")
+        xyz = _colors_of(chart)[places_in(found.names, chart.names, path)]
     device_class = device_class or found.device_class
     if device_class is None:
         device_class = _guess_class(found.rgb, xyz)
@@ -76,9 +75,10 @@ def read_patches(
     return replace(patches, lab=lab, display_white=white / white[1], video_curves=found.video_curves)
 
 
-def chart_in(path: Path) -> tuple[Array, Array, bool]:
-    """The values of a photo's 24 patches, which of them are clipped, and whether it is a RAW file."""
+def chart_in(path: Path) -> tuple[Array, Array, str | None]:
+    """The values of a photo's 24 patches, which of them are clipped, and a RAW file's kind of camera."""
     from truewhite.balance.photo import opened, read_photo
+    from truewhite.files.capture import kind_of_camera
     from truewhite.files.raw.sensor import Raw
     from truewhite.profile.chart_photo import patches_in
 
@@ -87,14 +87,15 @@ def chart_in(path: Path) -> tuple[Array, Array, bool]:
         rgb, is_clipped = patches_in(photo)
         if is_clipped.sum() > 3:
             raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
-    return np.clip(rgb, 0, 1), is_clipped, isinstance(photo, Raw)
+        return np.clip(rgb, 0, 1), is_clipped, kind_of_camera(source.data) if isinstance(photo, Raw) else None
 
 
 def _from_photo(path: Path, reference: str) -> Patches:
     chart = _reference(reference)
-    rgb, is_clipped, is_raw = chart_in(path)
-    names = _reference(CHARTS[0]).names
-    patches = Patches(names, rgb, xyz_to_lab(_colors(names, chart, path)), "input", is_raw)
+    rgb, is_clipped, camera = chart_in(path)
+    names, xyz = _reference(CHARTS[0]).names, _colors_of(chart)
+    xyz = xyz[chart_places(chart.names, xyz, path)]
+    patches = Patches(names, rgb, xyz_to_lab(xyz), "input", camera is not None)
     notes = tuple(f"left out {name}, which is overexposed" for name in np.compress(is_clipped, names))
     patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=notes)
     if not patches.is_sensor:
@@ -111,32 +112,40 @@ def _reference(reference: str) -> Measurements:
     )
 
 
-def _colors(names: list[str], reference: Measurements, path: Path) -> Array:
+def _colors_of(reference: Measurements) -> Array:
     if reference.xyz is None:
         raise TruewhiteError("the reference has no Lab, XYZ or spectra")
-    return np.asarray(reference.xyz[places_in(names, reference.names, reference.xyz, path)])
+    return reference.xyz
 
 
-def places_in(names: list[str], others: list[str], xyz: Array, path: Path) -> Array:
-    """Where each patch is among a reference's names and colours: by name if all are found, else in order."""
+def places_in(names: list[str], others: list[str], path: Path) -> Array:
+    """Where each patch is in a reference: by name if all are found, and else in order."""
 
     def key(name: str) -> str:  # A01 is a1
         return re.sub(r"(?<![0-9])0+(?=\d)|\W", "", name.casefold())
 
     places = {key(name): index for index, name in enumerate(others)}
-    if len(places) == len(others) and all(key(name) in places for name in names):
+    if names[0] != unnamed(1) and len(places) == len(others) and all(key(name) in places for name in names):
         return np.array([places[key(name)] for name in names])
     if len(names) != len(others):
         raise TruewhiteError(f"{path}: its {len(names)} patches do not match the reference's {len(others)}")
-    # Charts are also listed column by column.
-    if len(names) == 24 and np.ptp(xyz_to_lab(xyz[3::4])[:, 1:], axis=0).max() < 8:
-        return np.arange(24).reshape(6, 4).T.ravel()
     return np.arange(len(names))
 
 
-def _guess_class(rgb: Array, xyz: Array) -> str:
+def chart_places(names: list[str], xyz: Array, photo: Path) -> Array:
+    """The same for a photo's patches. A chart listed column by column has every fourth patch grey."""
+    places = places_in(_reference(CHARTS[0]).names, names, photo)
+    is_by_columns = np.ptp(xyz_to_lab(xyz[places][3::4])[:, 1:], axis=0).max() < 8
+    return places.reshape(6, 4).T.ravel() if is_by_columns else places
+
+
+def is_driven(rgb: Array) -> bool:
     """Only a device that is told what to show gets pure primaries."""
-    if ((rgb.min(axis=1) == 0) & (rgb.max(axis=1) > 0.97)).sum() < 2:
+    return bool(((rgb.min(axis=1) == 0) & (rgb.max(axis=1) > 0.97)).sum() >= 2)
+
+
+def _guess_class(rgb: Array, xyz: Array) -> str:
+    if not is_driven(rgb):
         return "input"
     few = far_apart(rgb, 64)
     lab = xyz_to_lab(xyz[few] / max(xyz[:, 1].max(), 1e-9))

@@ -12,7 +12,7 @@ _USUAL_NOISE, _LEAST_NOISE = -7.0, 1e-8  # over the signal's variance; the first
 _PRIOR_VARIANCE = 9.0
 
 
-def _squared_distances(first: Array, second: Array) -> Array:
+def squared_distances(first: Array, second: Array) -> Array:
     both = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
     return np.asarray(np.maximum(both, 0))
 
@@ -26,7 +26,7 @@ def tuned(features: Array, targets: Array, groups: Array) -> Array:
     """The likeliest weight for each group of features, and then the noise. By Adam, on their logarithms."""
     count = len(features)
     parts = np.stack(
-        [_squared_distances(*[features[:, groups == group]] * 2) for group in range(groups.max() + 1)]
+        [squared_distances(*[features[:, groups == group]] * 2) for group in range(groups.max() + 1)]
     )
     usual = np.append(np.zeros(len(parts)), _USUAL_NOISE)
     logs, pace, size = usual.copy(), np.zeros_like(usual), np.zeros_like(usual)
@@ -56,13 +56,13 @@ class Process:
     def __call__(self, features: Array) -> Array:
         pieces = np.array_split(self._scaled(features), 1 + len(features) * len(self.features) // 100_000)
         own = self._scaled(self.features)
-        return np.vstack([_kernel(_squared_distances(piece, own)) @ self._solved for piece in pieces])
+        return np.vstack([_kernel(squared_distances(piece, own)) @ self._solved for piece in pieces])
 
     @cached_property
     def inverse(self) -> Array:
         own = self._scaled(self.features)
         noise = (self.weights[-1] + _LEAST_NOISE) * np.eye(len(own))
-        return np.linalg.inv(_kernel(_squared_distances(own, own)) + noise)
+        return np.linalg.inv(_kernel(squared_distances(own, own)) + noise)
 
     @property
     def left_out_errors(self) -> Array:

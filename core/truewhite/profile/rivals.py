@@ -7,6 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.profile.folds import Model, far_apart
+from truewhite.profile.ridge import Ridge
 
 _RIDGES = 10.0 ** np.arange(-9, 2)
 _MOST_UNITS = 400
@@ -21,18 +22,8 @@ def _best_ridge(choices: list[Callable[[Array], Array]], inputs: Array, outputs:
     """Ridge regression on the features, and with the ridge, that predict best when a patch is left out."""
     middle, fits = outputs.mean(axis=0), []
     for features in choices:
-        left, sizes, right = np.linalg.svd(features(inputs), full_matrices=False)
-        along = left.T @ (outputs - middle)
-        for ridge in _RIDGES:
-            kept = sizes**2 / (sizes**2 + ridge)
-            errors = (outputs - middle - left * kept @ along) / np.maximum(1 - left**2 @ kept, 1e-12)[:, None]
-            fits.append(
-                (
-                    np.linalg.norm(errors, axis=1).mean(),
-                    features,
-                    right.T * (sizes / (sizes**2 + ridge)) @ along,
-                )
-            )
+        solved = Ridge(features(inputs), outputs - middle)
+        fits += [(solved.left_out_error(ridge), features, solved.weights(ridge)) for ridge in _RIDGES]
     _, chosen, weights = min(fits, key=lambda fit: fit[0])
     return lambda values: (
         np.vstack([chosen(part) @ weights for part in np.array_split(values, 1 + len(values) // 4096)])

@@ -1,11 +1,12 @@
 """Pictures of where `shufflenet` looked."""
 
+import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from truewhite.batch.finding import find_photos
+from truewhite.batch.finding import CONFIDENCE_SUFFIX, file_id, find_photos
 from truewhite.batch.naming import output_names
 from truewhite.batch.planning import check_output
 from truewhite.errors import TruewhiteError, UsageError
@@ -23,9 +24,12 @@ def plan_explanations(paths: Sequence[Path], place: Path, overwrite: bool) -> di
     elif place.is_file() or place.suffix.lower() == ".png":
         raise UsageError("--explain takes a folder, or for one photo the name of a PNG file")
     else:
-        targets = [place / name for name in output_names(photos, [".confidence.png"] * len(photos))]
-    for photo, target in zip(photos, targets, strict=True):
-        check_output(target, [".png"], [photo.path], overwrite)
+        targets = [place / name for name in output_names(photos, [CONFIDENCE_SUFFIX] * len(photos))]
+    inputs = {file_id(photo.path): photo.path for photo in photos}
+    for target in targets if len(targets) == 1 else filter(os.path.lexists, targets):
+        check_output(
+            target, [".png"], [inputs[same]] if (same := file_id(target)) in inputs else [], overwrite
+        )
     return {photo.path: target for photo, target in zip(photos, targets, strict=True)}
 
 
@@ -60,9 +64,9 @@ def _draw(path: Path, estimate: Estimate, settings: Settings, target: Path, over
         photo = read_photo(source)
         confidence = confidence_of(sample_photo(photo), Path(settings.model) if settings.model else None)
         picture = np.ascontiguousarray(shown(photo, overview(photo, _SIDE, 4), applied_light(estimate)))
-    levels = upright_view(confidence / confidence.max(), photo.orientation)
-    levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
-    heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
-    overlaid = (0.4 * picture.mean(axis=2, keepdims=True) + 0.6 * heat).astype(np.uint8)
+        levels = upright_view(confidence / confidence.max(), photo.orientation)
+        levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
+        heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
+        overlaid = (0.4 * picture.mean(axis=2, keepdims=True) + 0.6 * heat).astype(np.uint8)
     with atomic_write(target, overwrite) as file:
         Image.fromarray(np.hstack([picture, overlaid])).save(file, "PNG")

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from truewhite.errors import UsageError
-from truewhite.files.atomic import atomic_write
+from truewhite.files.atomic import write_whole
 from truewhite.results import Estimate, Result
 
 MAX_PHOTOS = 10_000
@@ -55,8 +55,7 @@ def write_report(results: Sequence[Result], path: Path) -> None:
             for title, items in sections.items()
         ),
     )
-    with atomic_write(path, overwrite=_is_report(path)) as file:
-        file.write(page.encode(errors="backslashreplace"))
+    write_whole(path, page.encode(errors="backslashreplace"), overwrite=_is_report(path))
 
 
 def _section(result: Result) -> str:

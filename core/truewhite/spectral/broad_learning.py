@@ -8,7 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.spectral.pairs import Pairs, Recovery, polynomial, rmse
+from truewhite.profile.ridge import Ridge
+from truewhite.spectral.pairs import Pairs, Recovery, polynomial
 
 _WINDOWS, _NODES, _ENHANCEMENTS = 4, 10, 300
 _SPARSITY = 1e-3
@@ -56,18 +57,13 @@ def _span(values: Array) -> Array:
 def tune(pairs: Pairs) -> Array:
     tried = []
     for gain in _GAINS:
-        basis, sizes, _ = np.linalg.svd(_nodes(pairs.rgb, gain)(pairs.rgb), full_matrices=False)
-        projected = basis.T @ pairs.spectra
-        for ridge in _RIDGES:
-            kept = sizes**2 / (sizes**2 + ridge)
-            errors = rmse(pairs.spectra, basis * kept @ projected) / np.maximum(1 - basis**2 @ kept, 1e-12)
-            tried.append((errors.mean(), gain, ridge))
+        solved = Ridge(_nodes(pairs.rgb, gain)(pairs.rgb), pairs.spectra)
+        tried += [(solved.left_out_error(ridge), gain, ridge) for ridge in _RIDGES]
     return np.array(min(tried)[1:])
 
 
 def build(pairs: Pairs, tuning: Array) -> Recovery:
     gain, ridge = tuning
     nodes = _nodes(pairs.rgb, gain)
-    basis, sizes, axes = np.linalg.svd(nodes(pairs.rgb), full_matrices=False)
-    weights = axes.T * (sizes / (sizes**2 + ridge)) @ (basis.T @ pairs.spectra)
+    weights = Ridge(nodes(pairs.rgb), pairs.spectra).weights(ridge)
     return lambda rgb: nodes(rgb) @ weights

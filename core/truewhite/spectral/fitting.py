@@ -9,9 +9,11 @@ from truewhite.color import Array
 from truewhite.color.spectra import BANDS, Curves, reflectance_to_xyz, responses, with_white
 from truewhite.color.xyz import xyz_to_lab
 from truewhite.errors import TruewhiteError
-from truewhite.files.curves import Surfaces, read_surfaces
+from truewhite.files.curves import Surfaces
 from truewhite.files.measurements import read_measurements
-from truewhite.profile.patches import chart_in, places_in
+from truewhite.profile.folds import folds_of
+from truewhite.profile.patches import chart_in, chart_places, is_driven, places_in
+from truewhite.profile.ridge import Ridge
 from truewhite.spectral.model import METHODS, MOST_PAIRS, TO_CONES, Input, Model, daylight, read_model
 from truewhite.spectral.pairs import Pairs, rmse, shuffled
 
@@ -54,8 +56,11 @@ def from_table(surfaces: Surfaces, table: Path, full_scale: float | None) -> Exa
     found = read_measurements(table, full_scale)
     if found.rgb is None:
         raise TruewhiteError(f"{table}: it has no columns R, G and B")
-    is_same = found.names == surfaces.names
-    spectra = surfaces.spectra if is_same else _matched(found.names, surfaces, table)
+    if found.device_class in ("output", "display") or is_driven(found.rgb):
+        return replace(
+            from_colors(surfaces.spectra), notes=("left out the RGB values, which are a printer's",)
+        )
+    spectra = surfaces.spectra[places_in(found.names, surfaces.names, table)]
     examples = _from_values(found.rgb, spectra, table, _GAMMAS)
     if examples.input.gamma == 1:
         return replace(examples, notes=("took the RGB values for a sensor's linear ones",))
@@ -63,17 +68,15 @@ def from_table(surfaces: Surfaces, table: Path, full_scale: float | None) -> Exa
 
 
 def from_chart(surfaces: Surfaces, photo: Path) -> Examples:
-    rgb, is_clipped, is_raw = chart_in(photo)
-    spectra = _matched(read_surfaces(COLORCHECKER).names, surfaces, photo)
+    rgb, is_clipped, camera = chart_in(photo)
+    is_raw = camera is not None
+    spectra = surfaces.spectra[
+        chart_places(surfaces.names, reflectance_to_xyz(BANDS, surfaces.spectra), photo)
+    ]
     examples = _from_values(rgb[~is_clipped], spectra[~is_clipped], photo, (1,) if is_raw else _GAMMAS)
-    taken = replace(examples.input, takes="sensor" if is_raw else "picture", is_raw_white=is_raw)
+    taken = replace(examples.input, takes="sensor" if is_raw else "picture", camera=camera)
     notes = [f"left out {is_clipped.sum()} overexposed of the 24 patches"] * bool(is_clipped.any())
     return Examples(examples.pairs, taken, tuple(notes))
-
-
-def _matched(names: list[str], surfaces: Surfaces, path: Path) -> Array:
-    xyz = reflectance_to_xyz(BANDS, surfaces.spectra)
-    return np.asarray(surfaces.spectra[places_in(names, surfaces.names, xyz, path)])
 
 
 def _from_values(values: Array, spectra: Array, path: Path, gammas: tuple[float, ...]) -> Examples:
@@ -104,16 +107,8 @@ def _responses(rgb: Array, spectra: Array) -> Array:
     prior = cones.T @ cones + 1e-3 * np.outer(seen, seen) * np.exp(-np.square((BANDS[:, None] - BANDS) / 30))
     weights = 1 / np.sqrt(rgb.mean(axis=1, keepdims=True) + 0.02)  # noise grows with the light
     factor = np.linalg.cholesky(prior + 1e-12 * np.eye(len(BANDS)))
-    basis, sizes, axes = np.linalg.svd(weights * spectra @ factor, full_matrices=False)
-    projected = basis.T @ (weights * rgb)
-
-    def left_out_error(ridge: float) -> float:
-        kept = sizes**2 / (sizes**2 + ridge)
-        misses = np.abs(basis * kept @ projected - weights * rgb).sum(axis=1)
-        return float((misses / np.maximum(1 - basis**2 @ kept, 1e-12)).mean())
-
-    ridge = min(10.0 ** np.arange(-9, -1), key=left_out_error)
-    return np.asarray((factor @ axes.T * (sizes / (sizes**2 + ridge)) @ projected).T)
+    solved = Ridge(weights * spectra @ factor, weights * rgb)
+    return np.asarray((factor @ solved.weights(min(10.0 ** np.arange(-9, -1), key=solved.left_out_error))).T)
 
 
 def fit(examples: Examples, method: str) -> Fit:
@@ -123,9 +118,7 @@ def fit(examples: Examples, method: str) -> Fit:
     if len(own) > MOST_PAIRS:
         notes.append(f"used {MOST_PAIRS:,} of the {len(own):,} spectra, picked at random")
         own = own[shuffled(len(own))[:MOST_PAIRS]]
-    # Repeats of a spectrum are held out together.
-    surfaces = np.unique(own.spectra, axis=0, return_inverse=True)[1].ravel()
-    fold_of = shuffled(surfaces.max() + 1)[surfaces] % _FOLDS
+    fold_of = folds_of(own.spectra, _FOLDS)
     if len({*fold_of}) < _FOLDS:
         raise TruewhiteError(f"a model needs {_FOLDS} or more spectra that differ")
     fits = []

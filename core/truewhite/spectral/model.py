@@ -57,7 +57,7 @@ class Input:
     )
     gamma: float = 1.0
     white: tuple[float, float, float] = (1.0, 1.0, 1.0)  # a perfect reflector's values, after `gamma`
-    is_raw_white: bool = False  # measured in a RAW file, so that it stands for the light and the exposure
+    camera: str | None = None  # if `white` is from its RAW file, and so stands for the light and the exposure
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ def _checked(fields: dict[str, Any]) -> Model:
     rgb, (red, green, blue) = numbers("rgb", -1, 3), numbers("white", 3).tolist()
     known = None if fields["responses"] is None else numbers("responses", 3, len(BANDS))
     pairs = Pairs(rgb, numbers("spectra", len(rgb), len(BANDS)), known)
-    taken = Input(fields["takes"], float(fields["gamma"]), (red, green, blue), bool(fields["is_raw_white"]))
+    taken = Input(fields["takes"], float(fields["gamma"]), (red, green, blue), fields["camera"])
     is_sound = taken.takes in TAKES and 0.1 < taken.gamma < 10 and min(taken.white) > 0
     if not (
         is_sound and 0 < len(pairs) <= MOST_PAIRS and np.abs(tuning := numbers("tuning", -1)).sum() < 1e12

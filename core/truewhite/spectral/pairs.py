@@ -39,12 +39,6 @@ def rmse(first: Array, second: Array) -> Array:
     return np.asarray(np.sqrt(np.square(first - second).mean(axis=-1)))
 
 
-def goodness_of_fit(first: Array, second: Array) -> Array:
-    """GFC: the cosine between two spectra."""
-    sizes = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
-    return np.asarray(np.abs((first * second).sum(axis=-1)) / np.maximum(sizes, 1e-12))
-
-
 def shuffled(count: int) -> Array:
     """NumPy never changes this generator, so a stored model gives the same spectra in every release."""
     return np.random.RandomState(0).permutation(count)

@@ -34,7 +34,7 @@ def relighting(scene: Scene, light: Curves, adapts: bool, to_rgb: Array) -> Call
     plainly = to_rgb @ adaptation_matrix(D65, white)
 
     colors = nodes_of(_NODES) ** 2
-    spectra = scene.spectra(colors)
+    spectra = scene.radiance(colors)
     if scene.model.input.takes == "colour":
         matrix = plainly @ scene.picture.encoding.to_xyz
         added = spectra @ (to_rgb @ to_xyz - plainly @ daylight()).T
@@ -47,10 +47,11 @@ def relighting(scene: Scene, light: Curves, adapts: bool, to_rgb: Array) -> Call
 
     def relit(linear: Array) -> Array:
         within = np.maximum(linear, 0)
-        if within.max() > 1:  # brighter than white, a colour is looked up as if it were darkened
-            red, green, blue = cv2.split(within)
-            within /= cv2.merge([np.maximum(cv2.max(cv2.max(red, green), blue), 1)] * 3)
-        return cv2.add(cv2.transform(linear, matrix), table(np.sqrt(within, out=within)))
+        if within.max() <= 1:
+            return cv2.add(cv2.transform(linear, matrix), table(np.sqrt(within, out=within)))
+        red, green, blue = cv2.split(within)
+        excess = cv2.merge([np.maximum(cv2.max(cv2.max(red, green), blue), 1)] * 3)
+        return cv2.add(cv2.transform(linear, matrix), excess * table(np.sqrt(within / excess)))
 
     return relit
 

@@ -10,9 +10,11 @@ from truewhite.balance.sampling import Rectangle, sample_photo
 from truewhite.color import Array
 from truewhite.color.spaces import Curve
 from truewhite.errors import TruewhiteError
+from truewhite.files.capture import kind_of_camera
 from truewhite.files.picture import Encoding, Picture
 from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Source
+from truewhite.profile.process import squared_distances
 from truewhite.settings import ONLY_FOR_RAW, Settings
 from truewhite.spectral.model import TO_CONES, Model
 
@@ -25,13 +27,36 @@ class Scene:
 
     def spectra(self, linear: Array) -> Array:
         """Of the picture's linear colours (n, 3). Brighter than white, a colour is darkened to fit."""
-        is_colour = self.model.input.takes == "colour"
-        rgb = linear @ (TO_CONES @ self.picture.encoding.to_xyz).T if is_colour else linear
-        return self.model(rgb / np.maximum(rgb.max(axis=1, keepdims=True), 1))
+        spectra = self.radiance(linear)
+        return np.asarray(spectra / np.maximum(spectra.max(axis=1, keepdims=True), 1))
+
+    def radiance(self, linear: Array) -> Array:
+        """Spectra that may pass 1: of the colours darkened to the level of a surface, brightened again."""
+        if self.model.input.takes == "colour":
+            rgb = linear @ (TO_CONES @ self.picture.encoding.to_xyz).T
+            excess = np.maximum(rgb.max(axis=1, keepdims=True), 1)
+        else:
+            rgb = linear
+            excess = np.maximum(rgb.max(axis=1, keepdims=True) / _brightest(rgb, self.model.pairs.rgb), 1)
+        return np.asarray(self.model(rgb / excess) * excess)
 
     def spectrum_of(self, region: Rectangle) -> Array:
         """Of its mean colour, which noise does not bias."""
         return np.asarray(self.spectra(sample_photo(self.picture, region).rgb.mean(axis=(0, 1))[None])[0])
+
+
+def _brightest(rgb: Array, known: Array) -> Array:
+    """About how bright the known surfaces of each hue and purity get, in their strongest channel.
+
+    Only a freak spectrum gives a camera more, and to the eye that one would have another hue.
+    """
+    levels = np.maximum(known.max(axis=1), 1e-6)
+    hues = rgb / np.maximum(rgb.max(axis=1, keepdims=True), 1e-6)
+    parts = np.array_split(hues, 1 + len(hues) // 256)
+    near = [
+        (levels / (1 + 20 * squared_distances(part, known / levels[:, None]))).max(axis=1) for part in parts
+    ]
+    return np.clip(1.2 * np.concatenate(near), 0.3, 1)[:, None]
 
 
 def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Source | None = None) -> Scene:
@@ -41,9 +66,11 @@ def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Sou
             raise TruewhiteError("the model was made from a rendered picture, and this is a RAW file")
         if taken.takes == "sensor" and photo.to_rgb.shape != (3, 3):
             raise TruewhiteError("the model is of a sensor with three colours, and this one has four")
-        is_lit_alike = taken.is_raw_white and replace(settings, exposure=0) == Settings()
+        if taken.camera and source and kind_of_camera(source.data) != taken.camera:
+            raise TruewhiteError(f"the model is for another camera, {taken.camera}")
+        is_lit_alike = taken.camera is not None and settings.is_auto
         light = white if is_lit_alike else applied_light(estimate_photo(photo, settings, source))
-        level = white[1] if taken.is_raw_white else None
+        level = white[1] if taken.camera is not None else None
         picture, headroom = undeveloped(
             photo, light, settings.exposure, level, source.threads if source else 1
         )
@@ -52,6 +79,8 @@ def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Sou
         raise TruewhiteError(ONLY_FOR_RAW)
     if taken.takes == "colour":
         return Scene(photo, model)
+    if taken.camera is not None:
+        raise TruewhiteError("the model was made from a RAW file, and this is a rendered picture")
     is_linear = not photo.encoding.is_lab and np.allclose(
         photo.encoding.decode(np.full((1, 3), 0.5)), 0.5, 0.01
     )

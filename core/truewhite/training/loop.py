@@ -21,7 +21,7 @@ from truewhite.training.photos import gather
 from truewhite.training.rendered import rendered_batch
 from truewhite.training.sensor import sensor_batch
 from truewhite.training.shufflenet import ShuffleNet
-from truewhite.training.stopping import CHECKS, Stopper, set_aside
+from truewhite.training.stopping import Stopper, set_aside
 
 _SAVE_EVERY = 30  # seconds
 LEARNERS: dict[str, Callable[[Collection[str]], Learner]] = {
@@ -52,8 +52,8 @@ def train(
     output: Path,
     overwrite: bool = False,
     progress: Callable[[int, float], None] = lambda step, error: None,
-) -> None:
-    """Write a model. `progress` is told the steps done, and the last batch's mean error in degrees."""
+) -> int:
+    """Write a model, and return the steps done. `progress` is told those, and a batch's error in degrees."""
     torch.set_flush_denormal(True)  # the far tails of the probabilities would slow everything down
     torch.manual_seed(recipe.seed)
     network = LEARNERS[recipe.kind](recipe.variants)
@@ -77,22 +77,25 @@ def train(
         optimizer.step(network.pace(step, recipe.steps) * (network.FINE_TUNING_PACE if recipe.start else 1))
         return error.item()
 
-    saved = output.with_name(f"{output.name}.checkpoint")
+    saved, done = output.with_name(f"{output.name}.checkpoint"), 0
+    if stopper and recipe.start:
+        stopper.should_stop()  # fine-tuning has to beat the model that it starts from
     if "counted" not in recipe.variants:
         error = learn(0)  # which also gives the optimizer the state that a checkpoint fills in
         state = network.state_dict() | optimizer.state() | (stopper.state() if stopper else {})
         run = hashlib.sha256(str(recipe).encode() + photos.lights.numpy().tobytes()).hexdigest()
         done, last_save = checkpoint.restore(saved, run, state) or 1, time.monotonic()
         progress(done, error)
-        for step in range(done + 1, recipe.steps + 1):
-            error = learn(step - 1)
-            if stopper and step % max(1, recipe.steps // CHECKS) == 0 and stopper.should_stop():
+        while done < recipe.steps:
+            error, done = learn(done), done + 1
+            if stopper and stopper.is_due(done, recipe.steps) and stopper.should_stop():
                 break
             if time.monotonic() - last_save >= _SAVE_EVERY:
-                checkpoint.save(saved, run, step, state)
+                checkpoint.save(saved, run, done, state)
                 last_save = time.monotonic()
-            progress(step, error)
+            progress(done, error)
     if stopper:
         stopper.restore_best()
     export(network, recipe.kind, draw(8), output, overwrite)
     saved.unlink(missing_ok=True)
+    return done

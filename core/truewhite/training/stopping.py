@@ -10,9 +10,9 @@ from truewhite.labelled.sets import Labelled
 from truewhite.training.learner import Learner, degrees_between
 from truewhite.training.photos import gather
 
-CHECKS = 30  # in a whole run
+_CHECKS, _LEAST_BETWEEN = 30, 10  # in a whole run; steps
 _PATIENCE = 6
-_MOST_ASIDE = 300
+_FEWEST_ASIDE, _MOST_ASIDE = 10, 300
 
 
 def set_aside(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
@@ -25,6 +25,8 @@ def set_aside(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labell
         (aside if seen[photo.camera] > counts[photo.camera] - counts[photo.camera] // 10 else kept).append(
             photo
         )
+    if len(aside) < _FEWEST_ASIDE:  # too few to judge by
+        return list(labelled), []
     return kept, aside[:: len(aside) // _MOST_ASIDE + 1]
 
 
@@ -33,6 +35,10 @@ class Stopper:
         self._network, self._photos = network, gather(aside)
         self._best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
         self._least, self._checks_since = torch.tensor(torch.inf), torch.tensor(0)
+
+    @staticmethod
+    def is_due(step: int, steps: int) -> bool:
+        return step == steps or step % max(_LEAST_BETWEEN, steps // _CHECKS) == 0
 
     @torch.no_grad()
     def should_stop(self) -> bool:

@@ -63,7 +63,7 @@ def compare(
     """
     from truewhite.batch.planning import check_output
     from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.profile.compare import compared, read_swatch
 
     with command_errors(status=2):
@@ -82,8 +82,7 @@ def compare(
         if heat_map:
             from truewhite.profile import plots
 
-            with atomic_write(heat_map, overwrite) as file:
-                file.write(plots.heat_map(found, tolerance, heat_map.suffix))
+            write_whole(heat_map, plots.heat_map(found, tolerance, heat_map.suffix), overwrite)
     de2000, de76 = (
         float(measure(*(found.means if by_means else found.cells)).mean())
         for measure in (delta_e2000, delta_e76)

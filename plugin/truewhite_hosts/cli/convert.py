@@ -9,7 +9,15 @@ import click
 from truewhite.errors import TruewhiteError
 from truewhite.files.kinds import SUFFIXES
 from truewhite.settings import FORMATS, ONLY_FOR_RAW, SPACES, Settings
-from truewhite_hosts.cli.options import FILE, TARGET, choice, command_errors, light_options, overwrite_option
+from truewhite_hosts.cli.options import (
+    FILE,
+    TARGET,
+    choice,
+    command_errors,
+    exposure_option,
+    light_options,
+    overwrite_option,
+)
 from truewhite_hosts.cli.reporting import tell_notes
 
 if TYPE_CHECKING:
@@ -31,6 +39,7 @@ PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
 )
 @click.option("--bits", type=click.Choice([16, 8]), default=16, show_default=True, help="For each channel.")
 @overwrite_option
+@exposure_option
 @light_options
 def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: bool, **options: Any) -> None:
     """Write a CIELab TIFF. A RAW file is balanced first; any other is taken as it stands."""
@@ -64,6 +73,7 @@ def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: b
     help="With --to-device: whether to lift the shadows to the device's black.",
 )
 @overwrite_option
+@exposure_option
 @light_options
 def apply(
     profile: Path,

@@ -16,7 +16,7 @@ from truewhite_hosts.cli.options import (
     model_option,
     sets_argument,
 )
-from truewhite_hosts.cli.reporting import json_fields, printable
+from truewhite_hosts.cli.reporting import json_fields, printable, tell_notes
 
 _HEADER = " photos    mean  median trimean  best25 worst25 maximum  set"
 
@@ -38,6 +38,7 @@ def evaluate(
     from truewhite.color.difference import angular_error
     from truewhite.files.cameras import read_cameras
     from truewhite.illuminant.estimate import Body, estimate_light
+    from truewhite.illuminant.model import load
     from truewhite.labelled.scores import score
     from truewhite.labelled.sets import read_set
 
@@ -48,6 +49,12 @@ def evaluate(
         for path in sets:
             photos, failed = without_errors(read_set(path))
             failures += failed
+            if model and method == "auto":
+                kind = load(model)[0]
+                if others := sum(photo.sample.is_sensor != (kind == "sensor") for photo in photos):
+                    tell_notes(
+                        [f"{path}: {others} photos are not of the kind {kind}, and got the shipped model"]
+                    )
             errors = []
             for photo in photos:
                 found = estimate_light(

@@ -41,5 +41,5 @@ from truewhite_hosts.cli.train import train
 def main() -> None:
     """The right white balance for RAW, TIFF, JPEG and PNG files.
 
-    Exit status: 0 all done, 1 some files failed, 2 wrong usage.
+    Exit status: 0 all done, 1 some files failed, 2 wrong usage, 130 interrupted.
     """

@@ -150,7 +150,7 @@ def command_errors(status: int = 1) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        click.echo("interrupted; the same command resumes", err=True)
+        click.echo("interrupted", err=True)
         sys.exit(INTERRUPTED)
     except UsageError as error:
         raise click.UsageError(printable(error)) from None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from truewhite.errors import TruewhiteError, UsageError
+from truewhite.errors import TruewhiteError, UsageError, missing_extra
 from truewhite.settings import DEVICE_CLASSES, PROFILE_METHODS
 from truewhite_hosts.cli.convert import apply
 from truewhite_hosts.cli.options import (
@@ -71,7 +71,7 @@ def fit(
 ) -> None:
     """Make a profile from CGATS or CSV measurements, or from a photo of a ColorChecker."""
     from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.profile import export, fitting
     from truewhite.profile.patches import read_patches
 
@@ -97,8 +97,7 @@ def fit(
         except TruewhiteError as error:
             raise TruewhiteError(f"{measurements}: {error}") from error
         for output, content in zip(outputs, contents, strict=True):
-            with atomic_write(output, overwrite) as file:
-                file.write(content)
+            write_whole(output, content, overwrite)
     tell_notes(
         f"patch {each.name} looks misread, by {each.distance:.0f} in Lab; "
         f"it was {'left out' if each.is_left_out else 'kept'}"
@@ -142,7 +141,7 @@ def check(
     """Score any RGB profile against measurements."""
     from truewhite.batch.planning import check_output
     from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.profile.device import Device
     from truewhite.profile.patches import read_patches
 
@@ -156,8 +155,7 @@ def check(
         if plot:
             from truewhite.profile.plots import errors_plot
 
-            with atomic_write(plot, overwrite) as file:
-                file.write(errors_plot(patches.lab, predicted, plot.suffix))
+            write_whole(plot, errors_plot(patches.lab, predicted, plot.suffix), overwrite)
     errors = delta_e2000(predicted, patches.lab)
     worst = {patches.names[index]: float(errors[index]) for index in errors.argsort()[::-1][:5]}
     scores = {"de2000": _summary(errors), "de76": _summary(delta_e76(predicted, patches.lab))}
@@ -175,7 +173,7 @@ def _cor_wgan() -> "Method":
     try:
         from truewhite.training.cor_wgan import CorWgan
     except ImportError:
-        raise TruewhiteError("cor-wgan needs torch: install Truewhite with its extra, [train]") from None
+        raise missing_extra("cor-wgan", "train") from None
     tell_notes(["training four times, for the profile and its cross-validation; each takes some minutes"])
     return lambda rgb, lab: CorWgan(rgb, lab).corrected()
 

@@ -32,7 +32,8 @@ def json_row(result: Result) -> str:
     if result.output:
         row["output"] = str(result.output)
     if result.message:
-        row["note" if result.estimate or result.output else "error"] = result.message
+        is_note = result.status != "failed" and (result.estimate or result.output)
+        row["note" if is_note else "error"] = result.message
     if result.status in ("skipped", "finished"):
         row["skipped"] = True
     return json.dumps(row)

@@ -89,7 +89,12 @@ def recover(image: Path, output: Path, overwrite: bool, **options: Any) -> None:
 
 @spectrum.command()
 @click.option(
-    "--to", "light", required=True, metavar="LIGHT", help="A, D50, F11, LED-B3 and the like, or LAMP.csv."
+    "--to",
+    "--light",
+    "light",
+    required=True,
+    metavar="LIGHT",
+    help="A, D50, F11, LED-B3 and the like, or LAMP.csv.",
 )
 @click.option(
     "-o", "--output", type=TARGET, metavar="OUT.tif", help="TIFF, PNG or JPEG.  [default: ./IMAGE-LIGHT.tif]"
@@ -109,14 +114,16 @@ def relight(
     from truewhite.files.curves import read_light
     from truewhite.spectral.relight import relit_picture
 
-    output, target = output or Path(f"{image.stem}-{Path(light).stem}.tif"), spaces.SPACES[space]
+    is_named, target = output is not None, spaces.SPACES[space]
+    output = output or Path(f"{image.stem}-{Path(light).stem}.tif")
     with command_errors():
         lamp = read_light(light)
         check_output(output, PICTURE_SUFFIXES, [image], overwrite)
         with _opened(image, **options) as (scene, source):
             pixels = relit_picture(scene, lamp, adapt, target, bits_for(output), source.threads)
             write_converted(source, pixels, icc.write_profile(target), output, overwrite)
-    click.echo(printable(f"wrote {output}"), err=True)
+    if not is_named:
+        click.echo(printable(f"wrote {output}"), err=True)
 
 
 def _points(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[Rectangle]:
@@ -158,7 +165,7 @@ def plot(
 ) -> None:
     """Draw the spectra of points or regions, and give their Lab under some lights."""
     from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.files.curves import read_light
     from truewhite.spectral.readings import read_regions
 
@@ -168,17 +175,18 @@ def plot(
         for path, suffixes in ((output, PLOT_SUFFIXES), (table, (".csv",))):
             if path:
                 check_output(path, suffixes, [image, *map(Path, lights)], overwrite)
-        lamps = {Path(name).name: read_light(name) for name in lights}
+        names = [Path(name).name for name in lights]
+        lamps = dict(
+            zip(names if len({*names}) == len(names) else lights, map(read_light, lights), strict=True)
+        )
         with _opened(image, **options) as (scene, _):
             found = read_regions(scene, [*points, *regions], lamps)
         if output:
             from truewhite.spectral.plots import spectra_plot
 
-            with atomic_write(output, overwrite) as file:
-                file.write(spectra_plot(found, output.suffix))
+            write_whole(output, spectra_plot(found, output.suffix), overwrite)
         if table:
-            with atomic_write(table, overwrite) as file:
-                file.write(found.as_csv().encode())
+            write_whole(table, found.as_csv().encode(), overwrite)
     for name, curve, labs in zip(found.names, found.spectra, found.labs, strict=True):
         by_light = dict(zip(found.lights, labs.tolist(), strict=True))
         if as_json:
@@ -204,6 +212,7 @@ def plot(
 @click.option("--light", help="With --sensitivities: the light that the photos are taken in.  [default: D65]")
 @click.option("--method", **choice(SPECTRUM_METHODS), help="The kind of model.")
 @overwrite_option
+@json_option
 def fit(
     spectra: Path | None,
     output: Path,
@@ -214,6 +223,7 @@ def fit(
     light: str | None,
     method: str,
     overwrite: bool,
+    as_json: bool,
 ) -> None:
     """Make a model for your materials, your camera, or both.
 
@@ -221,7 +231,7 @@ def fit(
     sensitivities go with the built-in surfaces.
     """
     from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
     from truewhite.spectral import fitting
     from truewhite.spectral.model import read_model
@@ -248,12 +258,12 @@ def fit(
         else:
             examples = fitting.from_colors(surfaces.spectra)
         done = fitting.fit(examples, method)
-        with atomic_write(output, overwrite) as file:
-            file.write(bytes(done.model))
+        write_whole(output, bytes(done.model), overwrite)
     tell_notes(done.notes)
     if spectra or chart:  # the built-in surfaces are averages, and far too easy
-        errors = done.errors
-        click.echo(
-            f"{len(errors)} spectra, each held out: mean RMSE {errors.mean():.4f}, largest {errors.max():.4f}"
-        )
-    click.echo(printable(f"wrote {output}"), err=True)
+        count, mean, largest = len(done.errors), done.errors.mean(), done.errors.max()
+        row = {"method": method, "spectra": count, "rmse": {"mean": mean, "max": largest}}
+        words = f"{count} spectra, each held out: mean RMSE {mean:.4f}, largest {largest:.4f}"
+        click.echo(json.dumps(row) if as_json else words)
+    elif as_json:
+        click.echo(json.dumps({"method": method}))

@@ -7,6 +7,7 @@ import click
 
 from truewhite.errors import TruewhiteError
 from truewhite_hosts.cli.options import (
+    FILE,
     TARGET,
     command_errors,
     light_options,
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("photo", type=TARGET)
+@click.argument("photo", type=FILE)
 @click.option(
     "-o",
     "--output",
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
     """Make a darktable style of one photo's light, for the others of its shoot."""
     from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.atomic import write_whole
     from truewhite.illuminant.terms import Terms
     from truewhite.shoot.session import Session
     from truewhite_hosts.darktable import recipe
@@ -50,8 +51,7 @@ def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **op
         kind = "RAW files of the same camera" if result.capture.is_sensor else "JPEG, TIFF and PNG files"
         about = f"A light of {found.temperature:.0f} K, tint {round(found.tint):+}, for {kind}"
         steps = recipe.steps_for(Terms.of(found, result.capture), workflow)
-        with atomic_write(output, overwrite) as file:
-            file.write(f"{style_of(output.stem, about, steps)}\n".encode())
+        write_whole(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
     for line in (f"{output}: {about}", found.note, found.is_unsure and "unsure: have a look at the result"):
         if line:
             click.echo(printable(line), err=True)

@@ -1,6 +1,5 @@
 """truewhite train"""
 
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from truewhite.errors import missing_extra
 from truewhite.settings import VARIANTS
 from truewhite_hosts.cli.labelled import without_errors
 from truewhite_hosts.cli.options import TARGET, choice, command_errors, overwrite_option, sets_argument
@@ -66,42 +66,44 @@ def train(
 
     SETs are as for `truewhite evaluate`. The same command resumes a run that was stopped.
     """
-    if output.suffix.lower() != ".onnx":
-        raise click.UsageError("the model's name must end in .onnx")
-    if os.path.lexists(output) and not overwrite:
-        raise click.UsageError(printable(f"{output} exists; --overwrite replaces it"))
     if strange := set(variants) - set(VARIANTS.get(method, ())):
         raise click.UsageError(f"{method} has no variant {min(strange)}")
     if kind and method != "auto":
         raise click.UsageError("--kind goes only with the method auto")
     if variants and fine_tune:
         raise click.UsageError("a variant has no shipped model to fine-tune")
-    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
-        raise click.ClickException("training needs more packages: pip install 'truewhite[train]'")
-    from truewhite.illuminant.model import SHIPPED
-    from truewhite.labelled.sets import read_set
-    from truewhite.training import loop
+    from truewhite.batch.planning import check_output
 
-    read = [without_errors(read_set(path)) for path in sets]
-    photos = [photo for found, _ in read for photo in found]
-    kind = kind if method == "auto" else method
-    kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
-    fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind != "sensor")]
-    if left_out := len(photos) - len(fit):
-        click.echo(
-            f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True
-        )
-    if not fit:
-        raise click.ClickException("there are no photos to train on")
-
-    fine_tune = len(fit) < 2000 and not variants if fine_tune is None else fine_tune
-    steps = steps or (_FINE_TUNING_STEPS if fine_tune else _STEPS[kind])
-    click.echo(
-        f"{'fine-tuning the' if fine_tune else 'training a'} {kind} model on {len(fit)} photos", err=True
-    )
-    recipe = loop.Recipe(kind, steps, seed, SHIPPED[kind] if fine_tune else None, tuple(sorted({*variants})))
     with command_errors():
-        loop.train(fit, recipe, output, overwrite, _progress(steps))
+        check_output(output, [".onnx"], sets, overwrite)
+        if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
+            raise missing_extra("training", "train")
+        from truewhite.illuminant.model import SHIPPED
+        from truewhite.labelled.sets import read_set
+        from truewhite.training import loop
+
+        read = [without_errors(read_set(path)) for path in sets]
+        photos = [photo for found, _ in read for photo in found]
+        kind = kind if method == "auto" else method
+        kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
+        fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind != "sensor")]
+        if left_out := len(photos) - len(fit):
+            click.echo(
+                f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True
+            )
+        if not fit:
+            raise click.ClickException("there are no photos to train on")
+
+        fine_tune = len(fit) < 2000 and not variants if fine_tune is None else fine_tune
+        steps = steps or (_FINE_TUNING_STEPS if fine_tune else _STEPS[kind])
+        click.echo(
+            f"{'fine-tuning the' if fine_tune else 'training a'} {kind} model on {len(fit)} photos", err=True
+        )
+        recipe = loop.Recipe(
+            kind, steps, seed, SHIPPED[kind] if fine_tune else None, tuple(sorted({*variants}))
+        )
+        if (done := loop.train(fit, recipe, output, overwrite, _progress(steps))) < steps and done:
+            click.echo(f"stopped at step {done}: the photos set aside had stopped gaining", err=True)
     click.echo(printable(f"wrote {output}"), err=True)
     sys.exit(int(any(failed for _, failed in read)))
 

@@ -72,10 +72,49 @@ def test_a_lamp_needs_no_header_and_sensitivities_no_order(tmp_path):
         ([f"{x},0.5" for x in (*BANDS, 500)], "500 nm is in two rows"),
         ([f"{x},{'' if x == 550 else 0.5}" for x in BANDS], "550 nm must be a plain number"),
         ([f"{x},4000" for x in BANDS], "from 0 to 1, or to 100"),
+        ([f"{x},0.5" for x in BANDS if x != 450], "no value between 440 nm and 460 nm"),
         ([f"{x / 1000},0.5" for x in BANDS], "wavelengths in nm"),
     ],
 )
 def test_a_bad_table_is_named_with_its_cause(tmp_path, lines, cause):
     (tmp_path / "a.csv").write_text("\n".join(["nm,a", *lines]))
     with pytest.raises(TruewhiteError, match=f"a.csv.*{cause}"):
+        read_surfaces(tmp_path / "a.csv")
+
+
+def test_samples_named_like_wavelengths_and_a_lamp_from_190_nm(tmp_path):
+    names = list(map(str, range(400, 701, 20)))
+    (tmp_path / "a.csv").write_text(table(np.random.default_rng(0), names, BANDS, in_columns=False))
+    assert read_surfaces(tmp_path / "a.csv").names == names
+    (tmp_path / "lamp.csv").write_text("".join(f"{x},{x}\n" for x in range(190, 801, 5)))
+    assert np.interp(350, *map(np.ravel, read_light(str(tmp_path / "lamp.csv")))) == 0.5
+
+
+def test_the_noise_of_a_fine_spectrum_is_averaged(tmp_path):
+    at = np.arange(380, 780, 0.5)
+    np.savetxt(
+        tmp_path / "a.csv", np.c_[at, curves(at)[0] + np.random.default_rng(0).normal(0, 0.02, 800)], "%g"
+    )
+    assert np.std(read_surfaces(tmp_path / "a.csv").spectra - curves(BANDS, 1)) < 0.008
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("nm,a,Wavelength (nm),b", "{0},{1},{0},{1}"),
+        ("wavelength,a,b,notes\nnm,-,-,-", "{0},{1},{1},checked"),
+        ("a,b,Mean,nm", "{1},{1},0.2,{0}"),
+        ("nm a b", "{0:e} {1:e} {1:e}"),
+        ("item,a,b", "Spectral Data {0}[nm],{1},{1}"),
+    ],
+)
+def test_instruments_layouts(tmp_path, header, line):
+    (tmp_path / "a.csv").write_text("\n".join([header, *map(line.format, BANDS, curves(BANDS)[0])]))
+    found = read_surfaces(tmp_path / "a.csv")
+    assert found.names == ["a", "b"] and np.allclose(found.spectra, curves(BANDS, 1), atol=1e-5)
+
+
+def test_one_row_on_another_scale_is_named(tmp_path):
+    np.savetxt(tmp_path / "a.csv", np.vstack([BANDS, curves(BANDS) * [[1], [100], [1]]]), "%g", ",")
+    with pytest.raises(TruewhiteError, match="line 3: reflectance must run from 0 to 1, as"):
         read_surfaces(tmp_path / "a.csv")

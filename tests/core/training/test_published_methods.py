@@ -82,8 +82,9 @@ def test_a_shipped_model_can_be_fine_tuned(kind):
 
 
 def test_early_stopping_ends_a_run_and_keeps_its_best_weights(labelled):
-    kept, aside = stopping.set_aside([replace(photo, camera="one") for photo in labelled])
-    assert [photo.name for photo in aside] == ["18", "19"] and len(kept) == 18
+    kept, aside = stopping.set_aside([replace(photo, camera="one") for photo in 5 * labelled])
+    assert [int(photo.name) for photo in aside] == [*range(10, 20)] and len(kept) == 90
+    assert stopping.set_aside(labelled) == (labelled, [])
     network = loop.LEARNERS["luminance-net"](())
     stopper, best = stopping.Stopper(network, aside), network.head[-1].bias.detach().clone()
     assert not stopper.should_stop()

@@ -105,5 +105,5 @@ def test_a_users_photos_give_a_model_that_knows_their_camera(tmp_path):
     jpeg = SAMPLES / "astronaut_fluorescent.jpg"
     assert truewhite.estimate(jpeg, model=model) == truewhite.estimate(jpeg)
 
-    assert run("train", own, "-o", model).returncode == 2
+    assert run("train", own, "-o", model).returncode == 1
     assert run("train", own, "-o", own / "0.dng", "--overwrite").returncode == 2
