@@ -16,7 +16,7 @@ from truewhite.color.spectra import responses, standard_light
 from truewhite.files.curves import read_sensitivities
 from truewhite.files.raw.dng import DngTag
 from truewhite.files.raw.dng_writer import Tags
-from truewhite.profile.compare import compared, read_swatch
+from truewhite.profile.compare import Swatch, compared, read_swatch
 from truewhite.settings import METHODS, Settings
 from truewhite.spectral.model import daylight
 
@@ -50,42 +50,41 @@ def shot(path: Path, dye: Array, lamp: str, has_backdrop: bool, rng: np.random.G
     return save_dng(path, digitize(rng.normal(values, np.sqrt(values.clip(0) / 15000))), tags=TAGS)
 
 
-def difference(shots: list[Path], settings: Settings) -> float:
-    first, second = (read_swatch(path, REGION, settings) for path in shots)
+def difference(first: Swatch, second: Swatch) -> float:
     return float(delta_e2000(*compared(first, second, ignores_lightness=False).means))
 
 
-def main() -> None:
-    rng = np.random.default_rng(0)
-    found: dict[tuple[str, bool], list[float]] = {}
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for number, dye in enumerate(split("tm30_4880")[1][:SWATCHES]):
-            lamps = rng.choice(LAMPS, 2, replace=False)
-            for has_backdrop in (False, True):
-                shots = [shot(Path(folder, f"{lamp}.dng"), dye, lamp, has_backdrop, rng) for lamp in lamps]
-                ways = WAYS | ({"`--grey` on the backdrop": Settings(grey=GREY)} if has_backdrop else {})
-                for name, settings in ways.items():
-                    found.setdefault((name, has_backdrop), []).append(difference(shots, settings))
-                    if settings.method == "as-shot" and has_backdrop and number < 8:
-                        pairs = [
-                            truewhite.correct(p, method=m) for m in ("as-shot", "shufflenet") for p in shots
-                        ]
-                        rows.append(np.vstack(pairs))
-                for path in shots:
-                    path.unlink()
-    picture = cv2.resize(np.hstack(rows), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    Image.fromarray((picture // 256).astype(np.uint8)).save(
-        Path(__file__).parents[1] / "docs/fabric.jpg", quality=85
+def measure(dye: Array, folder: Path, rng: np.random.Generator) -> tuple[dict[str, list[float]], Array]:
+    """For each way, how far the two shots are from each other, and from the grey card's answer."""
+    lamps = rng.choice(LAMPS, 2, replace=False)
+    alone, on_grey = (
+        [shot(folder / f"{lamp}-{backed}.dng", dye, lamp, backed, rng) for lamp in lamps]
+        for backed in (False, True)
     )
-    print("| mean dE2000 / share within 2 | Fabric only | On a grey backdrop |")
-    for name in dict.fromkeys(name for name, _ in found):
-        cells = [np.array(found.get((name, has_backdrop), [])) for has_backdrop in (False, True)]
-        print(
-            f"| {name} |",
-            " | ".join(f"{e.mean():.1f} / {(e <= 2).mean():.0%}" if len(e) else "" for e in cells),
-            "|",
-        )
+    right = [read_swatch(path, REGION, Settings(grey=GREY)) for path in on_grey]
+    found = {"`--grey` on the backdrop": [np.nan, np.nan, difference(*right), 0]}
+    for name, settings in WAYS.items():
+        found[name] = []
+        for shots in (alone, on_grey):
+            swatches = [read_swatch(path, REGION, settings) for path in shots]
+            found[name] += [difference(*swatches), sum(map(difference, swatches, right)) / 2]
+    return found, np.vstack(
+        [truewhite.correct(p, method=m) for m in ("as-shot", "shufflenet") for p in on_grey]
+    )
+
+
+def main() -> None:
+    rng, results = np.random.default_rng(0), []
+    for dye in split("tm30_4880")[1][:SWATCHES]:
+        with tempfile.TemporaryDirectory() as folder:
+            results.append(measure(dye, Path(folder), rng))
+    picture = np.hstack([shots for _, shots in results[:8]])
+    picture = cv2.resize(picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) // 256
+    Image.fromarray(picture.astype(np.uint8)).save(Path(__file__).parents[1] / "docs/fabric.jpg", quality=85)
+    print("| dE2000 between the shots / from the grey card's answer | Fabric only | On a grey backdrop |")
+    for name in results[0][0]:
+        means = np.mean([found[name] for found, _ in results], axis=0)
+        print("| {} | {:.1f} / {:.1f} | {:.1f} / {:.1f} |".format(name, *means))
 
 
 if __name__ == "__main__":

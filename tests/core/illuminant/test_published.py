@@ -57,13 +57,12 @@ def test_explain_draws_each_photo_upright_and_replaces_nothing(tmp_path):
     assert "--overwrite" in run(*explain, tmp_path, SAMPLES).stderr
     assert "found no RAW" in run("estimate", tmp_path).stderr
 
-    pixels, exif = encoded(still_life(0))[:128], Image.Exif()
-    pixels[:, 96:] = 0  # nothing to go by; it is at the bottom once upright
-    exif[274] = 6
-    Image.fromarray(pixels).save(tmp_path / "a.png", exif=exif)
-    assert run(*explain, tmp_path / "map.png", tmp_path / "a.png").returncode == 0
-    with Image.open(tmp_path / "map.png") as drawn:
-        heat = np.asarray(drawn)[:, 128:, 0]
-    assert heat.shape == (256, 128) and heat[:90].mean() > 2 * heat[170:].mean()
+    maps, exif = [], Image.Exif()
+    for exif[274] in (1, 6):
+        Image.fromarray(encoded(still_life(0))[:128]).save(tmp_path / "a.png", exif=exif)
+        assert run(*explain, tmp_path / "map.png", tmp_path / "a.png", "--overwrite").returncode == 0
+        with Image.open(tmp_path / "map.png") as drawn:
+            maps.append(np.asarray(drawn, float)[:, drawn.width // 2 :])
+    assert np.abs(np.rot90(maps[0], -1) - maps[1]).mean() < 1 < 20 < maps[0].std()
     assert run(*explain, tmp_path / "a.png", tmp_path / "a.png", "--overwrite").returncode == 1
     assert run("estimate", "--explain", tmp_path / "b.png", tmp_path / "a.png").returncode == 2
