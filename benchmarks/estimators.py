@@ -73,6 +73,7 @@ ROWS: dict[str, Scorer] = {
     "`shufflenet`": by_fold("shufflenet", "shufflenet-whole"),
     **{f"`shufflenet`, `{v}`": by_fold("shufflenet", f"shufflenet-{v}") for v in VARIANTS["shufflenet"]},
     "`shufflenet`, pretrained": by_fold("shufflenet", "pretrained-shufflenet"),
+    "`shufflenet`, pretrained, on Gehler-Shi alone": by_fold("shufflenet", "tuned-on-one-set"),
     "`auto`, 600 steps": by_fold("auto", "auto"),
     "`auto`, trained on the other sets": lambda name, k: of(fold(name, k), without(name)),
     "The same, blended with `shufflenet`": blended("shufflenet", "pretrained-shufflenet"),

@@ -49,6 +49,7 @@ def runs() -> Iterator[tuple[str, Run]]:
     yield "pretrained-table", Run("luminance-table", 3000, OTHER_SETS)
     for k in FOLDS:
         yield f"pretrained-shufflenet-{k}", Run("shufflenet", 1200, SETS, k, start="pretrained-shufflenet")
+        yield f"tuned-on-one-set-{k}", Run("shufflenet", 1200, SETS[:1], k, start="pretrained-shufflenet")
         yield f"pretrained-table-{k}", Run("luminance-table", 1000, SETS, k, start="pretrained-table")
         yield f"table-counted-{k}", Run("luminance-table", 1, SETS, k, "counted")
         yield f"table-{k}", Run("luminance-table", 2000, SETS, k)
