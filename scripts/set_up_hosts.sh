@@ -32,7 +32,7 @@ core() {
     <"$repository/pyproject.toml" >"$root/opt/requirements.txt"
   inside /opt/core/bin/pip install -q --no-cache-dir -r /opt/requirements.txt
   printf '/opt/truewhite/%s\n' core plugin >"$(echo "$root"/opt/core/lib/*/site-packages)/truewhite.pth"
-  printf '#!/opt/core/bin/python\nfrom truewhite_hosts.cli.main import main\nmain()\n' >"$root/usr/local/bin/truewhite"
+  printf '#!/opt/core/bin/python\nfrom truewhite_hosts.__main__ import start\nstart()\n' >"$root/usr/local/bin/truewhite"
   chmod +x "$root/usr/local/bin/truewhite"
   mkdir -p "$root/opt/truewhite"
 }

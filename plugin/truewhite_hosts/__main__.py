@@ -1,5 +1,25 @@
-"""The `truewhite` command, for the bundle's launchers."""
+"""Where the `truewhite` command starts."""
 
-from truewhite_hosts.cli.main import main
+import gc
+import sys
+from contextlib import suppress
 
-main(prog_name="truewhite")
+from truewhite.batch.starting import start_early
+
+_BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"])
+
+
+def start() -> None:
+    if sys.argv[1:2] in _BATCHES:
+        with suppress(OSError):  # the batch will meet it again, and tell
+            start_early()
+    from truewhite_hosts.cli.main import main
+
+    try:
+        main(prog_name="truewhite")
+    finally:
+        gc.freeze()  # else Python would search all that it has loaded for cycles before it ends
+
+
+if __name__ == "__main__":
+    start()

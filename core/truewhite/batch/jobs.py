@@ -22,7 +22,7 @@ class Job:
 
 
 def to_line(message: Job | Result | int) -> str:
-    """A number is a worker's request for that many bytes of memory, or the grant of it."""
+    """A number is a request for so many bytes, or its grant; or, as a worker's first line, its threads."""
     return json.dumps(message if isinstance(message, int) else asdict(message), default=str) + "\n"
 
 

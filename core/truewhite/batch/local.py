@@ -1,9 +1,7 @@
 """Running jobs on this machine. Each goes to a process of ours, so a decoder's crash costs only that file."""
 
 import json
-import os
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,6 +10,7 @@ from queue import SimpleQueue
 
 from truewhite.batch.jobs import Job, result_from, to_line
 from truewhite.batch.machine import MOST_THREADS, WORKER_OVERHEAD, MemoryBudget, core_count, default_memory
+from truewhite.batch.starting import start_worker
 from truewhite.results import Result
 
 
@@ -29,12 +28,13 @@ class Worker:
             if self._is_stopped:
                 return Result(job.path, "failed", message="interrupted")
             try:
-                process = self._process = self._process or self._start()
+                is_new, process = self._process is None, self._process or start_worker()
             except OSError as error:
                 return Result(job.path, "failed", message=f"could not start a worker: {error.strerror}")
+            self._process = process
         assert process.stdin and process.stdout
         with ExitStack() as reserved, suppress(OSError, ValueError):  # the pipes of a process that has died
-            process.stdin.write(to_line(job))
+            process.stdin.write(to_line(self._threads) * is_new + to_line(job))
             while isinstance(reply := json.loads(process.stdout.readline()), int):
                 reserved.close()
                 reserved.enter_context(budget.reserve(reply))
@@ -60,28 +60,6 @@ class Worker:
             process, self._process = self._process, None
         if process:
             process.communicate()
-
-    def _start(self) -> subprocess.Popen[str]:
-        # A new process and no fork, which can deadlock LibRaw's OpenMP.
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            "OMP_NUM_THREADS": str(self._threads),
-            "OPENBLAS_NUM_THREADS": "1",
-            "OPENCV_FOR_THREADS_NUM": "1",
-            # glibc would hand each tile's memory back to the system and ask for it again.
-            "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-            "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-        }
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "truewhite.batch.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            bufsize=1,
-            env=environment,
-            start_new_session=True,  # Ctrl-C reaches only us, and we stop the workers
-        )
 
 
 @contextmanager

@@ -86,10 +86,12 @@ def main() -> None:
         faulthandler.dump_traceback_later(_PATIENCE + size / 1e6, exit=True)
 
     threading.Thread(target=listen, daemon=True).start()
+    threads = inbox.get()
+    os.environ["OMP_NUM_THREADS"] = str(threads)  # for LibRaw, which is loaded later
     while True:
         job = job_from(inbox.get())
         faulthandler.dump_traceback_later(_PATIENCE, exit=True)
-        result = run_job(job, reserve, threads=int(os.environ["OMP_NUM_THREADS"]))
+        result = run_job(job, reserve, threads)
         faulthandler.cancel_dump_traceback_later()
         replies.write(to_line(result))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from truewhite.balance.develop import develop
 from truewhite.balance.photo import applied_light, estimate_photo
-from truewhite.balance.tiles import converted, linear_values
+from truewhite.balance.tiles import converted, linear_values, look_up, root_table
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.calibration import Calibration
@@ -36,6 +36,8 @@ def as_picture(
     if isinstance(photo, Picture):
         if device and photo.encoding.is_lab:
             raise TruewhiteError("a Lab picture holds no device values")
+        if device and not device.is_table:  # curves and a matrix are faster and more exact as they are
+            return replace(photo, encoding=icc.read_profile(device.data)), None
         return photo, device
     light = applied_light(estimate_photo(photo, settings, source))
     if device:
@@ -75,6 +77,17 @@ def to_lab(picture: Picture, device: Device | None, bits: int, threads: int) -> 
 
 def to_space(picture: Picture, device: Device | None, space: RgbSpace, bits: int, threads: int) -> Array:
     dtype = np.dtype(f"u{bits // 8}")
+    if not device and picture.encoding.encode:
+        matrix, table = (
+            space.from_xyz() @ picture.encoding.to_xyz,
+            root_table(space.curve.encode, 2**bits - 1, dtype),
+        )
+        return converted(
+            picture,
+            lambda tile: look_up(cv2.transform(linear_values(picture, tile), matrix), table),
+            dtype,
+            threads,
+        )
     step = _from_device(
         picture, device, lambda xyz: (2**bits - 1) * space.curve.encode(xyz @ space.from_xyz(D50).T)
     )

@@ -102,8 +102,9 @@ def _files(folder: Path) -> placing.Files:
         if source.name.startswith(f"gimp{version}") or not source.name.startswith("gimp")
     }
     # GIMP asks a plug-in for its menus again only when this file is newer.
+    start = "gimp2_start" if version == 2 else "gimp3"
     files["truewhite.py"] = (
-        f"#!/usr/bin/env python{version}\nfrom {_PACKAGE}.gimp{version} import main\n\nmain()\n".encode()
+        f"#!/usr/bin/env python{version}\nfrom {_PACKAGE}.{start} import main\n\nmain()\n".encode()
     )
     return placing.with_record(
         files, methods=METHODS, raw_suffixes=[suffix[1:] for suffix in SUFFIXES["raw"]]

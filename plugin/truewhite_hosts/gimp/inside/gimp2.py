@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 import gimpfu
 from gimpfu import gimp, pdb
@@ -111,14 +112,14 @@ def _pixels(drawable, area, **description):
     )
 
 
-def _balance(image, drawable, *values):
-    # type: (Any, Any, Any) -> None
+def _balance(core, image, drawable, *values):
+    # type: (Core | None, Any, Any, Any) -> None
     choices = dict(zip(flow.NAMES, values))
     if choices:
         choices["method"] = installation()["methods"][choices["method"]]
     if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
         raise Failure("Choose a layer of an RGB image first.")
-    with Core(installation()["python"]) as core:
+    with core or Core(installation()["python"]) as core:
         found = flow.Balance(core, PaintedLayer(image, drawable)).apply(choices)
     # gimpfu's dialog cannot show the light, so the status bar does.
     words = [found["light"], found["doubt"]] if choices and not found["remark"] else [found["remark"]]
@@ -132,8 +133,8 @@ def _tell(kind, error, traceback):
     gimp.message("{} could not run:\n{}".format(flow.TITLE, error))
 
 
-def main():
-    # type: () -> None
+def main(core):
+    # type: (Core | None) -> None
     sys.excepthook = _tell
     target = [(gimpfu.PF_IMAGE, "image", "Image", None), (gimpfu.PF_DRAWABLE, "drawable", "Layer", None)]
     options = [(gimpfu.PF_OPTION,) + flow.METHOD[:2] + (0, installation()["methods"])]  # type: list[Any]
@@ -144,5 +145,7 @@ def main():
     options.append((gimpfu.PF_TOGGLE,) + flow.GREY[:2] + (False,))
     for name, parameters in ((flow.ONE_CLICK, target), (flow.WITH_OPTIONS, target + options)):
         about = flow.BLURB, flow.BLURB, flow.AUTHOR, flow.AUTHOR, flow.YEAR
-        gimpfu.register(name, *about + (flow.LABELS[name], "RGB*", parameters, [], _balance, flow.MENU))
+        gimpfu.register(
+            name, *about + (flow.LABELS[name], "RGB*", parameters, [], partial(_balance, core), flow.MENU)
+        )
     gimpfu.main()
