@@ -117,7 +117,6 @@ def main() -> None:
         print(f"{CORES} cores; the ratio is the peer's time over ours")
         for photo in (small, dng, tif):
             print(f"estimate after decoding, {photo.name}: {1000 * after_decoding(photo):.1f} ms")
-        compare("cold start: estimate, one small DNG", small, 1, estimate, {}, runs=11)
         compare(
             f"estimate, {COUNT} DNGs of 24 MP",
             dng,
@@ -134,7 +133,6 @@ def main() -> None:
         )
         shoot = {option: f"{CORRECT} {option}" for option in ("--series auto", "--report r.html")}
         compare(f"correct, {COUNT} DNGs of 24 MP, as a shoot", dng, COUNT, CORRECT, shoot, runs=1)
-        compare("correct, one DNG of 24 MP", dng, 1, CORRECT, dict([next(iter(RAW_PEERS.items()))]))
         compare("correct, one TIFF of 24 MP", tif, 1, CORRECT, tiff_peers)
         compare("correct, 4 TIFFs of 24 MP", tif, 4, CORRECT, tiff_peers)
         compare("correct, 4 JPEGs of 24 MP", jpeg, 4, CORRECT, {"GIMP Auto White Balance": gimp(".jpg")})

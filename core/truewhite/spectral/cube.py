@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from threading import Lock
 
+import cv2
 import numpy as np
 
 from truewhite.balance.tiles import for_each, linear_values, tiles_of
@@ -16,7 +17,7 @@ _CELLS = 48  # a side, evenly spaced in the square root
 _SIDE = _CELLS + 1
 _STRIDES = np.array([_SIDE**2, _SIDE, 1], np.int32)
 _CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T @ _STRIDES
-_TILE_PIXELS = 8000
+_TILE_PIXELS = 24_000
 
 
 class _Grid:
@@ -49,7 +50,7 @@ class _Grid:
         nodes = np.stack([cells, cells + first, far - last, far], axis=1)
         weights = np.stack([1 - most, most - middle, middle - least, least], axis=1)
         mixed = np.matmul(weights[:, None], self._spectra.take(nodes, axis=0, mode="clip"))[:, 0]
-        return np.asarray(np.minimum(mixed, 1, out=mixed))
+        return cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)[1]  # against rounding
 
     def _add(self, cells: Array) -> None:
         with self._lock:
