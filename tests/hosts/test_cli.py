@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -110,13 +111,16 @@ def in_the_middle(tmp_path):
     for number in range(1, 8):
         os.link(photo, tmp_path / f"in/{number}.dng")
     command = [COMMAND, "correct", tmp_path / "in", "-o", tmp_path / "out", "-j", "1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore Ctrl-C
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while not ((tmp_path / "out/1.tif").exists() and list(tmp_path.glob("out/.*.part"))):
             assert process.poll() is None
             time.sleep(0.002)
         (worker,) = psutil.Process(process.pid).children()
         worker.suspend()
         yield process, worker
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
 
 
 def finish_and_check(tmp_path):

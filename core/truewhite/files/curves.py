@@ -83,31 +83,26 @@ def _positive(path: Path, count: int, what: str) -> Curves:
 
 def _read_rows(path: Path) -> list[Row]:
     data = read_bytes(path)
-    rows: list[Row] | None = None
     if cgats.START in data.upper():
         rows = cgats_rows(path, cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))[0])
     else:
-        for lines in map(list, lines_by_separator(path, ";\t|, ")):
-            # Samples may have names like wavelengths, so the first title says which way the table runs.
-            if any(
-                _WAVELENGTH.match(line.cells[-1]) and not _WAVELENGTH.match(line.cells[0])
-                for line in lines[:2]
-            ):
-                lines = [Line(number, cells[-1:] + cells[:-1]) for number, cells in lines]
-            starts = (line.cells[0] for line in lines[:HEADER_WITHIN] if len(line.cells) > 1)
-            rows = _columns(path, lines, 0) if any(map(_WAVELENGTH.match, starts)) else None
-            if (
-                rows := rows
-                or rows_under(path, iter(lines), _header)
-                or _columns(path, lines, 0)
-                or _columns(path, lines, 1)
-            ):
-                break
+        tables = (_either_way(path, list(lines)) for lines in lines_by_separator(path, ";\t|, "))
+        rows = next(filter(None, tables), [])
     if not rows or not has_bands([*rows[0].cells]):
         raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
     if len(rows) > MAX_PATCHES:
         raise TruewhiteError(f"{path}: over the limit of {MAX_PATCHES:,} curves")
     return [row for row in rows if not _SUMMARY.fullmatch(row.cells.get("name", ""))] or rows
+
+
+def _either_way(path: Path, lines: list[Line]) -> list[Row]:
+    if any(_WAVELENGTH.match(cells[-1]) and not _WAVELENGTH.match(cells[0]) for _, cells in lines[:2]):
+        lines = [Line(number, cells[-1:] + cells[:-1]) for number, cells in lines]
+    # Samples may have names like wavelengths, so the first title says which way to try first.
+    is_titled = any(_WAVELENGTH.match(cells[0]) for _, cells in lines[:HEADER_WITHIN] if len(cells) > 1)
+    if is_titled and (columns := _columns(path, lines, 0)):
+        return columns
+    return rows_under(path, iter(lines), _header) or _columns(path, lines, 0) or _columns(path, lines, 1)
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
@@ -121,9 +116,8 @@ def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
     bands = [line for line in lines if band_in(line.cells[key])]
     names = [band_in(line.cells[key]) or "" for line in bands]
     is_parted = any(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)  # else by spaces
-    if not (has_bands(names) and is_parted) or any(
-        line.cells[key] == "1" for line in lines
-    ):  # which counts samples
+    counts_samples = any(line.cells[key] == "1" for line in lines)
+    if counts_samples or not (has_bands(names) and is_parted):
         return []
     width = max(index for index, cell in enumerate(bands[0].cells, start=1) if cell)
     above = [

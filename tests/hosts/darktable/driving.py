@@ -1,6 +1,7 @@
 """A running darktable with the script installed, which evaluates Lua for us."""
 
 import shutil
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,7 +23,14 @@ class Darktable(Remote):
     def history(self, name):
         """That of the Lua variable's image."""
         number, file = self(f"return {name}.id .. ' ' .. {name}.filename").split(" ", 1)
-        return history_in(self.home / ".config/darktable/library.db", int(number), Path(file))
+        earlier = None
+        for _ in range(20):  # darktable writes a history anew when it draws the thumbnail
+            steps = history_in(self.home / ".config/darktable/library.db", int(number), Path(file))
+            if steps and steps == earlier:
+                break
+            earlier = steps
+            time.sleep(0.1)
+        return steps
 
 
 @contextmanager
