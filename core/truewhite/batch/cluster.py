@@ -1,10 +1,10 @@
 """Running jobs on a Dask cluster whose workers see the same files under the same names."""
 
+import asyncio
 import logging
 import threading
-from asyncio import CancelledError
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
@@ -59,25 +59,28 @@ class _Executor(Executor):
     """Dask's own can wait for ever once its scheduler is gone."""
 
     def __init__(self, client: "Client", address: str) -> None:
-        self._client = client
+        self._client, self._loop = client, client.sync(_running_loop)
         self._lost = TruewhiteError(f"lost the cluster at {address}; the same command resumes")
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
-        ours: Future[Any] = Future()
-
-        def pass_on(theirs: Any) -> None:
-            try:
-                ours.set_result(theirs.result())
-            except (Exception, CancelledError) as error:
-                is_lost = self._client.status != "running"
-                ours.set_exception(
-                    self._lost if is_lost else TruewhiteError(f"the cluster gave up: {error!r}")
-                )
-
         if self._client.status != "running":
             raise self._lost
-        self._client.submit(function, *arguments, pure=False, **named).add_done_callback(pass_on)
-        return ours
+        task = self._client.submit(function, *arguments, pure=False, **named)
+        # On the client's own loop: a thread that waited for the task could outlive it, and never end.
+        return asyncio.run_coroutine_threadsafe(self._outcome(task), self._loop)
+
+    async def _outcome(self, task: Any) -> Any:
+        try:
+            return await task
+        except (OSError, CancelledError) as error:
+            raise self._lost from error
+        except Exception as error:
+            is_lost = self._client.status != "running"
+            raise self._lost if is_lost else TruewhiteError(f"the cluster gave up: {error!r}") from error
+
+
+async def _running_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.get_running_loop()
 
 
 @cache

@@ -50,7 +50,8 @@ class _Grid:
         nodes = np.stack([cells, cells + first, far - last, far], axis=1)
         weights = np.stack([1 - most, most - middle, middle - least, least], axis=1)
         mixed = np.matmul(weights[:, None], self._spectra.take(nodes, axis=0, mode="clip"))[:, 0]
-        return cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)[1]  # against rounding
+        cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)  # against rounding
+        return np.asarray(mixed)
 
     def _add(self, cells: Array) -> None:
         with self._lock:

@@ -56,7 +56,7 @@ def _brightest(rgb: Array, known: Array) -> Array:
     near = [
         (levels / (1 + 20 * squared_distances(part, known / levels[:, None]))).max(axis=1) for part in parts
     ]
-    return np.clip(1.2 * np.concatenate(near), 0.3, 1)[:, None]
+    return np.asarray(np.clip(1.2 * np.concatenate(near), 0.3, 1)[:, None])
 
 
 def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Source | None = None) -> Scene:
