@@ -68,15 +68,17 @@ def remove_abandoned_parts(folder: Path) -> None:
     """Clear up after writers that were killed."""
     with suppress(OSError):
         for part in folder.glob(".truewhite-*.part"):
-            if found := _PART.fullmatch(part.name):
-                with suppress(OSError):  # it may be finished at any moment
-                    is_ours = found[2].startswith(_MACHINE)
-                    if (
-                        not _is_running(int(found[1]))
-                        if is_ours
-                        else time.time() > part.stat().st_mtime + _STALE
-                    ):
-                        part.unlink()
+            with suppress(OSError):  # it may be finished at any moment
+                if _is_abandoned(part):
+                    part.unlink()
+
+
+def _is_abandoned(part: Path) -> bool:
+    if not (found := _PART.fullmatch(part.name)):
+        return False
+    if found[2].startswith(_MACHINE):
+        return not _is_running(int(found[1]))
+    return time.time() > part.stat().st_mtime + _STALE
 
 
 def _is_running(pid: int) -> bool:
