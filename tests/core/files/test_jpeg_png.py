@@ -122,7 +122,10 @@ def test_png_keeps_depth_and_alpha(tmp_path, dtype, channels):
 
 
 def test_png_palette_and_colour_key(tmp_path):
-    Image.fromarray(warm()).quantize(256).save(tmp_path / "a.png", transparency=3)
+    colors, indices = np.unique(warm().reshape(-1, 3), axis=0, return_inverse=True)
+    image = Image.fromarray(indices.reshape(96, 128).astype(np.uint8))
+    image.putpalette(colors.tobytes())
+    image.save(tmp_path / "a.png", transparency=3)
     before, after = load(tmp_path / "a.png"), load(corrected(tmp_path / "a.png", grey=(0, 0, 16, 16)))
     assert np.array_equal(after, before)
     assert (after.mode, after.info["transparency"]) == ("P", 3)
