@@ -102,16 +102,10 @@ def encode(
 
     is_rgb = is_ycbcr or page.photometric == PHOTOMETRIC.RGB
     if page.compression in _JPEG and is_rgb and page.shaped[-1] == 3 and page.bitspersample == 8:
-        subsampling = (2, 2) if is_ycbcr and page.subsampling in (None, (2, 2)) else (1, 1)
         changes |= {Tag.COMPRESSION: (SHORT, [COMPRESSION.JPEG]), Tag.PREDICTOR: None}
-        if is_ycbcr:
-            changes |= {
-                Tag.PHOTOMETRIC: (SHORT, [PHOTOMETRIC.YCBCR]),
-                Tag.YCBCR_SUBSAMPLING: (SHORT, [*subsampling]),
-            }
-        code = partial(
-            _code_jpeg, is_ycbcr=is_ycbcr, subsampling=subsampling, quality=_jpeg_quality(directory)
-        )
+        if is_ycbcr:  # subsampling the colours a second time would blur them further
+            changes |= {Tag.PHOTOMETRIC: (SHORT, [PHOTOMETRIC.YCBCR]), Tag.YCBCR_SUBSAMPLING: (SHORT, [1, 1])}
+        code = partial(_code_jpeg, is_ycbcr=is_ycbcr, quality=_jpeg_quality(directory))
     else:
         compression, predictor = page.compression, page.predictor
         if compression not in _LOSSLESS:
@@ -175,16 +169,12 @@ def _code(block: Array, bits: int, order: str, predictor: int, compression: int)
     )
 
 
-def _code_jpeg(
-    block: Array, is_ycbcr: bool, subsampling: tuple[int, int], quality: int
-) -> bytes | memoryview:
+def _code_jpeg(block: Array, is_ycbcr: bool, quality: int) -> bytes | memoryview:
     import imagecodecs
 
     stored = "YCBCR" if is_ycbcr else "RGB"
     return bytes(
-        imagecodecs.jpeg8_encode(
-            block, quality, colorspace="RGB", outcolorspace=stored, subsampling=subsampling
-        )
+        imagecodecs.jpeg8_encode(block, quality, colorspace="RGB", outcolorspace=stored, subsampling=(1, 1))
     )
 
 

@@ -164,7 +164,7 @@ def test_jpeg_compression_keeps_its_quality(tmp_path, quality):
                 Image.open(io.BytesIO(file.read_bytes()[tiff.pages[0].dataoffsets[0] :])).quantization
             )
     assert tables[0] == tables[1]
-    assert difference(decoded(read(result)[0]), decoded(truewhite.correct(read(path)[0], **WARM))) < 3
+    assert difference(decoded(read(result)[0]), decoded(truewhite.correct(read(path)[0], **WARM))) < 2
 
 
 def test_every_page_and_preview(tmp_path):
