@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from truewhite.batch.finding import real_path
+from truewhite.batch.libraries import Libraries
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files.atomic import remove_abandoned_parts, rewrite
 from truewhite.results import Result
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 MAX_SIZE = 50_000_000
 _VERSION = 1
+_TRIES = 3
+_LIBRARIES = Libraries()
 Writer = Callable[[Result, "Terms"], Result]
 """Given a photo's estimate, writes its sidecar and says what became of it."""
 
@@ -59,13 +63,43 @@ def _attempt(write: Writer, result: Result) -> Result:
 
 
 def merged(result: Result, sidecar: Path, merge: Callable[[bytes | None], bytes | None]) -> Result:
-    """`merge` is given the file's content if it has any, and returns the new, or None if that is the same."""
-    with left_alone(sidecar):
-        content = merge(read(sidecar) if os.path.lexists(sidecar) else None)
-    if content is None:
-        return replace(result, status="finished", output=sidecar)
-    rewrite(sidecar, content)
-    return replace(result, status="written", output=sidecar)
+    """`merge` is given the file's content if it has any, and returns the new, or None if that is the same.
+
+    It is called again if another program saves the file in the meantime.
+    """
+    check_outside_libraries(sidecar)
+    for _ in range(_TRIES):
+        with left_alone(sidecar):
+            existing = _content(sidecar)
+            if existing and sidecar.name == f"{result.path.name}.xmp":
+                _check_owner(result.path, existing)
+            content = merge(existing)
+            if _content(sidecar) != existing:
+                continue
+        if content is None:
+            return replace(result, status="finished", output=sidecar)
+        rewrite(sidecar, content)
+        return replace(result, status="written", output=sidecar)
+    raise TruewhiteError(f"{sidecar} is left alone: another program keeps changing it")
+
+
+def check_outside_libraries(path: Path) -> None:
+    for folder in (path.parent, real_path(path).parent):
+        if library := _LIBRARIES.around(folder):
+            raise TruewhiteError(
+                f"nothing is written in {library}, which {_LIBRARIES.program(library)} manages"
+            )
+
+
+def _check_owner(photo: Path, content: bytes) -> None:
+    from truewhite_hosts.ownership import check_full_name
+    from truewhite_hosts.xmp import Packet
+
+    check_full_name(photo, Packet(content).fields)
+
+
+def _content(sidecar: Path) -> bytes | None:
+    return read(sidecar) if os.path.lexists(sidecar) else None
 
 
 def read(path: Path) -> bytes | None:

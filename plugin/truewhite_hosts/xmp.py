@@ -10,6 +10,10 @@ Element = etree._Element
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
     "darktable": "http://darktable.sf.net/",
     "truewhite": "urn:truewhite:sidecar/",
 }

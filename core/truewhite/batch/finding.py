@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from truewhite.batch.libraries import Libraries, without_dots
 from truewhite.files.kinds import SUFFIXES, UNSUPPORTED_SUFFIXES
 from truewhite.results import Result
 
@@ -24,6 +25,22 @@ class Found:
     is_named: bool
 
 
+class _PassedOver(Libraries):
+    """The libraries that a search has met, with one result for each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: dict[Path, Result] = {}
+
+    def bars(self, folder: Path, shown: Path, allowed: Path | None) -> bool:
+        """`shown` is the name under which the search met the folder, or a link to a file in it."""
+        if (library := self.around(folder)) is None or library == allowed:
+            return False
+        message = f"it belongs to a library that {self.program(library)} manages"
+        self.results.setdefault(library, Result(shown, "skipped", message=message))
+        return True
+
+
 def file_id(path: Path) -> FileId | None:
     """The same for every name of one file or folder, and None if there is none."""
     try:
@@ -41,14 +58,15 @@ def real_path(path: Path) -> Path:
 def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list[Found], list[Result]]:
     """Each photo once, in order of name, and a result for each thing that cannot be one.
 
-    The folder `output` is not entered unless it is named itself.
+    The folder `output` is not entered unless it is named itself. Nor is a photo library, though a file or
+    folder that is named inside one is read.
     """
     photos: dict[Path, Found] = {}
-    others = []
+    others, libraries = [], _PassedOver()
     barred = {file_id(output)} if output else set()
     for path in paths:
         if os.path.isdir(path):
-            items: Iterable[Found | Result] = _walk(path, barred)
+            items: Iterable[Found | Result] = _walk(path, barred, libraries)
         else:
             items = (
                 []
@@ -60,7 +78,7 @@ def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list
                 photos.setdefault(real_path(item.path.parent) / item.path.name, item)
             else:
                 others.append(item)
-    return list(photos.values()), others
+    return list(photos.values()), [*libraries.results.values(), *others]
 
 
 def _is_sidecar(path: Path) -> bool:
@@ -77,13 +95,14 @@ def _photo(path: Path, relative: Path, is_named: bool) -> Found | Result:
     return Found(path, relative, is_named)
 
 
-def _walk(root: Path, barred: set[FileId | None]) -> Iterator[Found | Result]:
+def _walk(root: Path, barred: set[FileId | None], libraries: _PassedOver) -> Iterator[Found | Result]:
     """Links to folders are followed, but no folder is entered twice, and real names come first."""
     seen = barred - {file_id(root)}
+    entered = libraries.around(without_dots(root).parent)
     waiting = [root]
     while waiting:
         folder = waiting.pop()
-        if (identity := file_id(folder)) in seen:
+        if (identity := file_id(folder)) in seen or libraries.bars(folder, folder, entered):
             continue
         seen.add(identity)
         try:
@@ -103,5 +122,7 @@ def _walk(root: Path, barred: set[FileId | None]) -> Iterator[Found | Result]:
             elif entry.name.endswith(CONFIDENCE_SUFFIX):
                 continue
             elif path.suffix.lower() in _PHOTO_SUFFIXES or path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+                if entry.is_symlink() and libraries.bars(real_path(path).parent, path, entered):
+                    continue
                 yield _photo(path, path.relative_to(root), False)
         waiting += reversed(folders)

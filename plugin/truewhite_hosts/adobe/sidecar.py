@@ -1,24 +1,24 @@
 """IMG.xmp, and for a DNG, a copy that holds the same settings."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from truewhite.batch.finding import Found
 from truewhite.batch.naming import output_names
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.files import tiff_structure
 from truewhite.files.atomic import atomic_write
-from truewhite.files.kinds import SUFFIXES, is_dng
+from truewhite.files.kinds import is_dng
 from truewhite.files.source import Source, open_source
 from truewhite.files.stamp import source_digest
 from truewhite.files.tiff_editor import TiffEditor
 from truewhite.files.tiff_structure import BYTE, Tag
 from truewhite.illuminant.terms import Terms
 from truewhite.results import Result
-from truewhite_hosts import sidecars
+from truewhite_hosts import ownership, sidecars
 from truewhite_hosts.xmp import EMPTY, Fields, Packet
 
 _MARK, _SOURCE = "truewhite:WhiteBalance", "truewhite:Source"
@@ -35,12 +35,7 @@ class Writer:
         dngs = [photo for photo in photos if _suffix(photo.path) == ".dng"]
         names = output_names(dngs, [photo.path.suffix for photo in dngs])
         self._copies = {photo.path: name for photo, name in zip(dngs, names, strict=True)}
-        raws = (
-            photo.path
-            for photo in photos
-            if _suffix(photo.path) in SUFFIXES["raw"] and photo.path not in self._copies
-        )
-        self._sharing = Counter(path.with_suffix("") for path in raws)
+        self._neighbours = ownership.Neighbours()
 
     def __call__(self, result: Result, terms: Terms) -> Result:
         if not terms.capture.is_sensor:
@@ -50,23 +45,28 @@ class Writer:
         temperature, tint = map(round, terms.temperature_and_tint())
         held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]
         values = ["Custom", str(held[0]), f"{held[1]:+}" if held[1] else "0"]
-        result = (self._copy if result.path in self._copies else self._sidecar)(result, values)
+        if result.path in self._copies:
+            result = self._copy(result, values)
+        else:
+            result = self._sidecar(result, terms.capture.camera, values)
         return sidecars.noted(
             result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
         )
 
-    def _sidecar(self, result: Result, values: list[str]) -> Result:
-        if self._sharing[result.path.with_suffix("")] > 1:
-            raise TruewhiteError("another RAW file of the same name would share its sidecar")
+    def _sidecar(self, result: Result, camera: str, values: list[str]) -> Result:
+        photo = result.path
+        with sidecars.left_alone(photo.parent):
+            neighbours = self._neighbours.of(photo)
 
         def merge(existing: bytes | None) -> bytes | None:
-            packet = Packet(existing or EMPTY, "crs", "truewhite")
-            return bytes(packet) if self._set(packet.fields, values) else None
+            packet = Packet(existing or EMPTY, "crs", "photoshop", "truewhite")
+            ownership.check_short_name(photo, camera, packet.fields, neighbours)
+            if not self._set(packet.fields, values):
+                return None
+            packet.fields.set(ownership.EXTENSION, photo.suffix[1:].upper())
+            return bytes(packet)
 
-        lower, upper = (result.path.with_suffix(suffix) for suffix in (".xmp", ".XMP"))
-        return sidecars.merged(
-            result, upper if os.path.lexists(upper) and not os.path.lexists(lower) else lower, merge
-        )
+        return sidecars.merged(result, ownership.short_name_for(photo, neighbours), merge)
 
     def _copy(self, result: Result, values: list[str]) -> Result:
         if self._output is None:
@@ -74,12 +74,14 @@ class Writer:
                 "Adobe's programs ignore a sidecar beside a DNG; -o DIR writes a copy with the settings"
             )
         target = self._output / self._copies[result.path]
+        sidecars.check_outside_libraries(target)
         with sidecars.left_alone(result.path), open_source(result.path) as original:
             digest = source_digest(original)
         # An earlier copy may have been edited since, so the settings go into it.
         is_rerun = os.path.lexists(target)
         base = target if is_rerun else result.path
         with sidecars.left_alone(base), open_source(base) as source:
+            state = _state(base)
             if not is_dng(source.data):
                 raise TruewhiteError("it is no DNG")
             packet = Packet(
@@ -92,7 +94,10 @@ class Writer:
             packet.fields.set(_SOURCE, digest)
             if not self._set(packet.fields, values) and is_rerun:
                 return replace(result, status="finished", output=target)
-            _write_with(bytes(packet), source, target, overwrite=is_rerun)
+            with atomic_write(target, overwrite=is_rerun) as out:
+                _write_with(bytes(packet), source, out)
+                if _state(base) != state:
+                    raise TruewhiteError("another program has just changed it; run this again")
         return replace(result, status="written", output=target)
 
     def _set(self, fields: Fields, values: list[str]) -> bool:
@@ -111,15 +116,19 @@ class Writer:
         return True
 
 
-def _write_with(packet: bytes, source: Source, target: Path, overwrite: bool) -> None:
+def _write_with(packet: bytes, source: Source, out: BinaryIO) -> None:
     directories = list(tiff_structure.directories(source.data))
-    with atomic_write(target, overwrite) as out:
-        editor = TiffEditor(source, directories, out)
-        for directory in directories:
-            editor.keep_pixels(directory)
-        editor.remove(directories[0], Tag.XMP)
-        editor.change(directories[0], {Tag.XMP: (BYTE, list(packet))})
-        editor.finish(b"")
+    editor = TiffEditor(source, directories, out)
+    for directory in directories:
+        editor.keep_pixels(directory)
+    editor.remove(directories[0], Tag.XMP)
+    editor.change(directories[0], {Tag.XMP: (BYTE, list(packet))})
+    editor.finish(b"")
+
+
+def _state(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _suffix(path: Path) -> str:

@@ -19,7 +19,9 @@ _ADVICE = {
     "darktable": "darktable ignores a new sidecar for a photo that it has already imported; "
     'for those, use the panel of "truewhite install darktable"',
     "rawtherapee": None,
-    "adobe": "for photos that Lightroom already has, choose Metadata > Read Metadata from Files",
+    "adobe": "for photos that Lightroom already has, keep this order, or it loses the edits that are only in "
+    "its catalog: (1) Metadata > Save Metadata to Files, (2) this command, again if you had not saved, "
+    "(3) Metadata > Read Metadata from Files",
 }
 
 
@@ -52,7 +54,8 @@ def sidecar(
 ) -> None:
     """Put each photo's white balance in a sidecar for your editor, where it stays adjustable.
 
-    An existing sidecar keeps everything else that it holds.
+    An existing sidecar keeps everything else that it holds. For photos that Lightroom already has, first
+    choose Metadata > Save Metadata to Files there, so that the sidecars hold your edits.
     """
     from concurrent.futures import ThreadPoolExecutor
 

@@ -9,7 +9,18 @@ from truewhite_hosts.rawtherapee.keyfile import KeyFile
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
 _VISIBLE = 0.5  # degrees
-_AUTOMATIC = (None, "Camera", "Auto", "autold", "autitcgreen")
+_CORRELATION = ("Auto", "autitcgreen")
+_AUTOMATIC = (None, "Camera", "autold", *_CORRELATION)
+# The controls that leave the method as it is when they are moved, and where they start.
+_UNTUNED = {"Enabled": "true", "Equal": "1", "TemperatureBias": "0"}
+_UNTUNED_CORRELATION = {
+    "Itcwb_green": "0",
+    "Itcwb_rangegreen": "1",
+    "Itcwb_nopurple": "false",
+    "Itcwb_alg": "false",
+    "Itcwb_prim": "beta",
+}
+_OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version since
 
 
 def write(result: Result, terms: Terms, overwrite: bool) -> Result:
@@ -22,7 +33,7 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
         "Temperature": str(temperature),
         "Green": f"{green:.4f}",
         "Equal": "1",
-        "StandardObserver": "TEN_DEGREES",  # 5.9 knows no other, so this suits every version since
+        "StandardObserver": _OBSERVER,
     }
     notes = [] if is_reached else ["its light lies beyond RawTherapee's sliders"]
     if terms.tuning > _VISIBLE:
@@ -38,10 +49,7 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
             profile = KeyFile(existing)
             if all(profile.get(_GROUP, key) == value for key, value in values.items()):
                 return None
-            is_chosen = (
-                profile.get(_GROUP, "Setting") not in _AUTOMATIC or profile.get(_GROUP, "Enabled") == "false"
-            )
-            if is_chosen and profile.get(*_MARK) != _mark(profile) and not overwrite:
+            if not (overwrite or _is_untouched(profile) or _is_ours(profile)):
                 raise sidecars.SetByHand
         for key, value in values.items():
             profile.set(_GROUP, key, value)
@@ -50,6 +58,27 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
 
     sidecar = result.path.with_name(f"{result.path.name}.pp3")
     return sidecars.noted(sidecars.merged(result, sidecar, merge), "; ".join(notes))
+
+
+def _is_untouched(profile: KeyFile) -> bool:
+    """Whether it has the camera's or an automatic white balance, with no tuning."""
+    method = profile.get(_GROUP, "Setting")
+    untuned = _UNTUNED | (_UNTUNED_CORRELATION if method in _CORRELATION else {})
+    return method in _AUTOMATIC and all(
+        _meaning(profile.get(_GROUP, key) or start) == _meaning(start) for key, start in untuned.items()
+    )
+
+
+def _meaning(value: str) -> float | str:
+    """Key files may spell a switch as a word or as a number."""
+    try:
+        return round(float({"true": "1", "false": "0"}.get(value, value)), 4)
+    except ValueError:
+        return value
+
+
+def _is_ours(profile: KeyFile) -> bool:
+    return profile.get(*_MARK) == _mark(profile) and profile.get(_GROUP, "StandardObserver") == _OBSERVER
 
 
 def _mark(profile: KeyFile) -> str:
