@@ -1,5 +1,8 @@
 """The errors that a caller can expect."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class TruewhiteError(Exception):
     """A photo cannot be handled. The message is one line and gives the cause."""
@@ -15,3 +18,26 @@ class UsageError(TruewhiteError, ValueError):
 
 def missing_extra(feature: str, extra: str) -> TruewhiteError:
     return TruewhiteError(f"{feature} needs more packages: in Truewhite's checkout, pip install '.[{extra}]'")
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Whatever goes wrong, callers see a TruewhiteError that puts the blame where it belongs."""
+    try:
+        yield
+    except TruewhiteError:
+        raise
+    except Exception as error:
+        raise TruewhiteError(explain(error)) from error
+
+
+def explain(error: Exception) -> str:
+    """The cause, in one line. A damaged file is not among them: its reader has said so already."""
+    text = " ".join(str(error).split())
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError):
+        return error.strerror or text
+    if isinstance(error, ImportError):
+        return f"Truewhite cannot load a library that it needs ({text}); install it again"
+    return f"a bug in Truewhite ({type(error).__name__}: {text}); please report it"

@@ -67,3 +67,4 @@ class Result:
     message: str | None = None  # the cause of a failure or skip, or something else worth knowing
     capture: Capture | None = field(default=None, repr=False)
     previews: tuple[str, str] | None = field(default=None, repr=False)  # before and after, for a report
+    unchanged: bool = False  # the picture needed no correction, so its copy has the original's pixels

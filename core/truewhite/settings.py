@@ -136,6 +136,10 @@ class Shoot:
             raise UsageError("give only one of a series, a reference photo and a table")
 
 
+def shipped_model(kind: str) -> Path:
+    return Path(__file__).with_name("models") / f"{kind}.onnx"
+
+
 def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, Protocol, cast
+from typing import BinaryIO, NamedTuple, Protocol, cast
 
 import numpy as np
 
 from truewhite.balance.sampling import sample_photo
 from truewhite.color import Array
 from truewhite.color.spaces import SPACES
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, one_line_errors
 from truewhite.files import raw
 from truewhite.files.cameras import cameras_for
 from truewhite.files.kinds import Kind, kind_of
@@ -41,21 +41,6 @@ class _Format(Protocol):
 
 def _format(kind: Kind) -> _Format:
     return cast(_Format, import_module(f"truewhite.files.{kind}"))
-
-
-@contextmanager
-def one_line_errors() -> Iterator[None]:
-    """Decoders fail on damaged files in every way that Python has. Callers see one kind of error."""
-    try:
-        yield
-    except MemoryError:
-        raise TruewhiteError("out of memory") from None
-    except OSError as error:
-        raise TruewhiteError(error.strerror or str(error)) from error
-    except TruewhiteError:
-        raise
-    except Exception as error:
-        raise TruewhiteError(f"damaged or unsupported: {' '.join(str(error).split())}") from error
 
 
 @contextmanager
@@ -134,6 +119,7 @@ class Balancer:
 
     def __init__(self, settings: Settings, threads: int = 1, watch: Watcher | None = None) -> None:
         self.estimates: list[Estimate] = []
+        self.has_changed = False
         self._settings, self._threads, self._watch = settings, threads, watch
         self._adaptation: Array | None = None
 
@@ -148,6 +134,7 @@ class Balancer:
             self._adaptation = adaptation_to_white(picture.encoding.to_xyz @ applied_light(estimate))
         if self._adaptation is not None:
             adapt(picture, self._adaptation, self._threads)
+            self.has_changed = True
         return self._adaptation is not None
 
 
@@ -164,24 +151,28 @@ def develop_file(
     return develop(sensor, light, SPACES[settings.space], settings.exposure, bits, source.threads), estimate
 
 
-def correct_file(
-    source: Source, settings: Settings, out: BinaryIO, watch: Watcher | None = None
-) -> tuple[Estimate, list[str]]:
-    """Write the corrected copy. Returns the estimate of the first picture, and notes for the user."""
-    from truewhite.files.stamp import make_stamp, source_digest
+class Outcome(NamedTuple):
+    estimate: Estimate  # of the first picture
+    notes: list[str]  # for the user
+    unchanged: bool = False  # the pixels were copied as they are
+
+
+def correct_file(source: Source, settings: Settings, out: BinaryIO, watch: Watcher | None = None) -> Outcome:
+    """Write the corrected copy."""
+    from truewhite.balance.provenance import make_stamp
 
     kind = kind_of(source.path, source.data)
-    record = bytes(make_stamp(source.path, source_digest(source), settings, kind == "raw"))
     if kind == "raw":
         from truewhite.files import developed, icc
 
         pixels, estimate = develop_file(source, settings, 8 if settings.format == "jpeg" else 16, watch)
+        record = bytes(make_stamp(source, settings, is_raw=True, fell_back=estimate.method == "auto"))
         profile = icc.write_profile(SPACES[settings.space])
-        return estimate, developed.write(source, pixels, profile, settings.format, out, record)
+        return Outcome(estimate, developed.write(source, pixels, profile, settings.format, out, record))
     balancer = Balancer(settings, source.threads, watch)
-    notes = _format(kind).rewrite(source, out, balancer, record)
+    notes = _format(kind).rewrite(source, out, balancer, bytes(make_stamp(source, settings, is_raw=False)))
     pages = [f"page {n}: {e.note}" for n, e in enumerate(balancer.estimates[1:], start=2) if e.note]
-    return balancer.estimates[0], notes + pages
+    return Outcome(balancer.estimates[0], notes + pages, unchanged=not balancer.has_changed)
 
 
 def corrected_pixels(source: Source, settings: Settings) -> Array:

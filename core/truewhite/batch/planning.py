@@ -1,21 +1,23 @@
 """Deciding, before any photo is decoded, what `correct` will write and what it must leave alone."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from truewhite.balance.provenance import difference_from
 from truewhite.batch.finding import FileId, Found, file_id, find_photos, real_path
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
-from truewhite.errors import TruewhiteError, UsageError
-from truewhite.files.atomic import remove_abandoned_parts
+from truewhite.errors import TruewhiteError, UsageError, one_line_errors
 from truewhite.files.kinds import SUFFIXES, Kind, kind_of
-from truewhite.files.segments import names_a_camera
+from truewhite.files.outputs import check_not_original
 from truewhite.files.source import open_source
-from truewhite.files.stamp import Stamp, make_stamp, read_stamp, source_digest
+from truewhite.files.stamp import Stamp, read_stamp, source_digest
 from truewhite.results import Result
 from truewhite.settings import FORMATS, Settings
+
+_CLOCK_STEP = 2  # seconds, on memory cards
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class _Glance:
     kind: Kind | None = None
     stamp: Stamp | None = None
     digest: str = ""
-    is_from_camera: bool = False
 
 
 Prepare = Callable[[list[Job]], Sequence[Job | Result]]
@@ -60,71 +61,65 @@ def plan_corrections(
         suffixes = [_suffix(photo.path, kind, settings) for photo, kind in zip(photos, kinds, strict=True)]
         targets = [output / name for name in output_names(photos, suffixes)]
 
-    inputs = {file_id(photo.path) for photo in photos}
-    folders = {photo.path.parent for photo in photos}
-    homes = {file_id(home) for folder in folders for home in (folder, *real_path(folder).parents)}
-    trees = {file_id(path) for path in paths}
-    planned: list[Job | Result] = [*others]
+    inputs = {file_id(photo.path) for photo in photos} - {None}
     jobs = prepare(
         [Job(photo.path, settings, target, overwrite) for photo, target in zip(photos, targets, strict=True)]
     )
-    for photo, kind, target, job in zip(photos, kinds, targets, jobs, strict=True):
-        if isinstance(job, Result) or kind is None or not os.path.lexists(target):
-            planned.append(job)
-            continue
-        existing = _glance(target)
-        may_be_original = existing.is_from_camera or (
-            existing.kind and _is_among_inputs(target, homes, trees)
-        )
-        if (may_be_original and not existing.stamp) or file_id(target) in inputs:
-            planned.append(
-                Result(
-                    photo.path,
-                    "failed",
-                    message=f"its output would replace {target}, which looks like an original",
-                )
-            )
-        else:
-            planned.append(
-                job if overwrite else _left_alone(job, target, existing.stamp, glances[photo.path])
-            )
-    return planned
+    return [
+        *others,
+        *(
+            _beside_existing(job, inputs) if isinstance(job, Job) and kind else job
+            for job, kind in zip(jobs, kinds, strict=True)
+        ),
+    ]
 
 
 def is_done(job: Job) -> bool:
     """Whether its output is there by now: from a second run, or a worker that was lost before it told."""
     if job.output is None or job.overwrite or not os.path.lexists(job.output):
         return False
-    if (original := _glance(job.path)).kind is None:
-        return False
-    outcome = _left_alone(job, job.output, _glance(job.output).stamp, original)
-    return isinstance(outcome, Job) or outcome.status == "finished"
+    outcome = _beside_existing(job, inputs=set())
+    return outcome.is_finished if isinstance(outcome, Job) else outcome.status == "finished"
 
 
-def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path], overwrite: bool) -> None:
-    """For a command that writes one file, before it does any work."""
-    if output.suffix.lower() not in suffixes:
-        raise UsageError(f"the name of {output} must end in {' or '.join(suffixes)}")
-    remove_abandoned_parts(output.parent)
-    if not os.path.lexists(output):
-        return
-    existing = _glance(output)
-    if (existing.is_from_camera and not existing.stamp) or file_id(output) in map(file_id, inputs):
-        raise TruewhiteError(f"{output} looks like an original, so it is never replaced")
-    if not overwrite:
-        raise TruewhiteError(f"{output} exists; --overwrite replaces it")
+def _beside_existing(job: Job, inputs: Collection[FileId | None]) -> Job | Result:
+    """What becomes of a job if a file already has its output's name."""
+    target = job.output
+    if target is None or not os.path.lexists(target):
+        return job
+    try:
+        with one_line_errors():
+            check_not_original(target, is_input=file_id(target) in inputs)
+            if job.overwrite:
+                return job
+            difference = _check_up_to_date(job, target)
+    except TruewhiteError as error:
+        return Result(job.path, "failed", message=str(error))
+    if difference:
+        return Result(job.path, "skipped", output=target, message=f"{difference}; --overwrite redoes it")
+    if job.with_previews:
+        return replace(job, is_finished=True)
+    return Result(job.path, "finished", output=target)
+
+
+def _check_up_to_date(job: Job, target: Path) -> str | None:
+    """How the earlier copy differs from the one that the job would make."""
+    found = _glance(target).stamp
+    with open_source(job.path) as source:
+        if found is None or found.source != source_digest(source):
+            raise TruewhiteError(f"{target} exists and is not its finished copy; --overwrite replaces it")
+        is_raw = kind_of(job.path, source.data) == "raw"
+        if difference := difference_from(found, source, job.settings, is_raw):
+            return f"{target} was made with {difference}"
+    if abs(found.modified - int(job.path.stat().st_mtime)) > _CLOCK_STEP:
+        return f"it has been modified since {target} was made"
+    return None
 
 
 def _glance(path: Path) -> _Glance:
     try:
         with open_source(path) as source:
-            kind = kind_of(path, source.data)
-            return _Glance(
-                kind,
-                read_stamp(source.data),
-                source_digest(source),
-                kind == "raw" or names_a_camera(source.data),
-            )
+            return _Glance(kind_of(path, source.data), read_stamp(source.data), source_digest(source))
     except (OSError, ValueError, TruewhiteError):
         return _Glance()
 
@@ -149,26 +144,3 @@ def _suffix(path: Path, kind: Kind | None, settings: Settings) -> str:
         return path.suffix
     suffixes = SUFFIXES[settings.format if kind == "raw" else kind]
     return path.suffix if path.suffix.lower() in suffixes else suffixes[0]
-
-
-def _is_among_inputs(target: Path, homes: set[FileId | None], trees: set[FileId | None]) -> bool:
-    return file_id(target.parent) in homes or any(
-        file_id(folder) in trees for folder in real_path(target).parents
-    )
-
-
-def _left_alone(job: Job, target: Path, found: Stamp | None, original: _Glance) -> Job | Result:
-    wanted = make_stamp(job.path, original.digest, job.settings, original.kind == "raw")
-    if found is None or found.source != wanted.source:
-        message = f"{target} exists and is not its finished copy; --overwrite replaces it"
-        return Result(job.path, "failed", message=message)
-    if found.settings != wanted.settings:
-        used = ", ".join(f"{name} {value}" for name, value in found.settings.items()) or "the defaults"
-        message = f"{target} was made with different settings ({used}); --overwrite redoes it"
-    elif abs(found.modified - wanted.modified) > 2:  # memory cards keep time in steps of two seconds
-        message = f"it has been modified since {target} was made; --overwrite redoes it"
-    elif job.with_previews:
-        return replace(job, is_finished=True)
-    else:
-        return Result(job.path, "finished", output=target)
-    return Result(job.path, "skipped", output=target, message=message)

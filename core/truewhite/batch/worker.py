@@ -10,17 +10,17 @@ from queue import SimpleQueue
 from typing import Any
 
 from truewhite.balance.photo import (
+    Outcome,
     applied_light,
     capture_of,
     correct_file,
     estimate_photo,
-    one_line_errors,
     read_photo,
 )
 from truewhite.batch.jobs import Job, job_from, to_line
 from truewhite.batch.planning import is_done
-from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.files.atomic import atomic_write
+from truewhite.errors import NothingToBalance, TruewhiteError, one_line_errors
+from truewhite.files.outputs import open_output
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Reserve, open_source
@@ -53,15 +53,18 @@ def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
             status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
             if job.output and not job.is_finished:
-                with atomic_write(job.output, job.overwrite) as out:
-                    (estimate, notes), capture = correct_file(source, job.settings, out, watch), None
+                with open_output(job.output, job.overwrite) as out:
+                    outcome, capture = correct_file(source, job.settings, out, watch), None
             else:
                 photo = read_photo(source)
-                estimate, notes = estimate_photo(photo, job.settings, source), []
+                outcome = Outcome(estimate_photo(photo, job.settings, source), [])
                 capture = capture_of(photo, source) if job.with_capture else None
-                watch(photo, estimate)
-        message = "; ".join(filter(None, (estimate.note, *notes))) or None
-        return Result(job.path, status, estimate, job.output, message, capture, next(iter(previews), None))
+                watch(photo, outcome.estimate)
+        message = "; ".join(filter(None, (outcome.estimate.note, *outcome.notes))) or None
+        preview = next(iter(previews), None)
+        return Result(
+            job.path, status, outcome.estimate, job.output, message, capture, preview, outcome.unchanged
+        )
     except NothingToBalance as error:
         return Result(job.path, "skipped", message=str(error))
     except TruewhiteError as error:

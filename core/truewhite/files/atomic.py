@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import stat
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -19,17 +20,28 @@ _STALE = 3600  # seconds, for a writer on another machine
 
 
 @contextmanager
-def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
-    """Without `overwrite`, a file that appears at `path` in the meantime is left alone too."""
+def atomic_write(path: Path, overwrite: bool, sync: bool = False) -> Iterator[BinaryIO]:
+    """Without `overwrite`, a file that appears at `path` in the meantime is left alone too.
+
+    A file that is replaced hands on its owner and attributes, and stays until the new one is on the disk.
+    A new file waits for the disk only with `sync`, as losing it in a power cut costs nothing but a rerun.
+    """
     part = path.with_name(f".truewhite-{os.getpid()}-{_MACHINE}{os.urandom(6).hex()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with part.open("xb") as file:
+        with part.open("x+b") as file:
+            if overwrite and os.path.isfile(path):
+                _copy_attributes(path, part)  # first, so that a private file is never open to others
             yield file
+            if sync := sync or os.path.lexists(path):
+                file.flush()
+                os.fsync(file.fileno())
         if overwrite:
             part.replace(path)
         else:
             _rename_if_free(part, path)
+        if sync:
+            _sync_folder(path.parent)
     except OSError as error:
         raise TruewhiteError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
@@ -37,22 +49,38 @@ def atomic_write(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
             part.unlink()
 
 
-def write_whole(path: Path, content: bytes, overwrite: bool) -> None:
-    with atomic_write(path, overwrite) as file:
-        file.write(content)
-
-
 def rewrite(path: Path, content: bytes) -> None:
-    """For a file that we add to: a link stays a link, and the permissions stay."""
+    """For a file that we add to, such as a sidecar. A link stays a link."""
     real = Path(os.path.realpath(path))
-    mode = stat.S_IMODE(real.stat().st_mode) if os.path.isfile(real) else None
-    if mode is not None and not mode & stat.S_IWUSR:
+    exists = os.path.isfile(real)
+    if exists and not real.stat().st_mode & stat.S_IWUSR:
         raise TruewhiteError(f"cannot write {path}: it is read-only")
-    with atomic_write(real, overwrite=mode is not None) as file:
+    with atomic_write(real, overwrite=exists, sync=True) as file:
         file.write(content)
-        if mode is not None:
-            with suppress(OSError):  # a memory card has none
-                Path(file.name).chmod(mode)
+
+
+def _copy_attributes(old: Path, new: Path) -> None:
+    """As far as the user's rights and the disk allow: a memory card has none of them."""
+    import shutil
+
+    if sys.platform != "win32":
+        status = old.stat()
+        for user, group in ((-1, status.st_gid), (status.st_uid, -1)):  # a user may give away only the group
+            with suppress(OSError):
+                os.chown(new, user, group)
+    with suppress(OSError):
+        shutil.copystat(old, new)  # the mode, extended attributes and access lists, but also the times
+        os.utime(new)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new name last. Windows and some network disks cannot do that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _rename_if_free(part: Path, path: Path) -> None:

@@ -2,15 +2,18 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_config_path
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import write_whole
+from truewhite.files.atomic import rewrite
 from truewhite.settings import Settings
 
 VERSION = 1
+_PATIENCE = 60  # seconds
 Gains = tuple[float, float]  # on the red and the blue of an estimated light
 
 
@@ -51,8 +54,21 @@ def cameras_for(settings: Settings) -> dict[str, Gains]:
 
 def write_cameras(cameras: dict[str, Gains]) -> None:
     entries = {name: {"red": red, "blue": blue} for name, (red, blue) in sorted(cameras.items())}
-    write_whole(
-        location(),
-        json.dumps({"version": VERSION, "cameras": entries}, indent=2).encode() + b"\n",
-        overwrite=True,
-    )
+    rewrite(location(), json.dumps({"version": VERSION, "cameras": entries}, indent=2).encode() + b"\n")
+
+
+@contextmanager
+def editing_cameras() -> Iterator[dict[str, Gains]]:
+    """The cameras, to change in place. Other runs wait meanwhile, so that none undoes another's change."""
+    from filelock import FileLock, Timeout
+
+    try:
+        location().parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{location()}.lock", timeout=_PATIENCE):
+            cameras = read_cameras()
+            yield cameras
+            write_cameras(cameras)
+    except Timeout:
+        raise TruewhiteError(f"cannot write {location()}: another run keeps it locked") from None
+    except OSError as error:
+        raise TruewhiteError(f"cannot write {location()}: {error.strerror}") from error

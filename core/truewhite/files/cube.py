@@ -10,7 +10,8 @@ import tifffile
 
 from truewhite.color import Array
 from truewhite.color.spectra import BANDS
-from truewhite.files.atomic import atomic_write, write_whole
+from truewhite.files.outputs import open_output, write_output
+from truewhite.files.stamp import NO_ORIGINAL
 
 VERSION = 1
 ENVI_SUFFIXES = (".hdr", ".img")
@@ -33,7 +34,7 @@ def writing(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Cal
     """Gives a function that any thread may call with a pixel's number and the spectra from there on."""
     values, *header = files_of(path)
     lock = Lock()
-    with atomic_write(values, overwrite) as file:
+    with open_output(values, overwrite) as file:
         start = 0 if header else _start_tiff(file, shape)
 
         def put(first: int, spectra: Array) -> None:
@@ -42,8 +43,11 @@ def writing(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Cal
                 file.write(spectra.astype("<f4", order="C", copy=False).data)
 
         yield put
+        if not header:
+            file.seek(start + shape[0] * shape[1] * _PIXEL_SIZE)
+            file.write(bytes(NO_ORIGINAL))
     if header:
-        write_whole(header[0], _envi_header(shape).encode(), overwrite)
+        write_output(header[0], _envi_header(shape).encode(), overwrite)
 
 
 def _start_tiff(file: BinaryIO, shape: tuple[int, int]) -> int:

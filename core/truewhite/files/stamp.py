@@ -1,43 +1,46 @@
-"""The record inside each output that says what it was made from, so that a rerun knows it.
+"""The record inside each picture that we write: what it was made from, and a checksum of the file.
 
-An output that someone has worked on must not be taken for ours. Editors drop a PNG chunk marked unsafe
-to copy, and bytes after the end of a TIFF. Some keep a JPEG's segments, so there the record also counts
-the bytes that follow it.
+A rerun knows its finished copies by the record, and the checksum shows whether someone has edited one since.
 """
 
 import hashlib
 import json
+import mmap
 import os
 import unicodedata
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from itertools import takewhile
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from truewhite.errors import TruewhiteError
 from truewhite.files import segments
-from truewhite.files.cameras import cameras_for
 from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Source
-from truewhite.settings import Settings
+from truewhite.files.tiff_structure import Span
 
-VERSION = 1
+VERSION = 2
 PREFIX = b"Truewhite\0"
 PNG_CHUNK = b"trWB"
 _TAIL = 2048
 _PIECES, _PIECE_SIZE = 8, 4096
-_RAW_ONLY = ("format", "space", "exposure", "calibration")
+_READ_SIZE = 1 << 20
+_UNSEALED = "00000000"
 
 
 @dataclass(frozen=True)
 class Stamp:
     source: str  # a digest, so that a shared copy does not give the original's name away
     modified: int  # the original's time, in seconds
-    settings: dict[str, Any]  # those that bear on the file and are not at their defaults
+    settings: dict[str, Any]  # what bore on the file
+    version: int = VERSION
+    checksum: str = _UNSEALED  # `seal` fills it in once the file is written
 
     def __bytes__(self) -> bytes:
-        return PREFIX + json.dumps({"version": VERSION, **asdict(self)}).encode()
+        return PREFIX + json.dumps({"version": self.version} | asdict(self)).encode()
+
+
+NO_ORIGINAL = Stamp("", 0, {})
+"""For a picture that is no copy of a photo, such as a plot."""
 
 
 def source_digest(source: Source) -> str:
@@ -50,41 +53,77 @@ def source_digest(source: Source) -> str:
     return digest.hexdigest()[:24]
 
 
-def make_stamp(path: Path, digest: str, settings: Settings, is_raw: bool) -> Stamp:
-    defaults = asdict(Settings())
-    chosen = {
-        k: v for k, v in asdict(settings).items() if v != defaults[k] and (is_raw or k not in _RAW_ONLY)
-    }
-    chosen.pop("cameras", None)
-    if settings.model:  # by content: it may be trained anew, and its path is private
-        chosen["model"] = _digest_of(Path(settings.model), Path(settings.model).stat().st_mtime_ns)
-    if given := settings.given:  # with other neighbours, the same series gives another light
-        xy = given.applied or (given.light if is_raw and given.light else given.cast)
-        chosen["given"] = [given.method, *(round(value, 5) for value in xy or ())]
-    elif is_raw and (cameras := cameras_for(settings)):
-        chosen["calibration"] = hashlib.sha256(repr(cameras).encode()).hexdigest()[:12]
-    return Stamp(digest, int(path.stat().st_mtime), json.loads(json.dumps(chosen)))
-
-
-@lru_cache(maxsize=1)
-def _digest_of(model: Path, modified: int) -> str:
-    return hashlib.sha256(model.read_bytes()).hexdigest()[:12]
-
-
 def read_stamp(data: Buffer) -> Stamp | None:
     try:
-        if data[:3] == JPEG_START:
-            header = segments.jpeg_header(data)
-            ours = [s for s in header if s.marker == segments.APP15 and s.body.startswith(PREFIX)][-1]
-            text, _, following = ours.body.rpartition(b"\n")
-            if ours.start + len(bytes(ours)) + int(following) != len(data):
-                return None
-        elif data[:8] == PNG_START:
-            chunks = takewhile(lambda chunk: chunk[0] != b"IDAT", segments.png_chunks(data))
-            text = b"".join(data[body] for name, body in chunks if name == PNG_CHUNK)
-        else:
-            text = bytes(data[-_TAIL:])
-        record = json.loads(text.rsplit(PREFIX, 1)[1])
-        return Stamp(str(record["source"]), int(record["modified"]), dict(record["settings"]))
-    except (TruewhiteError, ValueError, LookupError, TypeError):
+        start, end = _locate(data)
+        record = json.loads(data[start + len(PREFIX) : end])
+        return Stamp(
+            str(record["source"]),
+            int(record["modified"]),
+            dict(record["settings"]),
+            int(record["version"]),
+            str(record.get("checksum", _UNSEALED)),
+        )
+    except (TruewhiteError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return None
+
+
+def stamped_png(png: bytes) -> bytes:
+    """A drawing of ours, with a record after its header."""
+    after_header = next(segments.png_chunks(png))[1].stop + 4
+    return png[:after_header] + segments.png_chunk(PNG_CHUNK, bytes(NO_ORIGINAL)) + png[after_header:]
+
+
+def seal(file: BinaryIO) -> None:
+    """Put the checksum into the record of a finished file, if it has one."""
+    if file.seek(0, os.SEEK_END) == 0:
+        return
+    file.flush()
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if read_stamp(data) is None:
+            return
+        start, end = _locate(data)
+        before, _, after = data[start:end].rpartition(_UNSEALED.encode())
+        record = before + _checksum(file, data).encode() + after
+        if data[:8] == PNG_START:  # the chunk has a checksum of its own
+            record = segments.png_chunk(PNG_CHUNK, record)[8:]
+    file.seek(start)
+    file.write(record)
+
+
+def matches_checksum(source: Source, stamp: Stamp) -> bool:
+    return stamp.checksum == _checksum(source.file, source.data)
+
+
+def _checksum(file: BinaryIO, data: Buffer) -> str:
+    """The CRC-32 of everything but the record."""
+    from imagecodecs import deflate_crc32  # four times as fast as zlib's
+
+    start, end = _locate(data)
+    checksum = 0
+    for first, stop in ((0, start), (end + 4 * (data[:8] == PNG_START), len(data))):
+        file.seek(first)  # reading the map would add the whole file to our memory
+        for position in range(first, stop, _READ_SIZE):
+            checksum = deflate_crc32(file.read(min(_READ_SIZE, stop - position)), checksum)
+    return f"{checksum:08x}"
+
+
+def _locate(data: Buffer) -> Span:
+    """Where the record lies. Raises LookupError or ValueError if there is none.
+
+    Editors drop a PNG chunk marked unsafe to copy, and bytes after the end of a TIFF. Some keep a JPEG's
+    segments, so there the record counts only if as many bytes follow it as it says.
+    """
+    if data[:3] == JPEG_START:
+        header = segments.jpeg_header(data)
+        ours = [s for s in header if s.marker == segments.APP15 and s.body.startswith(PREFIX)][-1]
+        text, _, following = ours.body.rpartition(b"\n")
+        if ours.start + len(bytes(ours)) + int(following) != len(data):
+            raise LookupError
+        return ours.start + 4, ours.start + 4 + len(text)
+    if data[:8] == PNG_START:
+        chunks = takewhile(lambda chunk: chunk[0] != b"IDAT", segments.png_chunks(data))
+        body = [body for name, body in chunks if name == PNG_CHUNK][-1]
+        return body.start, body.stop
+    tail = bytes(data[-_TAIL:])
+    return len(data) - len(tail) + tail.rindex(PREFIX), len(data)

@@ -11,7 +11,7 @@ from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.illuminant.chroma import to_working_space
 from truewhite.illuminant.sample import GRID, Sample
-from truewhite.settings import VARIANTS
+from truewhite.settings import VARIANTS, shipped_model
 
 # Without this, the runtime stores a device identifier and reports to its maker over the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -20,7 +20,7 @@ import onnxruntime
 VERSION = 1
 INPUTS = ("rgb", "usable", "has_matrix")
 KINDS = {"sensor": "auto", "rendered": "auto"} | {method: method for method in VARIANTS}  # and their methods
-SHIPPED = {kind: Path(__file__).parents[1] / f"models/{kind}.onnx" for kind in KINDS}
+SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
 
 
 def properties(kind: str) -> dict[str, str]:
@@ -64,11 +64,16 @@ def belief_about(sample: Sample, own: Path | None = None) -> Array:
     return run("sensor" if sample.is_sensor else "rendered", [sample], own)[0]
 
 
+def model_for(kind: str, own: Path | None) -> Path:
+    """The user's `own` model stands in for the shipped one of its kind."""
+    return own if own and load(own)[0] == kind else SHIPPED[kind]
+
+
 def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
-    """A model's outputs. The user's `own` model stands in for the shipped one of its kind."""
+    """A model's outputs."""
     if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
         raise TruewhiteError(f"{own}: it is a model for the method {method}")
-    session = load(own if own and load(own)[0] == kind else SHIPPED[kind])[1]
+    session = load(model_for(kind, own))[1]
     count = session.get_inputs()[0].shape[1] // 3
     planes = [
         planes_of(sample, to_working_space(sample.calibration, sample.is_sensor))

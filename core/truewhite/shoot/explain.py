@@ -1,5 +1,6 @@
 """Pictures of where `shufflenet` looked."""
 
+import io
 import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
@@ -8,8 +9,8 @@ from pathlib import Path
 
 from truewhite.batch.finding import CONFIDENCE_SUFFIX, file_id, find_photos
 from truewhite.batch.naming import output_names
-from truewhite.batch.planning import check_output
 from truewhite.errors import TruewhiteError, UsageError
+from truewhite.files.outputs import check_output, write_output
 from truewhite.results import Estimate, Result
 from truewhite.settings import Settings
 
@@ -56,7 +57,6 @@ def _draw(path: Path, estimate: Estimate, settings: Settings, target: Path, over
     from truewhite.balance.overview import overview, shown
     from truewhite.balance.photo import applied_light, opened, read_photo
     from truewhite.balance.sampling import sample_photo
-    from truewhite.files.atomic import atomic_write
     from truewhite.files.orientation import upright_view
     from truewhite.illuminant.published import confidence_of
 
@@ -70,5 +70,5 @@ def _draw(path: Path, estimate: Estimate, settings: Settings, target: Path, over
         levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
         heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
         overlaid = (0.4 * picture.mean(axis=2, keepdims=True) + 0.6 * heat).astype(np.uint8)
-    with atomic_write(target, overwrite) as file:
-        Image.fromarray(np.hstack([picture, overlaid])).save(file, "PNG")
+    Image.fromarray(np.hstack([picture, overlaid])).save(file := io.BytesIO(), "PNG")
+    write_output(target, file.getvalue(), overwrite)

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from truewhite.errors import UsageError
-from truewhite.files.atomic import write_whole
+from truewhite.files.outputs import write_output
 from truewhite.results import Estimate, Result
 
 MAX_PHOTOS = 10_000
@@ -55,7 +55,7 @@ def write_report(results: Sequence[Result], path: Path) -> None:
             for title, items in sections.items()
         ),
     )
-    write_whole(path, page.encode(errors="backslashreplace"), overwrite=_is_report(path))
+    write_output(path, page.encode(errors="backslashreplace"), overwrite=_is_report(path))
 
 
 def _section(result: Result) -> str:

@@ -12,7 +12,7 @@ from onnx_ir.passes import common as passes
 from onnxscript import optimizer
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import write_whole
+from truewhite.files.outputs import write_output
 from truewhite.illuminant import model
 from truewhite.illuminant.sample import GRID
 from truewhite.training.learner import Learner
@@ -49,7 +49,7 @@ def export(network: Learner, kind: str, batch: Batch, path: Path, overwrite: boo
         found = session.run(None, {name: x.numpy() for name, x in zip(model.INPUTS, picture, strict=True)})[0]
         if not np.abs(found - expected).sum() < 0.01:
             raise TruewhiteError("the exported model does not give the same answers as the trained one")
-    write_whole(path, data, overwrite)
+    write_output(path, data, overwrite)
 
 
 def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:

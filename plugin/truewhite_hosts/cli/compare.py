@@ -61,9 +61,8 @@ def compare(
 
     Exit status: 0 within the tolerance, 1 beyond it, 2 no comparison could be made.
     """
-    from truewhite.batch.planning import check_output
     from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.atomic import write_whole
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.profile.compare import compared, read_swatch
 
     with command_errors(status=2):
@@ -82,7 +81,7 @@ def compare(
         if heat_map:
             from truewhite.profile import plots
 
-            write_whole(heat_map, plots.heat_map(found, tolerance, heat_map.suffix), overwrite)
+            write_output(heat_map, plots.heat_map(found, tolerance, heat_map.suffix), overwrite)
     de2000, de76 = (
         float(measure(*(found.means if by_means else found.cells)).mean())
         for measure in (delta_e2000, delta_e76)

@@ -43,7 +43,7 @@ PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
 @light_options
 def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: bool, **options: Any) -> None:
     """Write a CIELab TIFF. A RAW file is balanced first; any other is taken as it stands."""
-    from truewhite.batch.planning import check_output
+    from truewhite.files.outputs import check_output
     from truewhite.profile.convert import to_lab
     from truewhite.profile.device import Device
 
@@ -86,9 +86,9 @@ def apply(
     **options: Any,
 ) -> None:
     """Convert a picture from a device's values, or to them."""
-    from truewhite.batch.planning import check_output
     from truewhite.color import spaces
     from truewhite.files import icc
+    from truewhite.files.outputs import check_output
     from truewhite.profile import convert
     from truewhite.profile.device import Device
 
@@ -139,11 +139,11 @@ def write_converted(
     source: "Source", pixels: "Array", profile: bytes | None, output: Path, overwrite: bool
 ) -> None:
     from truewhite.files import developed
-    from truewhite.files.atomic import atomic_write
+    from truewhite.files.outputs import open_output
     from truewhite.files.stamp import Stamp, source_digest
 
     format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
     record = bytes(Stamp(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
-    with atomic_write(output, overwrite) as out:
+    with open_output(output, overwrite) as out:
         notes = developed.write(source, pixels, profile, format_, out, record)
     tell_notes(f"{source.path}: {note}" for note in notes)

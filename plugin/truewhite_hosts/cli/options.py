@@ -12,7 +12,7 @@ import click
 
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.settings import METHODS, SERIES
-from truewhite_hosts.cli.reporting import INTERRUPTED, printable
+from truewhite_hosts.cli.reporting import INTERRUPTED, printable, tell_notes
 
 Command = Callable[..., None]
 Rectangle = tuple[int, int, int, int]
@@ -142,6 +142,17 @@ _BATCH = (
 
 
 light_options, batch_options = with_options(*_LIGHT), with_options(*_LIGHT, *_BATCH)
+
+
+def note_unused_options(reason: str, *parameters: str) -> None:
+    """Say that these options change nothing here, if the user gave them."""
+    context = click.get_current_context()
+    tell_notes(
+        f"{parameter.opts[-1]} is not used: {reason}"
+        for parameter in context.command.params
+        if parameter.name in parameters
+        and context.get_parameter_source(parameter.name) is click.core.ParameterSource.COMMANDLINE
+    )
 
 
 @contextmanager

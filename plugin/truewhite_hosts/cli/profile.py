@@ -70,8 +70,7 @@ def fit(
     as_json: bool,
 ) -> None:
     """Make a profile from CGATS or CSV measurements, or from a photo of a ColorChecker."""
-    from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import write_whole
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.profile import export, fitting
     from truewhite.profile.patches import read_patches
 
@@ -97,7 +96,7 @@ def fit(
         except TruewhiteError as error:
             raise TruewhiteError(f"{measurements}: {error}") from error
         for output, content in zip(outputs, contents, strict=True):
-            write_whole(output, content, overwrite)
+            write_output(output, content, overwrite)
     tell_notes(
         f"patch {each.name} looks misread, by {each.distance:.0f} in Lab; "
         f"it was {'left out' if each.is_left_out else 'kept'}"
@@ -139,9 +138,8 @@ def check(
     as_json: bool,
 ) -> None:
     """Score any RGB profile against measurements."""
-    from truewhite.batch.planning import check_output
     from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.atomic import write_whole
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.profile.device import Device
     from truewhite.profile.patches import read_patches
 
@@ -155,7 +153,7 @@ def check(
         if plot:
             from truewhite.profile.plots import errors_plot
 
-            write_whole(plot, errors_plot(patches.lab, predicted, plot.suffix), overwrite)
+            write_output(plot, errors_plot(patches.lab, predicted, plot.suffix), overwrite)
     errors = delta_e2000(predicted, patches.lab)
     worst = {patches.names[index]: float(errors[index]) for index in errors.argsort()[::-1][:5]}
     scores = {"de2000": _summary(errors), "de76": _summary(delta_e76(predicted, patches.lab))}

@@ -36,6 +36,8 @@ def json_row(result: Result) -> str:
         row["note" if is_note else "error"] = result.message
     if result.status in ("skipped", "finished"):
         row["skipped"] = True
+    if result.unchanged:
+        row["unchanged"] = True
     return json.dumps(row)
 
 
@@ -65,7 +67,7 @@ def report(
     try:
         with closing(results), closing(with_progress(results, total)) as shown:
             for result in shown:
-                counts[result.status] += 1
+                counts["unchanged" if result.unchanged else result.status] += 1
                 without_estimate += bool(result.estimate and result.estimate.note)
                 if result.estimate and result.estimate.is_unsure:
                     unsure.append((result.estimate.uncertainty or 0, result.path))
@@ -84,10 +86,12 @@ def report(
     if advice and counts["written"]:
         print(f"note: {advice}", file=sys.stderr)
     _name_the_unsure(unsure)
-    order = ("corrected", "written", "estimated", "finished", "skipped", "failed")
+    order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
     parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
     if without_estimate:
-        parts[0] += f" ({without_estimate} without the white balance asked for: see the notes)"
+        # It follows the last count of photos that have an estimate.
+        last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
+        parts[last] += f" ({without_estimate} without the white balance asked for: see the notes)"
     if unsure:
         parts.append(f"{len(unsure)} worth a look")
     if status:

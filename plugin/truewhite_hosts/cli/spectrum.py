@@ -72,9 +72,9 @@ def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[S
 @_scene_options
 def recover(image: Path, output: Path, overwrite: bool, **options: Any) -> None:
     """Write each pixel's reflectance from 400 to 700 nm. A RAW file is balanced first."""
-    from truewhite.batch.planning import check_output
     from truewhite.files import cube
     from truewhite.files.kinds import SUFFIXES
+    from truewhite.files.outputs import check_output
     from truewhite.spectral.cube import recover
 
     with command_errors():
@@ -108,10 +108,10 @@ def relight(
     image: Path, light: str, output: Path | None, adapt: bool, space: str, overwrite: bool, **options: Any
 ) -> None:
     """Show a photo's scene under another lamp."""
-    from truewhite.batch.planning import check_output
     from truewhite.color import spaces
     from truewhite.files import icc
     from truewhite.files.curves import read_light
+    from truewhite.files.outputs import check_output
     from truewhite.spectral.relight import relit_picture
 
     is_named, target = output is not None, spaces.SPACES[space]
@@ -164,9 +164,8 @@ def plot(
     **options: Any,
 ) -> None:
     """Draw the spectra of points or regions, and give their Lab under some lights."""
-    from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import write_whole
     from truewhite.files.curves import read_light
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.spectral.readings import read_regions
 
     with command_errors():
@@ -184,9 +183,9 @@ def plot(
         if output:
             from truewhite.spectral.plots import spectra_plot
 
-            write_whole(output, spectra_plot(found, output.suffix), overwrite)
+            write_output(output, spectra_plot(found, output.suffix), overwrite)
         if table:
-            write_whole(table, found.as_csv().encode(), overwrite)
+            write_output(table, found.as_csv().encode(), overwrite)
     for name, curve, labs in zip(found.names, found.spectra, found.labs, strict=True):
         by_light = dict(zip(found.lights, labs.tolist(), strict=True))
         if as_json:
@@ -230,9 +229,8 @@ def fit(
     SPECTRA is a table of measured reflectance. Without it, a chart has an average ColorChecker's, and
     sensitivities go with the built-in surfaces.
     """
-    from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import write_whole
     from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.spectral import fitting
     from truewhite.spectral.model import read_model
 
@@ -258,7 +256,7 @@ def fit(
         else:
             examples = fitting.from_colors(surfaces.spectra)
         done = fitting.fit(examples, method)
-        write_whole(output, bytes(done.model), overwrite)
+        write_output(output, bytes(done.model), overwrite)
     tell_notes(done.notes)
     if spectra or chart:  # the built-in surfaces are averages, and far too easy
         count, mean, largest = len(done.errors), done.errors.mean(), done.errors.max()

@@ -35,8 +35,7 @@ if TYPE_CHECKING:
 @light_options
 def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
     """Make a darktable style of one photo's light, for the others of its shoot."""
-    from truewhite.batch.planning import check_output
-    from truewhite.files.atomic import write_whole
+    from truewhite.files.outputs import check_output, write_output
     from truewhite.illuminant.terms import Terms
     from truewhite.shoot.session import Session
     from truewhite_hosts.darktable import recipe
@@ -51,7 +50,7 @@ def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **op
         kind = "RAW files of the same camera" if result.capture.is_sensor else "JPEG, TIFF and PNG files"
         about = f"A light of {found.temperature:.0f} K, tint {round(found.tint):+}, for {kind}"
         steps = recipe.steps_for(Terms.of(found, result.capture), workflow)
-        write_whole(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
+        write_output(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
     for line in (f"{output}: {about}", found.note, found.is_unsure and "unsure: have a look at the result"):
         if line:
             click.echo(printable(line), err=True)

@@ -72,7 +72,7 @@ def train(
         raise click.UsageError("--kind goes only with the method auto")
     if variants and fine_tune:
         raise click.UsageError("a variant has no shipped model to fine-tune")
-    from truewhite.batch.planning import check_output
+    from truewhite.files.outputs import check_output
 
     with command_errors():
         check_output(output, [".onnx"], sets, overwrite)

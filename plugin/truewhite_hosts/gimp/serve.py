@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 import truewhite.illuminant.learned  # noqa: F401  # loaded while the plug-in is still reading pixels
-from truewhite.balance.photo import correct_file, estimate_photo, one_line_errors
+from truewhite.balance.photo import correct_file, estimate_photo
 from truewhite.balance.rendered import adapt, adaptation_to_white
 from truewhite.balance.sampling import sample_photo
 from truewhite.balance.stages import Stager
 from truewhite.batch.machine import threads_for_one
 from truewhite.color import Array
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, one_line_errors
 from truewhite.files.icc import read_profile
 from truewhite.files.picture import UNTAGGED_FLOAT, Picture
 from truewhite.files.source import open_source

@@ -87,11 +87,11 @@ def test_an_output_can_be_corrected_again_and_that_is_recorded(make):
     assert statuses("out", "again") == ["finished"] * 3
 
 
-def test_someone_elses_file_needs_overwrite(tmp_path, make):
+def test_a_file_that_is_no_picture_needs_overwrite(tmp_path, make):
     make("in/a.jpg", "out/a.jpg")
-    theirs = (tmp_path / "out/a.jpg").read_bytes()
+    (tmp_path / "out/a.jpg").write_text("theirs")
     assert statuses("in", "out") == ["failed"]
-    assert (tmp_path / "out/a.jpg").read_bytes() == theirs
+    assert (tmp_path / "out/a.jpg").read_text() == "theirs"
     assert statuses("in", "out", overwrite=True) == ["corrected"]
 
 
@@ -144,7 +144,7 @@ def test_a_file_that_appears_while_we_write_is_kept(tmp_path):
 
 def test_version_1_of_the_record_reads():
     record = b'Truewhite\0{"version": 1, "source": "ab12", "modified": 5, "settings": {"exposure": 1.0}}'
-    assert read_stamp(b"II*\0" + record) == Stamp("ab12", 5, {"exposure": 1.0})
+    assert read_stamp(b"II*\0" + record) == Stamp("ab12", 5, {"exposure": 1.0}, version=1)
 
 
 @pytest.mark.parametrize(("output", "make_tag"), [("shoot", {}), ("shoot/jpeg", {271: "Camera"})])
