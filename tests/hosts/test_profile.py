@@ -1,6 +1,7 @@
 """truewhite profile and lab"""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -22,7 +23,8 @@ from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
 from truewhite.files.icc import WORKING, converted, read_profile, tags_of, working_profile, write_profile
 from truewhite.profile.device import Device
-from truewhite.profile.patches import _reference
+from truewhite.profile.patches import colorchecker
+from truewhite.spectral.fitting import COLORCHECKER
 
 SCANNED = scanner_values(printer, RANDOM)
 TRUTH = {
@@ -181,7 +183,7 @@ def test_no_input_or_existing_file_is_replaced_unasked(made, tmp_path):
 
 
 def chart_scene():
-    colors = np.clip(_reference("colorchecker").xyz @ SRGB.from_xyz(D50).T, 0, 1).reshape(4, 6, 3)
+    colors = np.clip(colorchecker().xyz @ SRGB.from_xyz(D50).T, 0, 1).reshape(4, 6, 3)
     framed = np.pad(
         colors[:, None, :, None].repeat(60, 1).repeat(60, 3),
         [(0, 0), (7, 7), (0, 0), (7, 7), (0, 0)],
@@ -211,7 +213,7 @@ def test_a_scan_of_a_chart_is_profiled_by_its_stored_values(tmp_path):
     assert run("profile", "fit", tmp_path / "a.tif", "-o", tmp_path / "a.icc").returncode == 0
     run("lab", tmp_path / "a.tif", "--profile", tmp_path / "a.icc", "-o", tmp_path / "lab.tif")
     patches = lab_in(tmp_path / "lab.tif")[147:400:74, 177:560:74].reshape(24, 3)
-    assert np.median(delta_e2000(patches, xyz_to_lab(_reference("colorchecker").xyz))) < 0.5
+    assert np.median(delta_e2000(patches, xyz_to_lab(colorchecker().xyz))) < 0.5
     Image.fromarray(encoded(scene())).save(tmp_path / "none.png")
     assert (
         "no whole ColorChecker"
@@ -265,3 +267,110 @@ def test_gimp_converts_by_them(made, tmp_path, release):
             )
             gimp(f"image = load('a.tif')\n{convert[release]}\nexport(image, 'b.tif')")
             assert delta_e2000(card_in(tmp_path / "b.tif"), shown_by(profile, rgb)) < 0.5, name
+
+
+def named_dng(path, camera):
+    colors = digitize(mosaic(on_sensor(0.5 * chart_scene(), camera_light(5000))))
+    return save_dng(path, colors, tags={271: ("s", "Acme"), 272: ("s", camera)})
+
+
+def named_png(path, camera):
+    exif = Image.Exif()
+    if camera:
+        exif[271], exif[272] = "Acme", camera
+    Image.fromarray(encoded(0.9 * chart_scene())).save(path, exif=exif)
+    return path
+
+
+@pytest.fixture(scope="module")
+def cameras(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cameras")
+    for name in ("one", "two"):
+        named_dng(folder / f"{name}.dng", name), named_png(folder / f"{name}.png", name)
+    named_png(folder / "unnamed.png", None)
+    picture(folder / "linear.tif", RANDOM)
+    run("profile", "fit", "one.dng", "-o", "raw.icc", cwd=folder)
+    run("profile", "fit", "one.png", "--method", "matrix", "-o", "picture.icc", cwd=folder)
+    for name in ("raw", "picture"):  # as 0.4.0 wrote them
+        (folder / f"old-{name}.icc").write_bytes(
+            (folder / f"{name}.icc").read_bytes().replace(b"trWB", b"none", 1)
+        )
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("raw.icc one.dng", 0, ""),
+        ("picture.icc one.png", 0, ""),
+        ("raw.icc two.dng", 1, "is for the Acme one, and this is from the Acme two"),
+        ("picture.icc two.png", 1, "is for the Acme one, and this is from the Acme two"),
+        ("raw.icc two.dng --any-camera", 0, ""),
+        ("raw.icc one.png", 1, "made from a RAW file"),
+        ("picture.icc one.dng", 1, "made from a rendered picture"),
+        ("raw.icc linear.tif", 0, "a sensor's linear values"),
+        ("picture.icc unnamed.png", 0, "names no camera"),
+        ("old-raw.icc two.dng", 0, "does not say which camera"),
+        ("old-raw.icc one.png", 0, "a sensor's linear values"),
+        ("old-picture.icc one.dng", 0, "only its matrix"),
+    ],
+)
+def test_a_cameras_profile_is_only_for_its_own_kind_of_file(cameras, tmp_path, arguments, status, words):
+    result = run("lab", "--profile", *arguments.split(), "-o", tmp_path / "a.tif", cwd=cameras)
+    assert result.returncode == status and (tmp_path / "a.tif").exists() == (status == 0)
+    assert words in result.stderr and bool(result.stderr) == bool(words)
+
+
+def test_apply_refuses_another_camera_and_check_tells_of_it(cameras, tmp_path):
+    assert (
+        run("profile", "apply", "raw.icc", "two.dng", "-o", tmp_path / "a.tif", cwd=cameras).returncode == 1
+    )
+    result = run("profile", "check", "raw.icc", "one.png", cwd=cameras)
+    assert result.returncode == 0 and "made from a RAW file of the Acme one" in result.stderr
+
+
+def test_a_matrix_profile_keeps_its_own_white(tmp_path):
+    table(tmp_path / "a.csv", nodes_of(4) * (0.8, 0.9, 0.95), display(nodes_of(4)) * 0.9)
+    run("profile", "fit", "a.csv", "--method", "matrix", "-o", "a.icc", cwd=tmp_path)
+    device, values = Device.read(tmp_path / "a.icc"), 0.3 + 0.45 * RANDOM
+    by_littlecms = xyz_to_lab(device.to_xyz(values))
+    assert np.hypot(*xyz_to_lab(device.to_xyz(np.ones((1, 3))))[0, 1:]) > 10
+    picture(tmp_path / "plain.tif", values), picture(tmp_path / "tagged.tif", values, iccprofile=device.data)
+    run("lab", "plain.tif", "--profile", "a.icc", "-o", "given.tif", cwd=tmp_path)
+    run("lab", "tagged.tif", "-o", "embedded.tif", cwd=tmp_path)
+    run("profile", "apply", "a.icc", "plain.tif", "--space", "prophoto", "-o", "wide.tif", cwd=tmp_path)
+    run("lab", "wide.tif", "-o", "applied.tif", cwd=tmp_path)
+    for name in ("given.tif", "embedded.tif", "applied.tif"):
+        assert delta_e76(lab_in(tmp_path / name).reshape(-1, 3), by_littlecms).max() < 0.2, name
+
+    run("correct", "tagged.tif", "--grey", "0,0,20,20", "-o", "out", cwd=tmp_path)
+    balanced = device.to_xyz(tifffile.imread(tmp_path / "out/tagged.tif").reshape(-1, 3) / 65535)
+    assert np.hypot(*xyz_to_lab(balanced.mean(axis=0))[1:]) < 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        ("profile apply PRINTER one.png --intent relative --space prophoto -o OUT.tif", "--intent"),
+        ("profile apply PRINTER one.png --to-device --intent relative --space srgb -o OUT.tif", "--space"),
+        ("profile apply MATRIX one.png --to-device --intent relative -o OUT.tif", "--intent"),
+        ("profile fit one.dng --full-scale 4095 --device printer -o OUT.icc", "--full-scale --device"),
+        ("profile check raw.icc one.dng --full-scale 4095 --overwrite", "--overwrite --full-scale"),
+        ("lab one.png --method auto --any-camera -o OUT.tif", "--any-camera --method"),
+        ("lab one.dng --temperature 5000 --no-calibration -o OUT.tif", "--no-calibration"),
+        ("spectrum plot one.dng --point 1,1 --overwrite", "--overwrite"),
+        ("spectrum fit --chart one.dng --full-scale 255 -o OUT.json", "--full-scale"),
+        ("spectrum fit SPECTRA --full-scale 255 -o OUT.json", "--full-scale"),
+    ],
+)
+def test_an_option_that_changes_nothing_is_named(made, cameras, tmp_path, arguments, unused):
+    files = {"PRINTER": made / "printer.icc", "MATRIX": made / "matrix.icc", "SPECTRA": COLORCHECKER}
+    words = [files.get(word, word.replace("OUT", str(tmp_path / "a"))) for word in arguments.split()]
+    result = run(*words, cwd=cameras)
+    assert result.returncode == 0 and re.findall(r"(\S+) is not used", result.stderr) == unused.split()
+
+
+def test_fit_warns_of_patches_on_one_face(tmp_path):
+    rgb = np.vstack([nodes_of(6)[:36], [[1, 1, 1], [1, 0.5, 0.5]]])
+    result = run("profile", "fit", table(tmp_path / "a.csv", rgb, printer(rgb)), "-o", tmp_path / "a.icc")
+    assert "do not cover the colour cube: none is near red" in result.stderr

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.xyz import D50
+from truewhite.color.xyz import D50, xy_to_xyz
 
 BANDS = np.arange(400, 701, 10)  # nm, of recovered reflectance
 LIGHTS = (
@@ -15,6 +15,17 @@ LIGHTS = (
     *(f"F{number}" for number in range(1, 13)),
     *(f"LED-{name}" for name in "B1 B2 B3 B4 B5 BH1 RGB1 V1 V2".split()),
 )
+_WHITES_FOR_10_DEGREES = {  # CIE 15:2004, as x and y
+    "A": (0.45117, 0.40594),
+    "C": (0.31039, 0.31905),
+    "D50": (0.34773, 0.35952),
+    "D55": (0.33412, 0.34877),
+    "D65": (0.31382, 0.33100),
+    "D75": (0.29968, 0.31740),
+    "F2": (0.37925, 0.36733),
+    "F7": (0.31569, 0.32960),
+    "F11": (0.38541, 0.37123),
+}
 
 
 class Curves(NamedTuple):
@@ -75,6 +86,22 @@ def responses(sensor: Curves, light: Curves, wavelengths: Array = BANDS) -> Arra
 def with_white(matrix: Array, white: Array | float = 1.0) -> Array:
     """Responses, scaled so that a perfect reflector gives exactly `white`."""
     return np.asarray(matrix * (white / matrix.sum(axis=1))[:, None])
+
+
+def white_of(light: str, degrees: int) -> Array | None:
+    """The XYZ of one of LIGHTS to the 2° or the 10° observer, if it is known.
+
+    >>> white_of("D65", 2).round(3).tolist(), white_of("D65", 10).round(3).tolist()
+    ([0.95, 1.0, 1.089], [0.948, 1.0, 1.073])
+    """
+    if degrees == 2:
+        return np.asarray(responses(observer(), standard_light(light)).sum(axis=1))
+    return xy_to_xyz(_WHITES_FOR_10_DEGREES[light]) if light in _WHITES_FOR_10_DEGREES else None
+
+
+def emission_to_xyz(wavelengths: Array, power: Array) -> Array:
+    """From the spectra (..., bands) of something that shines, to XYZ on no particular scale."""
+    return np.asarray(power @ responses(observer(), standard_light("E"), wavelengths).T)
 
 
 def reflectance_to_xyz(wavelengths: Array, reflectance: Array) -> Array:

@@ -13,26 +13,19 @@ from truewhite.color import Array
 from truewhite.color.spectra import BANDS, LIGHTS, Curves, standard_light, to_bands
 from truewhite.errors import TruewhiteError
 from truewhite.files import cgats
-from truewhite.files.measurements import (
+from truewhite.files.columns import (
     FEWEST_BANDS,
     MAX_PATCHES,
     band_in,
-    cgats_rows,
+    check_end_bands,
     column_names,
     curves_in,
     has_bands,
+    names_in,
     reflectance_in,
-    unnamed,
 )
-from truewhite.files.table import (
-    HEADER_WITHIN,
-    Line,
-    Row,
-    check_width,
-    lines_by_separator,
-    read_bytes,
-    rows_under,
-)
+from truewhite.files.lines import MAX_CELLS, check_limit, read_lines
+from truewhite.files.table import HEADER_WITHIN, Line, Row, Table, check_width, lines_by_separator, table_in
 
 _WAVELENGTH = re.compile(r"nm\b|wave ?l|waves?$|lambda|\N{GREEK SMALL LETTER LAMDA}", re.I)
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]+(e[-+]?\d+)? ?%?", re.I)
@@ -50,9 +43,8 @@ class Surfaces(NamedTuple):
 def read_surfaces(path: Path) -> Surfaces:
     rows = _read_rows(path)
     curves = reflectance_in(path, rows)
-    names = [row.cells.get("name") or unnamed(number) for number, row in enumerate(rows, start=1)]
     spectra = np.clip(curves.values @ to_bands(curves.wavelengths), 0, 1)
-    return Surfaces(names, spectra, {"R", "G", "B"} <= rows[0].cells.keys())
+    return Surfaces(names_in(rows), spectra, {"R", "G", "B"} <= rows[0].cells.keys())
 
 
 def read_light(name: str) -> Curves:
@@ -82,16 +74,14 @@ def _positive(path: Path, count: int, what: str) -> Curves:
 
 
 def _read_rows(path: Path) -> list[Row]:
-    data = read_bytes(path)
-    if cgats.START in data.upper():
-        rows = cgats_rows(path, cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))[0])
+    lines = read_lines(path, MAX_PATCHES)
+    if cgats.is_cgats(lines):
+        rows = _checked_rows(path, cgats.read_blocks(path, lines)[0].table(path))
     else:
-        tables = (_either_way(path, list(lines)) for lines in lines_by_separator(path, ";\t|, "))
+        tables = (_either_way(path, list(parted)) for parted in lines_by_separator(path, lines, ";\t|, "))
         rows = next(filter(None, tables), [])
     if not rows or not has_bands([*rows[0].cells]):
         raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
-    if len(rows) > MAX_PATCHES:
-        raise TruewhiteError(f"{path}: over the limit of {MAX_PATCHES:,} curves")
     return [row for row in rows if not _SUMMARY.fullmatch(row.cells.get("name", ""))] or rows
 
 
@@ -102,7 +92,18 @@ def _either_way(path: Path, lines: list[Line]) -> list[Row]:
     is_titled = any(_WAVELENGTH.match(cells[0]) for _, cells in lines[:HEADER_WITHIN] if len(cells) > 1)
     if is_titled and (columns := _columns(path, lines, 0)):
         return columns
-    return rows_under(path, iter(lines), _header) or _columns(path, lines, 0) or _columns(path, lines, 1)
+    if (table := table_in(path, iter(lines), _header, MAX_PATCHES)) and table.rows:
+        return _checked_rows(path, table)
+    return _columns(path, lines, 0) or _columns(path, lines, 1)
+
+
+def _checked_rows(path: Path, table: Table) -> list[Row]:
+    check_end_bands(path, table.titles)
+    return table.rows
+
+
+def _is_label(title: str) -> bool:
+    return bool(_WAVELENGTH.match(title) or _SUMMARY.fullmatch(title))
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
@@ -129,6 +130,10 @@ def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
         check_width(path, line, len(titles))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise TruewhiteError(f"{path}: {repeated[0]} is in two rows")
+    with_numbers = [cells[key] for _, cells in lines if _NUMBER.fullmatch(cells[key + 1])]
+    check_end_bands(path, ["name", *(title for title in with_numbers if not _is_label(title))])
+    check_limit(path, len(titles) - key - 1, MAX_PATCHES, "curves")
+    check_limit(path, len(titles) * len(bands), MAX_CELLS, "cells")
     columns = zip_longest(titles, *(line.cells for line in bands), fillvalue="")
     return [
         Row(f"{path}: column {number}", dict(zip(["name", *names], cells, strict=True)))

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.spaces import LINEAR, PROPHOTO, Curve, RgbSpace
-from truewhite.color.xyz import D65
+from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Encoding
 
 _PCS_WHITE = np.array([0.9642, 1.0, 0.8249])
+_ROUNDING = 0.3  # in Lab: the colorants of a working space add up to white within this
 WORKING = RgbSpace("Linear ProPhoto", PROPHOTO.primaries, PROPHOTO.white, LINEAR)
 _Function = Callable[[Array], Array]
 
@@ -21,16 +23,26 @@ _Function = Callable[[Array], Array]
 @lru_cache(maxsize=4)
 def read_profile(profile: bytes) -> Encoding:
     """The encoding that a profile describes, for the relative colorimetric intent."""
+    if profile[36:40] != b"acsp":
+        raise TruewhiteError("its ICC profile is damaged")
+    if profile[16:20] != b"RGB ":
+        raise TruewhiteError("its ICC profile is not for RGB, though its pixels are")
+    if {b"A2B0", b"A2B1"} & tags_of(profile).keys():
+        return Encoding(PROPHOTO.to_xyz(), partial(_look_up, profile), None)
+    exact = matrix_encoding(profile)
+    white = exact.to_xyz.sum(axis=1)
+    if np.linalg.norm(xyz_to_lab(white, D65) - (100, 0, 0)) < _ROUNDING:
+        return replace(exact, to_xyz=adaptation_matrix(white, D65) @ exact.to_xyz)
+    # Equal values of a scanner or camera are not grey, so its matrix is treated as its table would be.
+    return Encoding(PROPHOTO.to_xyz(), partial(_through_matrix, exact), None)
+
+
+def matrix_encoding(profile: bytes) -> Encoding:
+    """A profile's curves and matrix as they are. Unlike in other encodings, R = G = B need not be grey."""
+    tags = tags_of(profile)
     try:
-        if profile[36:40] != b"acsp":
-            raise ValueError
-        if profile[16:20] != b"RGB ":
-            raise TruewhiteError("its ICC profile is not for RGB, though its pixels are")
-        tags = tags_of(profile)
-        if b"A2B0" in tags or b"A2B1" in tags:
-            return Encoding(PROPHOTO.to_xyz(), partial(_look_up, profile), None)
         colorants = np.array([_numbers(tags[name][8:20]) for name in (b"rXYZ", b"gXYZ", b"bXYZ")]).T
-        to_xyz = adaptation_matrix(colorants.sum(axis=1), D65) @ colorants
+        to_xyz = adaptation_matrix(_PCS_WHITE, D65) @ colorants
         if not np.linalg.cond(to_xyz) < 1e3:
             raise ValueError
         decoders, encoders = zip(*(_curve(tags[name]) for name in (b"rTRC", b"gTRC", b"bTRC")), strict=True)
@@ -39,6 +51,11 @@ def read_profile(profile: bytes) -> Encoding:
     if tags[b"rTRC"] == tags[b"gTRC"] == tags[b"bTRC"]:
         return Encoding(to_xyz, decoders[0], encoders[0])
     return Encoding(to_xyz, partial(_each_channel, decoders), partial(_each_channel, encoders))
+
+
+def _through_matrix(encoding: Encoding, values: Array) -> Array:
+    linear = encoding.decode(values)
+    return np.asarray(linear @ (PROPHOTO.from_xyz() @ encoding.to_xyz).T, dtype=linear.dtype)
 
 
 def tags_of(profile: bytes) -> dict[bytes, bytes]:

@@ -1,201 +1,210 @@
 """Patches with their device values and measured colours, from CGATS or CSV."""
 
 import re
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.spectra import Curves, reflectance_to_xyz
-from truewhite.color.xyz import lab_to_xyz
+from truewhite.color.adaptation import adaptation_matrix
+from truewhite.color.spectra import emission_to_xyz, reflectance_to_xyz
+from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files import cgats
-from truewhite.files.table import Row, read_bytes, read_rows
-
-MAX_PATCHES = 20_000
-_RGB, _XYZ, _LAB = ("R", "G", "B"), ("X", "Y", "Z"), ("L*", "a*", "b*")
-_TITLES = {
-    f"{prefix}{word}": name
-    for prefixes, names, words in (
-        (("", "rgb", "device"), _RGB * 2, "r g b red green blue".split()),
-        (("", "xyz", "cie", "ref", "measured"), _XYZ, "xyz"),
-        (("", "lab", "cie", "cielab", "ref", "measured"), _LAB[:2], "la"),
-        (("lab", "cie", "cielab"), _LAB[2:], "b"),
-        (("cmyk", "cmy"), ("CMYK",), "c"),
-    )
-    for prefix in prefixes
-    for name, word in zip(names, words, strict=True)
-}
-_NAME_TITLES = (
-    "sampleloc",
-    "samplename",
-    "name",
-    "patch",
-    "patchname",
-    "sampleid",
-    "id",
-    "sample",
-)  # best first
-FEWEST_BANDS = 7
-_BAND = re.compile(
-    r"(?:spectral[ _]?nm|spectral(?: data)?|spec|nm|r)?[ _]?"
-    r"(\d+(?:[.,]\d*)?(?:e\+?\d\d?)?)[ _]?(?:[(\[]?nm[)\]]?)?",
-    re.I,
+from truewhite.files.columns import (
+    LAB,
+    MAX_PATCHES,
+    RGB,
+    XYZ,
+    check_end_bands,
+    column_names,
+    curves_in,
+    has_bands,
+    names_in,
+    reflectance_in,
+    values_in,
 )
+from truewhite.files.conditions import Conditions, stated_in, with_white
+from truewhite.files.lines import read_lines
+from truewhite.files.table import Row, Table, find_table
+
 _CLASSES = {"INPUT": "input", "EMISINPUT": "input", "DISPLAY": "display", "OUTPUT": "output"}
+_SCALE_IN_TITLE = re.compile(
+    r"(%|percent)|\b(8|10|12|14|16)[ -]?bit|\b0 ?(?:\W|\.\.|to) ?([1-9]\d{0,4})\b", re.I
+)
+_EXPECTED_WHITE = (0.951065, 1.0, 1.08844)  # of the model that Argyll's targen fills its layouts from
+_SAME_COLOURS = 0.7  # in a* and b*; instruments' own sums over their spectra are within 0.2 of ours
 
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
     names: list[str]
-    rgb: Array | None  # from 0 to 1
-    xyz: Array | None  # a perfect white surface has Y = 1; a display's is on no scale
+    device_values: Array | None  # as in the file
+    full_scale: float | None  # the device value of 100%, if the format or the titles give it
+    xyz: Array | None  # for D50 and 2°, where a perfect white has Y = 1; a display's is its own, on no scale
     device_class: str | None = None
+    is_layout: bool = False  # of a chart that is yet to be measured, so that it has no `xyz`
     video_curves: Array | None = field(
         default=None, repr=False
     )  # (n, 3), loaded while a display was measured
+    notes: tuple[str, ...] = ()
 
 
-def read_measurements(path: Path, full_scale: float | None = None) -> Measurements:
-    """`full_scale` is the device value of 100%, where the file does not make it plain."""
-    data = read_bytes(path)
+def read_measurements(path: Path, device_class: str | None = None) -> Measurements:
+    """`device_class` outranks the file's own. It matters for a display, whose colours need no illuminant."""
+    lines = read_lines(path, MAX_PATCHES)
     keywords: dict[str, str] = {}
     curves = None
-    if cgats.START in data.upper():
-        first, *others = cgats.read_blocks(path, data.decode("utf-8-sig", "replace"))
-        keywords, rows = first.keywords, cgats_rows(path, first)
+    if cgats.is_cgats(lines):
+        first, *others = cgats.read_blocks(path, lines)
+        keywords, table = first.keywords, first.table(path)
         if others and others[0].titles == ["RGB_I", "RGB_R", "RGB_G", "RGB_B"] and len(others[0].lines) > 1:
-            curves = _values(cgats_rows(path, others[0]), _RGB)
+            curves = values_in(others[0].table(path).rows, RGB)
     else:
-        rows = read_rows(path, _header, "R, G and B, with L, a and b, or X, Y and Z, or wavelengths")
-    if not 0 < len(rows) <= MAX_PATCHES:
-        raise TruewhiteError(f"{path}: it must hold from 1 to {MAX_PATCHES:,} patches")
+        needed = "R, G and B, with L, a and b, or X, Y and Z, or wavelengths"
+        table = find_table(path, lines, _header, needed, MAX_PATCHES)
+    rows = table.rows
+    if not rows:
+        raise TruewhiteError(f"{path}: it holds no patches")
     if "CMYK" in rows[0].cells:
         raise TruewhiteError(f"{path}: CMYK devices are not supported, only RGB ones")
-    rgb = _values(rows, _RGB)
-    if rgb is not None:
-        is_argylls = "CTI3" in keywords
-        rgb = rgb / (
-            full_scale or (100 if is_argylls else _full_scale(path, rgb, is_percent_likely=not keywords))
-        )
-        if rgb.min() < -0.02 or rgb.max() > 1.02:
-            raise TruewhiteError(
-                f"{path}: some device values lie outside their range; --full-scale names its top"
-            )
-    names = [row.cells.get("name") or unnamed(number) for number, row in enumerate(rows, start=1)]
-    device_class = _CLASSES.get(keywords.get("DEVICE_CLASS", "").upper())
+    device_class = device_class or _CLASSES.get(keywords.get("DEVICE_CLASS", "").upper())
+    is_layout = _is_layout(keywords, rows)
+    is_argylls = bool({"CTI1", "CTI2", "CTI3"} & keywords.keys())
+    xyz, notes = (None, []) if is_layout else _colors(path, table, device_class == "display", is_argylls)
+    if xyz is not None and np.abs(xyz).max() > 1e3:
+        raise TruewhiteError(f"{path}: some of its colours are far brighter than any light")
     return Measurements(
-        names, None if rgb is None else np.clip(rgb, 0, 1), _xyz(path, rows), device_class, curves
+        names_in(rows),
+        values_in(rows, RGB),
+        100 if is_argylls else _scale_in(table.titles),
+        xyz,
+        device_class,
+        is_layout,
+        curves,
+        tuple(f"{path}: {note}" for note in notes),
     )
-
-
-def unnamed(number: int) -> str:
-    return f"number {number}"
-
-
-def band_in(title: str) -> str | None:
-    """
-    >>> [band_in(title) for title in ("SPEC_400", "412,50 nm", "4000")]
-    ['400 nm', '412.5 nm', None]
-    """
-    found = _BAND.fullmatch(title)
-    wavelength = float(found[1].replace(",", ".")) if found else 0
-    return f"{wavelength:g} nm" if 300 <= wavelength < 900 else None
-
-
-def has_bands(names: Iterable[str | None]) -> bool:
-    return sum(bool(name and name.endswith(" nm")) for name in names) >= FEWEST_BANDS
-
-
-def curves_in(path: Path, rows: list[Row]) -> Curves:
-    bands = sorted((float(name.removesuffix(" nm")), name) for name in rows[0].cells if name.endswith(" nm"))
-    if len(bands) < FEWEST_BANDS or bands[0][0] > 420 or bands[-1][0] < 680:
-        raise TruewhiteError(f"{path}: spectra must cover 420 to 680 nm, in {FEWEST_BANDS} or more bands")
-    wavelengths = np.array([wavelength for wavelength, _ in bands])
-    steps = np.diff(wavelengths).round(3)
-    for at in np.flatnonzero((steps[1:-1] > 1.9 * steps[2:]) & (steps[2:] == steps[:-2])) + 1:
-        if 400 <= wavelengths[at] < 700 and steps[at] > 5:
-            raise TruewhiteError(f"{path}: it has no value between {bands[at][1]} and {bands[at + 1][1]}")
-    return Curves(wavelengths, np.array([[row.number(name, unit="%") for _, name in bands] for row in rows]))
-
-
-def reflectance_in(path: Path, rows: list[Row]) -> Curves:
-    """From percent, if need be. Brighteners take some surfaces past 1."""
-    wavelengths, values = curves_in(path, rows)
-    peaks = np.abs(values[:, (wavelengths >= 400) & (wavelengths <= 700)]).max(axis=1, initial=0)
-    full = 1 if np.median(peaks) < 2 else 100
-    if peaks.max() >= 2 * full:
-        tops = "1, or to 100" if np.median(peaks) >= 2 * full else f"{full}, as in the rest of the table"
-        raise TruewhiteError(f"{rows[peaks.argmax()].place}: reflectance must run from 0 to {tops}")
-    return Curves(wavelengths, values / full)
-
-
-def column_names(titles: list[str]) -> list[str | None]:
-    plain = [re.sub(r"[(\[].*[)\]]|[^a-z0-9]", "", title.lower()) for title in titles]
-    names = [_TITLES.get(short) or band_in(title) for short, title in zip(plain, titles, strict=True)]
-    if "a*" in names and "b*" not in names:
-        # A bare B is blue's name too. Lab's has a star, or else a small letter, or else lies nearest to a.
-        alike = [index for index, title in enumerate(plain) if title in ("b", "refb", "measuredb")]
-        signs = [
-            ("*" in titles[at], "b" in titles[at], -abs(at - names.index("a*") - 0.5), at) for at in alike
-        ]
-        if signs:
-            names[max(signs)[-1]] = "b*"
-    for index in range(len(plain)):
-        if plain[index : index + 3] in (["c", "m", "y"], ["cyan", "magenta", "yellow"]):
-            plain[index + 2], names[index], names[index + 2] = "", "CMYK", None
-    if label := next((title for title in _NAME_TITLES if title in plain), None):
-        names[plain.index(label)] = "name"
-    return names
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
     names = column_names(titles)
-    return (
-        names
-        if has_bands(names) or any({*each} <= {*names} for each in (_RGB, _XYZ, _LAB, ["CMYK"]))
-        else None
-    )
+    is_header = has_bands(names) or any({*each} <= {*names} for each in (RGB, XYZ, LAB, ["CMYK"]))
+    return names if is_header else None
 
 
-def cgats_rows(path: Path, block: cgats.Block) -> list[Row]:
-    names = column_names(block.titles)
-    return [
-        Row(f"{path}: line {number}", {name: word for name, word in zip(names, words, strict=True) if name})
-        for number, words in block.lines
+def _scale_in(titles: list[str]) -> float | None:
+    """From a title such as "R (%)", "R (12-bit)" or "R (0-255)"."""
+    names = column_names(titles)
+    if "R" not in names or not (found := _SCALE_IN_TITLE.search(titles[names.index("R")])):
+        return None
+    percent, bits, top = found.groups()
+    return 100.0 if percent else 2.0 ** int(bits) - 1 if bits else float(top)
+
+
+def _is_layout(keywords: dict[str, str], rows: list[Row]) -> bool:
+    """A layout's colours are only expected ones, by which an instrument tells one strip from another."""
+    if has_bands(rows[0].cells):
+        return False
+    if {"CTI1", "CTI2"} & keywords.keys() or re.search("targen|printtarg", keywords.get("ORIGINATOR", "")):
+        return True
+    xyz = values_in(rows, XYZ)
+    return xyz is not None and bool((np.abs(xyz / 100 - _EXPECTED_WHITE).max(axis=1) < 6e-6).any())
+
+
+def _colors(path: Path, table: Table, is_display: bool, is_argylls: bool) -> tuple[Array | None, list[str]]:
+    """The patches' XYZ, and notes on how it was got."""
+    rows, stated = table.rows, _stated(table)
+    xyz, lab = values_in(rows, XYZ), values_in(rows, LAB)
+    has_spectra = any(name.endswith(" nm") for name in rows[0].cells)
+    if xyz is not None and xyz.any():
+        xyz = xyz / (1 if np.percentile(xyz[:, 1], 75) < 1.1 else 100)
+        if stated.is_standard and lab is not None:
+            stated = _between(xyz, lab) or stated
+    elif lab is not None and (lab.any() or not has_spectra):
+        if not 1.5 < lab[:, 0].max() < 130 or np.abs(lab).max() > 200:
+            raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
+        # Argyll's Lab is relative to D50 whatever the illuminant was.
+        xyz = lab_to_xyz(
+            lab, D50 if is_argylls or stated.is_standard or stated.white is None else stated.white
+        )
+    else:
+        return _from_spectra(path, table, is_display) if has_spectra else None, []
+
+    if is_display:
+        if not stated.name.endswith("10°"):
+            return xyz, []
+        if not has_spectra:
+            return xyz, [
+                "its colours are for the 10° observer, and were taken for the 2° one that profiles use"
+            ]
+    if has_spectra and not stated.is_standard:
+        return _from_spectra(path, table, is_display), [
+            f"took its spectra, as its colours are for {stated.name}"
+        ]
+    if has_spectra:
+        with suppress(TruewhiteError):  # the file does without them
+            if _are_for_another_light(xyz, by_spectra := _from_spectra(path, table, is_display)):
+                return by_spectra, ["took its spectra, as its colours are not theirs for D50 and 2°"]
+    if stated.is_standard:
+        return xyz, _doubts_about_white(xyz)
+    if stated.white is None:
+        raise TruewhiteError(
+            f"{path}: its colours are for {stated.name}; export them for D50 and 2°, or as spectra"
+        )
+    return xyz @ adaptation_matrix(stated.white, D50).T, [
+        f"its colours are for {stated.name}, and were adapted to D50, which can be a few units of dE off; "
+        "export them for D50 and 2°, or as spectra"
     ]
 
 
-def _values(rows: list[Row], columns: tuple[str, ...]) -> Array | None:
-    if not {*columns} <= rows[0].cells.keys():
+def _stated(table: Table) -> Conditions:
+    """Above the table, in the titles of its colours, or in columns of their own."""
+    names = column_names(table.titles)
+    titles = [title for title, name in zip(table.titles, names, strict=True) if name in XYZ + LAB]
+    in_rows = {
+        tuple(f"{name} {row.cells[name]}" for name in ("illuminant", "observer") if row.cells.get(name))
+        for row in table.rows
+    } - {()}
+    if len({stated_in(lines).name for lines in sorted(in_rows)[:100]}) > 1:
+        return Conditions("several lights or observers", None)
+    return stated_in([*next(iter(in_rows), ()), *titles, *table.heading])
+
+
+def _between(xyz: Array, lab: Array) -> Conditions | None:
+    """The white that leads from a table's XYZ to its Lab, if both are of the same colours."""
+    relative = lab_to_xyz(lab, np.ones(3))
+    is_bright = (relative > 0.1).all(axis=1)
+    if not is_bright.any():
         return None
-    return np.array([[row.number(column) for column in columns] for row in rows])
+    whites = xyz[is_bright] / relative[is_bright]
+    white = np.median(whites, axis=0)
+    is_steady = white.min() > 0 and np.median(np.abs(whites / white - 1)) < 0.01
+    return with_white(white) if is_steady and is_bright.sum() > 2 else None
 
 
-def _full_scale(path: Path, rgb: Array, is_percent_likely: bool) -> float:
-    top = rgb.max()
-    if top in (100, 1023, 4095, 16383):
-        return float(top)
-    if 1.02 < top < 100 and not is_percent_likely:
-        raise TruewhiteError(
-            f"{path}: its device values may be out of 100 or of 255; --full-scale says which"
-        )
-    return next((scale for scale in (1, 100, 255) if top <= scale * (1.02 if scale == 1 else 1)), 65535)
+def _from_spectra(path: Path, table: Table, is_display: bool) -> Array:
+    check_end_bands(path, table.titles)
+    if not is_display:
+        return reflectance_to_xyz(*reflectance_in(path, table.rows))
+    xyz = emission_to_xyz(*curves_in(path, table.rows))
+    return np.asarray(xyz / max(xyz[:, 1].max(), 1e-30))
 
 
-def _xyz(path: Path, rows: list[Row]) -> Array | None:
-    if (xyz := _values(rows, _XYZ)) is not None and xyz.any():
-        xyz = xyz / (1 if np.percentile(xyz[:, 1], 75) < 1.1 else 100)
-    elif (lab := _values(rows, _LAB)) is not None:
-        if not 1.5 < lab[:, 0].max() < 130 or np.abs(lab).max() > 200:
-            raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
-        return lab_to_xyz(lab)
-    elif any(name.endswith(" nm") for name in rows[0].cells):
-        xyz = reflectance_to_xyz(*reflectance_in(path, rows))
-    else:
-        return None
-    if np.abs(xyz).max() > 1e3:
-        raise TruewhiteError(f"{path}: some of its colours are far brighter than any light")
-    return xyz
+def _are_for_another_light(xyz: Array, by_spectra: Array) -> bool:
+    """Another light changes lightness little. Spectra that change it much are of something else."""
+    change = xyz_to_lab(xyz) - xyz_to_lab(by_spectra)
+    return bool(
+        np.hypot(change[:, 1], change[:, 2]).mean() > _SAME_COLOURS and np.abs(change[:, 0]).mean() < 5
+    )
+
+
+def _doubts_about_white(xyz: Array) -> list[str]:
+    """No paper is as blue as D65 is beside D50."""
+    lightness, *tint = xyz_to_lab(xyz[xyz[:, 1].argmax()], D65)
+    if lightness < 85 or np.hypot(*tint) > 4:
+        return []
+    return [
+        'its white looks like D65, but was taken for D50; if it is D65, add the line ILLUMINANT "D65" above'
+    ]

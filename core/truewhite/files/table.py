@@ -1,20 +1,20 @@
 """Tables as people save them: any usual separator, a title above the header, empty rows, decimal commas."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from truewhite.errors import TruewhiteError
+from truewhite.files.lines import MAX_CELLS, Lines, check_limit, read_lines
 
-MAX_SIZE = 100_000_000
+MAX_PHOTOS = 250_000
 PHOTO_COLUMNS = ("name", "file", "filename", "file name", "file_name", "path", "photo", "image")
 HEADER_WITHIN = 50  # rows
 # A lone point or comma is a decimal one. With a second mark, or as a space, it can only part thousands.
@@ -26,13 +26,18 @@ class Line(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     place: str  # the file and line, to start a message with
     cells: dict[str, str]
 
     def number(self, column: str, unit: str = "") -> float:
         text = self.cells[column]
+        try:  # nearly every cell is a plain number, and a table may have millions
+            if math.isfinite(value := float(text)):
+                return value
+        except ValueError:
+            pass
         plain = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").removesuffix(unit).rstrip()
         if grouped := _THOUSANDS.fullmatch(plain):
             plain = plain.replace(grouped[1], "")
@@ -43,6 +48,12 @@ class Row:
         if not math.isfinite(value):
             raise TruewhiteError(f"{self.place}: {column} must be a plain number, not {text!r}")
         return value
+
+
+class Table(NamedTuple):
+    heading: list[str]  # the lines above the titles
+    titles: list[str]
+    rows: list[Row]
 
 
 Header = Callable[[list[str]], list[str | None] | None]
@@ -59,62 +70,62 @@ def read_table(
         found = [names.get(title.lower()) for title in titles]
         return found if {*columns} <= {*found, *optional} else None
 
-    rows = read_rows(path, header, ", ".join(name for name in columns if name not in optional))
-    return [Row(row.place, dict.fromkeys(columns, "") | row.cells) for row in rows]
+    needed = ", ".join(name for name in columns if name not in optional)
+    rows = find_table(path, read_lines(path, MAX_PHOTOS), header, needed, MAX_PHOTOS).rows
+    for row in rows:
+        row.cells.update(dict.fromkeys(columns.keys() - row.cells.keys(), ""))
+    return rows
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_SIZE:
-            raise TruewhiteError(f"{path}: over the limit of {MAX_SIZE // 10**6} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise TruewhiteError(f"{path}: {error.strerror}") from error
-
-
-def read_rows(path: Path, header: Header, needed: str) -> list[Row]:
-    for lines in lines_by_separator(path):
-        if (rows := rows_under(path, lines, header)) is not None:
-            return rows
+def find_table(path: Path, lines: Lines, header: Header, needed: str, max_rows: int) -> Table:
+    for parted in lines_by_separator(path, lines):
+        if (table := table_in(path, parted, header, max_rows)) is not None:
+            return table
     raise TruewhiteError(f"{path}: found no header row with the columns {needed}")
 
 
-def lines_by_separator(path: Path, separators: str = ",;\t|") -> Iterator[Iterator[Line]]:
+def lines_by_separator(path: Path, lines: Lines, separators: str = ",;\t|") -> Iterator[Iterator[Line]]:
     """The lines that are not empty, as each separator in turn would part them."""
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise TruewhiteError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
-    return (_lines(path, text, separator) for separator in separators)
+    return (_parted(path, lines, separator) for separator in separators)
 
 
-def _lines(path: Path, text: str, separator: str) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _parted(path: Path, lines: Lines, separator: str) -> Iterator[Line]:
+    reader = csv.reader(
+        (f"{line.decode()}\n" for _, line in lines), delimiter=separator, skipinitialspace=True
+    )
     try:
         for line in reader:
             if any(cells := [cell.strip() for cell in line]):
-                yield Line(reader.line_num, cells)
+                yield Line(lines[reader.line_num - 1][0], cells)
+    except UnicodeDecodeError:
+        raise TruewhiteError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except csv.Error as error:
         raise TruewhiteError(f"{path}: {error}") from error
 
 
-def rows_under(path: Path, lines: Iterator[Line], header_of: Header) -> list[Row] | None:
+def table_in(path: Path, lines: Iterator[Line], header_of: Header, max_rows: int) -> Table | None:
     """None if there is no header."""
+    heading = []
     for titles in islice(lines, HEADER_WITHIN):
         if header := header_of(titles.cells):
             break
+        heading.append(" ".join(titles.cells))
     else:
         return None
     if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
         raise TruewhiteError(f"{path}: line {titles.number}: two columns both give {repeated[0]}")
 
+    body = [line for line in lines if line.cells != titles.cells]  # tables may be joined end to end
+    check_limit(path, len(body), max_rows, "rows")
+    # Cells that short rows leave out were not counted with the others.
+    named = [(index, name) for index, name in enumerate(header) if name]
+    check_limit(path, len(body) * len(named), MAX_CELLS, "cells")
     rows = []
-    for line in lines:
-        if line.cells != titles.cells:  # tables that were joined end to end
-            check_width(path, line, len(header))
-            cells = {name: cell for name, cell in zip_longest(header, line.cells, fillvalue="") if name}
-            rows.append(Row(f"{path}: line {line.number}", cells))
-    return rows
+    for line in body:
+        check_width(path, line, len(header))
+        cells = {name: line.cells[index] if index < len(line.cells) else "" for index, name in named}
+        rows.append(Row(f"{path}: line {line.number}", cells))
+    return Table(heading, titles.cells, rows)
 
 
 def check_width(path: Path, line: Line, columns: int) -> None:

@@ -37,7 +37,7 @@ def as_picture(
         if device and photo.encoding.is_lab:
             raise TruewhiteError("a Lab picture holds no device values")
         if device and not device.is_table:  # curves and a matrix are faster and more exact as they are
-            return replace(photo, encoding=icc.read_profile(device.data)), None
+            return replace(photo, encoding=icc.matrix_encoding(device.data)), None
         return photo, device
     light = applied_light(estimate_photo(photo, settings, source))
     if device:
@@ -45,7 +45,10 @@ def as_picture(
             raise TruewhiteError(
                 "a RAW file takes a matrix profile of its three colours, as is made from a RAW photo"
             )
-        photo = replace(photo, sensor=Calibration((np.linalg.inv(icc.read_profile(device.data).to_xyz),)))
+        # The sensor's values are balanced first, so here equal values are grey.
+        to_xyz = icc.matrix_encoding(device.data).to_xyz
+        to_xyz = adaptation_matrix(to_xyz.sum(axis=1), D65) @ to_xyz
+        photo = replace(photo, sensor=Calibration((np.linalg.inv(to_xyz),)))
     return Picture(
         develop(photo, light, PROPHOTO, settings.exposure, 16, source.threads),
         space_encoding(PROPHOTO),

@@ -10,7 +10,7 @@ from truewhite.color import Array
 from truewhite.color.xyz import D50, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files import icc
-from truewhite.files.table import read_bytes
+from truewhite.files.lines import read_bytes
 
 _CLASSES = {b"scnr": "input", b"prtr": "output"}
 
@@ -45,6 +45,12 @@ class Device:
     @property
     def works_backwards(self) -> bool:
         return b"B2A0" in self._tags or not self.is_table
+
+    @property
+    def has_intents(self) -> bool:
+        """Whether the perceptual intent gives other device values than the relative one."""
+        greys = np.linspace(0, 1, 9)[:, None] ** 2 * D50
+        return not np.allclose(self.from_xyz(greys, True), self.from_xyz(greys, False), atol=1e-4)
 
     def to_xyz(self, rgb: Array) -> Array:
         """Relative to the medium's white."""

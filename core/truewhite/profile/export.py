@@ -32,6 +32,8 @@ def icc_profile(fit: Fit, name: str) -> bytes:
         tags = _table_tags(fit, _relative(model, to_connection))
     if patches.device_class == "display" and patches.video_curves is not None:
         tags |= icc_devices.video_tag(patches.video_curves)
+    if patches.origin and patches.device_class == "input":
+        tags |= patches.origin.tags()
     white = paper if patches.display_white is None else patches.display_white
     return icc_devices.device_profile(name, patches.device_class, white, tags)
 

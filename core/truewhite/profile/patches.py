@@ -12,11 +12,15 @@ from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.difference import delta_e2000
 from truewhite.color.xyz import D50, xyz_to_lab
 from truewhite.errors import TruewhiteError
+from truewhite.files.columns import unnamed
 from truewhite.files.kinds import SUFFIXES
-from truewhite.files.measurements import Measurements, read_measurements, unnamed
+from truewhite.files.measurements import Measurements, read_measurements
+from truewhite.profile.device import Device
 from truewhite.profile.folds import far_apart
 from truewhite.profile.matrix import for_linear_values
+from truewhite.profile.origin import Origin
 from truewhite.profile.physical import ADDITIVE
+from truewhite.profile.scale import scaled_values
 from truewhite.settings import CHARTS
 
 _DEVICES = {"input": "camera or scanner", "display": "display", "output": "printer"}
@@ -29,10 +33,15 @@ class Patches:
     rgb: Array
     lab: Array  # as measured; for a display, relative to its white
     device_class: str  # input, display or output
-    is_sensor: bool = False  # linear values from a RAW file, with a white surface at 1
+    origin: Origin | None = None
     display_white: Array | None = None
     video_curves: Array | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_sensor(self) -> bool:
+        """Whether the values are linear ones from a RAW file, with a white surface at 1."""
+        return self.origin is not None and self.origin.values == "raw"
 
     def without(self, indices: list[int]) -> "Patches":
         kept = np.delete(np.arange(len(self.names)), indices)
@@ -41,42 +50,68 @@ class Patches:
         )
 
 
+def is_photo(path: Path) -> bool:
+    return any(path.suffix.lower() in suffixes for suffixes in SUFFIXES.values())
+
+
 def read_patches(
-    path: Path, device_class: str | None = None, reference: str | None = None, full_scale: float | None = None
+    path: Path,
+    device_class: str | None = None,
+    reference: str | None = None,
+    full_scale: float | None = None,
+    device: Device | None = None,
 ) -> Patches:
-    """`reference` gives the patches' colours: a file, or one of CHARTS."""
-    if any(path.suffix.lower() in suffixes for suffixes in SUFFIXES.values()):
+    """`reference` gives the patches' colours: a file, or one of CHARTS. `device` is a profile to check."""
+    if is_photo(path):
         return _from_photo(path, reference or CHARTS[0])
-    found, notes = read_measurements(path, full_scale), []
-    if found.rgb is None or not found.rgb.any():
+    found = read_measurements(path, device_class)
+    if found.device_values is None or not found.device_values.any():
         raise TruewhiteError(f"{path}: it has no device values R, G and B")
-    if found.xyz is None and reference is None:
-        if len(found.names) != 24:
-            raise TruewhiteError(f"{path}: it has no Lab, XYZ or spectra; --reference names a file that has")
-        reference = CHARTS[0]
-        notes.append(
-            "it has no measured colours, so it was taken for a ColorChecker made since November 2014"
-        )
-    xyz = found.xyz
-    if xyz is None or reference is not None:
-        chart = _reference(reference or "")
-        xyz = _colors_of(chart)[places_in(found.names, chart.names, path)]
-    device_class = device_class or found.device_class
-    if device_class is None:
-        device_class = _guess_class(found.rgb, xyz)
-        notes.append(f"took it for a {_DEVICES[device_class]}; --device says otherwise")
-    patches = Patches(found.names, found.rgb, xyz_to_lab(xyz), device_class, notes=tuple(notes))
+    xyz, notes = _colors_for(path, found, reference)
+    rgb, scale_notes = scaled_values(path, found, xyz, full_scale, device)
+    if found.device_class is None:
+        device_class = _guess_class(rgb, xyz)
+        scale_notes.append(f"took it for a {_DEVICES[device_class]}; --device says otherwise")
+        if device_class == "display":
+            xyz, notes = _colors_for(path, read_measurements(path, device_class), reference)
+    device_class = found.device_class or device_class or "input"
+    patches = Patches(
+        found.names, rgb, xyz_to_lab(xyz), device_class, Origin("table"), notes=(*notes, *scale_notes)
+    )
     if device_class != "display":
         return patches
-    white = _white(found.rgb, xyz)
+    white = _white(rgb, xyz)
     if not white.min() > 0:
         raise TruewhiteError(f"{path}: the display's white is not a colour of light")
     lab = xyz_to_lab(xyz @ adaptation_matrix(white, D50).T)
     return replace(patches, lab=lab, display_white=white / white[1], video_curves=found.video_curves)
 
 
-def chart_in(path: Path) -> tuple[Array, Array, str | None]:
-    """The values of a photo's 24 patches, which of them are clipped, and a RAW file's kind of camera."""
+def _colors_for(path: Path, found: Measurements, reference: str | None) -> tuple[Array, list[str]]:
+    """The XYZ of a table's patches, from the reference or else its own, and notes on them."""
+    if reference is None and found.xyz is not None:
+        return found.xyz, list(found.notes)
+    notes = []
+    if reference is None:
+        # Pure primaries are values to send to a device, and no camera records them.
+        has_primaries = (np.count_nonzero(np.asarray(found.device_values), axis=1) == 1).sum() >= 3
+        if len(found.names) != 24 or found.is_layout or has_primaries:
+            raise TruewhiteError(f"{_lack_of_colors(path, found)}; --reference names a file that has")
+        notes.append(
+            "it has no measured colours, so it was taken for a ColorChecker made since November 2014"
+        )
+    chart, xyz = _reference(reference or CHARTS[0], found.device_class)
+    return xyz[places_in(found.names, chart.names, path)], [*notes, *chart.notes]
+
+
+def _lack_of_colors(path: Path | str, found: Measurements) -> str:
+    if found.is_layout:
+        return f"{path}: it is the layout of a chart, with expected colours, and has no measured ones"
+    return f"{path}: it has no Lab, XYZ or spectra"
+
+
+def chart_in(path: Path) -> tuple[Array, Array, Origin]:
+    """The values of a photo's 24 patches, which of them are clipped, and what kind of photo it is."""
     from truewhite.balance.photo import opened, read_photo
     from truewhite.files.capture import kind_of_camera
     from truewhite.files.raw.sensor import Raw
@@ -87,17 +122,17 @@ def chart_in(path: Path) -> tuple[Array, Array, str | None]:
         rgb, is_clipped = patches_in(photo)
         if is_clipped.sum() > 3:
             raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
-        return np.clip(rgb, 0, 1), is_clipped, kind_of_camera(source.data) if isinstance(photo, Raw) else None
+        origin = Origin("raw" if isinstance(photo, Raw) else "picture", kind_of_camera(source.data))
+        return np.clip(rgb, 0, 1), is_clipped, origin
 
 
 def _from_photo(path: Path, reference: str) -> Patches:
-    chart = _reference(reference)
-    rgb, is_clipped, camera = chart_in(path)
-    names, xyz = _reference(CHARTS[0]).names, _colors_of(chart)
-    xyz = xyz[chart_places(chart.names, xyz, path)]
-    patches = Patches(names, rgb, xyz_to_lab(xyz), "input", camera is not None)
+    chart, xyz = _reference(reference)
+    rgb, is_clipped, origin = chart_in(path)
+    names, xyz = colorchecker().names, xyz[chart_places(chart.names, xyz, path)]
+    patches = Patches(names, rgb, xyz_to_lab(xyz), "input", origin)
     notes = tuple(f"left out {name}, which is overexposed" for name in np.compress(is_clipped, names))
-    patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=notes)
+    patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=chart.notes + notes)
     if not patches.is_sensor:
         return patches
     # RAW editors balance and expose before they apply a profile.
@@ -105,17 +140,23 @@ def _from_photo(path: Path, reference: str) -> Patches:
     return replace(patches, rgb=np.clip(patches.rgb / white, 0, 1))
 
 
-def _reference(reference: str) -> Measurements:
+def _reference(reference: str, device_class: str | None = None) -> tuple[Measurements, Array]:
+    """A file of colours or one of CHARTS, and its XYZ."""
     is_ours = reference in CHARTS and not os.path.isfile(reference)
-    return read_measurements(
-        Path(__file__).with_name(f"{reference}.csv") if is_ours else Path(reference), np.inf
-    )
+    path = Path(__file__).with_name(f"{reference}.csv") if is_ours else Path(reference)
+    chart = read_measurements(path, device_class)
+    if chart.xyz is None:
+        raise TruewhiteError(_lack_of_colors(reference, chart))
+    return chart, chart.xyz
 
 
-def _colors_of(reference: Measurements) -> Array:
-    if reference.xyz is None:
-        raise TruewhiteError("the reference has no Lab, XYZ or spectra")
-    return reference.xyz
+def colorchecker() -> Measurements:
+    return _reference(CHARTS[0])[0]
+
+
+def chart_lab() -> Array:
+    """Of the ColorChecker's patches, row by row."""
+    return xyz_to_lab(_reference(CHARTS[0])[1])
 
 
 def places_in(names: list[str], others: list[str], path: Path) -> Array:
@@ -134,7 +175,7 @@ def places_in(names: list[str], others: list[str], path: Path) -> Array:
 
 def chart_places(names: list[str], xyz: Array, photo: Path) -> Array:
     """The same for a photo's patches. A chart listed column by column has every fourth patch grey."""
-    places = places_in(_reference(CHARTS[0]).names, names, photo)
+    places = places_in(colorchecker().names, names, photo)
     is_by_columns = np.ptp(xyz_to_lab(xyz[places][3::4])[:, 1:], axis=0).max() < 8
     return places.reshape(6, 4).T.ravel() if is_by_columns else places
 

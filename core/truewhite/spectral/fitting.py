@@ -14,6 +14,7 @@ from truewhite.files.measurements import read_measurements
 from truewhite.profile.folds import folds_of
 from truewhite.profile.patches import chart_in, chart_places, is_driven, places_in
 from truewhite.profile.ridge import Ridge
+from truewhite.profile.scale import scaled_values
 from truewhite.spectral.model import METHODS, MOST_PAIRS, TO_CONES, Input, Model, daylight, read_model
 from truewhite.spectral.pairs import Pairs, rmse, shuffled
 
@@ -53,28 +54,29 @@ def from_sensitivities(spectra: Array, sensor: Curves, light: Curves) -> Example
 
 
 def from_table(surfaces: Surfaces, table: Path, full_scale: float | None) -> Examples:
-    found = read_measurements(table, full_scale)
-    if found.rgb is None:
+    found = read_measurements(table)
+    if found.device_values is None:
         raise TruewhiteError(f"{table}: it has no columns R, G and B")
-    if found.device_class in ("output", "display") or is_driven(found.rgb):
-        return replace(
-            from_colors(surfaces.spectra), notes=("left out the RGB values, which are a printer's",)
-        )
     spectra = surfaces.spectra[places_in(found.names, surfaces.names, table)]
-    examples = _from_values(found.rgb, spectra, table, _GAMMAS)
-    if examples.input.gamma == 1:
-        return replace(examples, notes=("took the RGB values for a sensor's linear ones",))
-    return replace(examples, notes=("took the RGB values for those of a rendered picture",))
+    rgb, notes = scaled_values(table, found, reflectance_to_xyz(BANDS, spectra), full_scale)
+    if found.device_class in ("output", "display") or is_driven(rgb):
+        note = "left out the RGB values, which are a printer's"
+        return replace(from_colors(surfaces.spectra), notes=(note,))
+    examples = _from_values(rgb, spectra, table, _GAMMAS)
+    kind = "a sensor's linear ones" if examples.input.gamma == 1 else "those of a rendered picture"
+    return replace(examples, notes=(*notes, f"took the RGB values for {kind}"))
 
 
 def from_chart(surfaces: Surfaces, photo: Path) -> Examples:
-    rgb, is_clipped, camera = chart_in(photo)
-    is_raw = camera is not None
+    rgb, is_clipped, origin = chart_in(photo)
+    is_raw = origin.values == "raw"
     spectra = surfaces.spectra[
         chart_places(surfaces.names, reflectance_to_xyz(BANDS, surfaces.spectra), photo)
     ]
     examples = _from_values(rgb[~is_clipped], spectra[~is_clipped], photo, (1,) if is_raw else _GAMMAS)
-    taken = replace(examples.input, takes="sensor" if is_raw else "picture", camera=camera)
+    taken = replace(
+        examples.input, takes="sensor" if is_raw else "picture", camera=origin.camera if is_raw else None
+    )
     notes = [f"left out {is_clipped.sum()} overexposed of the 24 patches"] * bool(is_clipped.any())
     return Examples(examples.pairs, taken, tuple(notes))
 

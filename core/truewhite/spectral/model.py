@@ -14,7 +14,7 @@ from truewhite.color.adaptation import BRADFORD
 from truewhite.color.spectra import BANDS, observer, responses, standard_light, with_white
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
-from truewhite.files.table import read_bytes
+from truewhite.files.lines import read_bytes
 from truewhite.spectral import broad_learning, kernel, rivals
 from truewhite.spectral.bounds import reproducing
 from truewhite.spectral.pairs import Pairs, Recovery

@@ -16,6 +16,7 @@ from truewhite_hosts.cli.options import (
     command_errors,
     exposure_option,
     light_options,
+    note_unused_options,
     overwrite_option,
 )
 from truewhite_hosts.cli.reporting import tell_notes
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     Conversion = Callable[[Picture, Device | None, int], Array]
 
 PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
+_any_camera_option = click.option(
+    "--any-camera", is_flag=True, help="Use the profile even if it was made for another camera."
+)
 
 
 @click.command()
@@ -38,6 +42,7 @@ PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
     "--profile", type=FILE, metavar="DEVICE.icc", help="The device's profile, in place of the picture's own."
 )
 @click.option("--bits", type=click.Choice([16, 8]), default=16, show_default=True, help="For each channel.")
+@_any_camera_option
 @overwrite_option
 @exposure_option
 @light_options
@@ -50,6 +55,8 @@ def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: b
     with command_errors():
         check_output(output, SUFFIXES["tiff"], [image], overwrite)
         device = Device.read(profile) if profile else None
+        if not device:
+            note_unused_options("it goes with --profile", "any_camera")
         _convert(
             image,
             device,
@@ -72,6 +79,7 @@ def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: b
     **choice(("perceptual", "relative")),
     help="With --to-device: whether to lift the shadows to the device's black.",
 )
+@_any_camera_option
 @overwrite_option
 @exposure_option
 @light_options
@@ -104,6 +112,12 @@ def apply(
         device = Device.read(profile)
         if to_device and not device.works_backwards:
             raise TruewhiteError(f"{profile}: it leads only from device values, as a scanner's profile does")
+        if not to_device:
+            note_unused_options("it goes with --to-device", "intent")
+        else:
+            note_unused_options("--to-device writes the device's own values", "space", "any_camera")
+            if not device.has_intents:
+                note_unused_options("both intents are the same in this profile", "intent")
         embedded = device.data if to_device else icc.write_profile(target)
         _convert(image, None if to_device else device, conversion, output, embedded, overwrite, options)
 
@@ -119,16 +133,32 @@ def _convert(
 ) -> None:
     from truewhite.balance.photo import opened, read_photo
     from truewhite.batch.machine import threads_for_one
+    from truewhite.files.capture import kind_of_camera
     from truewhite.files.picture import Picture
     from truewhite.profile.convert import as_picture
+    from truewhite.profile.origin import check_use
 
+    any_camera = options.pop("any_camera")
     settings = Settings(**options)
     with opened(image, threads=threads_for_one()) as source:
         photo = read_photo(source)
         if isinstance(photo, Picture) and settings != Settings():
             raise TruewhiteError(ONLY_FOR_RAW)
+        note_unused_light_options(settings, is_raw=not isinstance(photo, Picture))
+        notes = check_use(device, photo, kind_of_camera(source.data), any_camera) if device else []
         pixels = conversion(*as_picture(photo, source, settings, device), source.threads)
+        tell_notes(f"{image}: {note}" for note in notes)
         write_converted(source, pixels, profile, output, overwrite)
+
+
+def note_unused_light_options(settings: Settings, is_raw: bool) -> None:
+    if not is_raw:  # any other value than its default is an error
+        taste = ("strength", "ambience", "temperature_offset", "tint_offset")
+        note_unused_options("only a RAW file is balanced first", "method", "exposure", *taste)
+    elif not settings.is_auto:
+        note_unused_options("only --method auto uses a camera's calibration", "calibration")
+        if settings.method == "auto":
+            note_unused_options("the light is given", "method")
 
 
 def bits_for(output: Path) -> int:

@@ -17,6 +17,7 @@ from truewhite_hosts.cli.options import (
     command_errors,
     full_scale_option,
     json_option,
+    note_unused_options,
     overwrite_option,
     with_options,
 )
@@ -24,7 +25,9 @@ from truewhite_hosts.cli.reporting import printable, tell_notes
 
 if TYPE_CHECKING:
     from truewhite.color import Array
+    from truewhite.profile.device import Device
     from truewhite.profile.folds import Method
+    from truewhite.profile.patches import Patches
 
 _measurement_options = with_options(
     click.argument("measurements", type=FILE),
@@ -72,13 +75,14 @@ def fit(
     """Make a profile from CGATS or CSV measurements, or from a photo of a ColorChecker."""
     from truewhite.files.outputs import check_output, write_output
     from truewhite.profile import export, fitting
-    from truewhite.profile.patches import read_patches
+    from truewhite.profile.coverage import uncovered
 
     with command_errors():
         for output in outputs:
             check_output(output, (".icc", ".icm", ".cube"), [measurements], overwrite)
-        patches = read_patches(measurements, device and DEVICE_CLASSES[device], reference, full_scale)
-        tell_notes(patches.notes)
+        patches = _read_patches(measurements, device and DEVICE_CLASSES[device], reference, full_scale)
+        if device and DEVICE_CLASSES[device] != patches.device_class:
+            note_unused_options("a photo of a chart gives the profile of its camera or scanner", "device")
         if method == "matrix" and patches.device_class == "output":
             raise UsageError("a printer needs a table: curves and a matrix cannot describe it")
         try:
@@ -102,6 +106,7 @@ def fit(
         f"it was {'left out' if each.is_left_out else 'kept'}"
         for each in found.misread
     )
+    tell_notes(uncovered(found.patches))
     errors = _summary(found.errors)
     if as_json:
         row = {
@@ -141,14 +146,17 @@ def check(
     from truewhite.color.difference import delta_e76, delta_e2000
     from truewhite.files.outputs import check_output, write_output
     from truewhite.profile.device import Device
-    from truewhite.profile.patches import read_patches
+    from truewhite.profile.origin import origin_of
 
     with command_errors():
         if plot:
             check_output(plot, PLOT_SUFFIXES, [profile, measurements], overwrite)
+        else:
+            note_unused_options("nothing is written without --plot", "overwrite")
         device = Device.read(profile)
-        patches = read_patches(measurements, device.device_class, reference, full_scale)
-        tell_notes(patches.notes)
+        patches = _read_patches(measurements, device.device_class, reference, full_scale, device)
+        if (made := origin_of(device)) and patches.origin and made.contradicts(patches.origin):
+            tell_notes([f"the profile was made from {made}, and this is {patches.origin}"])
         predicted = device.measured(patches.rgb)
         if plot:
             from truewhite.profile.plots import errors_plot
@@ -165,6 +173,22 @@ def check(
             f"dE76:   {_in_words(scores['de76'])}"
         )
         click.echo(printable(f"Worst:  {', '.join(f'{name} ({size:.1f})' for name, size in worst.items())}"))
+
+
+def _read_patches(
+    path: Path,
+    device_class: str | None,
+    reference: str | None,
+    full_scale: float | None,
+    device: "Device | None" = None,
+) -> "Patches":
+    from truewhite.profile.patches import is_photo, read_patches
+
+    if is_photo(path):
+        note_unused_options("a photo's bit depth gives its scale", "full_scale")
+    patches = read_patches(path, device_class, reference, full_scale, device)
+    tell_notes(patches.notes)
+    return patches
 
 
 def _cor_wgan() -> "Method":

@@ -12,7 +12,7 @@ import click
 
 from truewhite.errors import UsageError
 from truewhite.settings import SPACES, SPECTRUM_METHODS, Settings
-from truewhite_hosts.cli.convert import PICTURE_SUFFIXES, bits_for, write_converted
+from truewhite_hosts.cli.convert import PICTURE_SUFFIXES, bits_for, note_unused_light_options, write_converted
 from truewhite_hosts.cli.options import (
     FILE,
     PLOT_SUFFIXES,
@@ -24,6 +24,7 @@ from truewhite_hosts.cli.options import (
     finding_options,
     full_scale_option,
     json_option,
+    note_unused_options,
     overwrite_option,
     parse_rectangle,
     with_options,
@@ -57,12 +58,19 @@ def spectrum() -> None:
 def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[Scene, Source]]:
     from truewhite.balance.photo import opened, read_photo
     from truewhite.batch.machine import threads_for_one
+    from truewhite.files.picture import Picture
     from truewhite.spectral.model import read_model
     from truewhite.spectral.scene import scene_of
 
     settings, chosen = Settings(**options), read_model(model)
     with opened(image, threads=threads_for_one()) as source:
-        yield scene_of(read_photo(source), chosen, settings, source), source
+        photo = read_photo(source)
+        scene, is_raw = scene_of(photo, chosen, settings, source), not isinstance(photo, Picture)
+        del photo  # the scene has a RAW file's pixels by now
+        note_unused_light_options(settings, is_raw)
+        if chosen.input.camera is not None and settings.is_auto:
+            note_unused_options("the model keeps the light of its chart", "method", "calibration")
+        yield scene, source
 
 
 @spectrum.command()
@@ -174,6 +182,8 @@ def plot(
         for path, suffixes in ((output, PLOT_SUFFIXES), (table, (".csv",))):
             if path:
                 check_output(path, suffixes, [image, *map(Path, lights)], overwrite)
+        if not (output or table):
+            note_unused_options("nothing is written without -o or --csv", "overwrite")
         names = [Path(name).name for name in lights]
         lamps = dict(
             zip(names if len({*names}) == len(names) else lights, map(read_light, lights), strict=True)
@@ -242,6 +252,7 @@ def fit(
         check_output(
             output, [".json"], [path for path in (spectra, chart, rgb, sensitivities) if path], overwrite
         )
+        takes_rgb = False
         if sensitivities:
             curves = read_surfaces(spectra).spectra if spectra else read_model().pairs.spectra
             examples = fitting.from_sensitivities(
@@ -253,8 +264,11 @@ def fit(
             raise UsageError("give SPECTRA, --chart or --sensitivities")
         elif (surfaces := read_surfaces(spectra)).has_rgb or rgb:
             examples = fitting.from_table(surfaces, rgb or spectra, full_scale)
+            takes_rgb = examples.input.takes != "colour"
         else:
             examples = fitting.from_colors(surfaces.spectra)
+        if not takes_rgb:
+            note_unused_options("the model takes no RGB values from a table", "full_scale", "rgb")
         done = fitting.fit(examples, method)
         write_output(output, bytes(done.model), overwrite)
     tell_notes(done.notes)

@@ -118,3 +118,33 @@ def test_one_row_on_another_scale_is_named(tmp_path):
     np.savetxt(tmp_path / "a.csv", np.vstack([BANDS, curves(BANDS) * [[1], [100], [1]]]), "%g", ",")
     with pytest.raises(TruewhiteError, match="line 3: reflectance must run from 0 to 1, as"):
         read_surfaces(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("in_columns", [False, True])
+@pytest.mark.parametrize(
+    ("at", "title"),
+    [
+        (0, "4OO"),
+        (0, "40"),
+        (0, "4000"),
+        (0, "400?"),
+        (1, "41O"),
+        (-2, "x"),
+        (-1, "7O0"),
+        (-1, "70"),
+        (-1, "#REF!"),
+        (0, "?"),
+    ],
+)
+def test_a_damaged_wavelength_at_either_end_is_named(tmp_path, at, title, in_columns):
+    rows = [["name", *map(str, BANDS)], ["a", *["0.5"] * 31]]
+    rows[0][at + (at >= 0)] = title
+    (tmp_path / "a.csv").write_text("\n".join(map(",".join, zip(*rows, strict=True) if in_columns else rows)))
+    with pytest.raises(TruewhiteError, match=f"is it {BANDS[at]} nm|no value between"):
+        read_surfaces(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("title", ["L*", "X10", "D50", "D65", "M0", "dE00", "Sample 1", "1", "0"])
+def test_other_columns_may_stand_beside_the_wavelengths(tmp_path, title):
+    (tmp_path / "a.csv").write_text(",".join([title, *map(str, BANDS), f"{title} 2"]) + "\n" + "0.5," * 33)
+    assert np.allclose(read_surfaces(tmp_path / "a.csv").spectra, 0.5)

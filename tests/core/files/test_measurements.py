@@ -6,6 +6,7 @@ from truewhite.color.difference import delta_e76
 from truewhite.color.xyz import lab_to_xyz, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.files.measurements import read_measurements
+from truewhite.profile.patches import read_patches
 
 RGB, LAB = np.array([[1, 0.2, 0], [1, 1, 1]]), np.array([[50.5, -3, 4], [95, 0, -2]])
 X1, X2 = (" ".join(f"{value:.5f}" for value in 100 * xyz) for xyz in lab_to_xyz(LAB))
@@ -25,6 +26,12 @@ def read(tmp_path, text, **options):
     [
         "R,G,B,L,a,b\n255,51,0,50.5,-3,4\n255,255,255,95,0,-2",
         "b,a,L,B,G,R\n4,-3,50.5,0,51,255\n-2,0,95,255,255,255",
+        "r,g,b,l,A,B\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
+        "l,A,B,r,g,b\n50.5,-3,4,1,0.2,0\n95,0,-2,1,1,1",
+        "R,G,b,L,a,B\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
+        "B,G,R,L,A,B\n0,0.2,1,50.5,-3,4\n1,1,1,95,0,-2",
+        "R,L,G,a,B,b\n1,50.5,0.2,-3,0,4\n1,95,1,0,1,-2",
+        "R,G,B,L*_D50,a*_D50,b*_D50\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
         "r,g,b,l,a,b\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
         "My chart\n\nL*;a*;b*;Red (%);Green (%);Blue (%);note\r\n"
         "50,5;-3;4;100;20;0;x\r\n;;\r\n95;0;-2;100;100;100\r\n",
@@ -41,8 +48,9 @@ def read(tmp_path, text, **options):
     ],
 )
 def test_the_same_patches_as_people_save_them(tmp_path, text):
-    found = read(tmp_path, text)
-    assert found.rgb == pytest.approx(RGB) and xyz_to_lab(found.xyz) == pytest.approx(LAB, abs=1e-3)
+    (tmp_path / "a").write_bytes(text.encode())
+    found = read_patches(tmp_path / "a", "output")
+    assert found.rgb == pytest.approx(RGB) and found.lab == pytest.approx(LAB, abs=1e-3)
 
 
 @pytest.mark.parametrize(("title", "value"), [("SPEC_{}", 18), ("SPECTRAL_NM{}", 0.18), ("{} nm", 0.18)])
@@ -59,7 +67,6 @@ def test_spectra_in_percent_or_not(tmp_path, title, value):
         (cgats("CMYK_C CMYK_M CMYK_Y CMYK_K LAB_L LAB_A LAB_B", "0 0 0 0 95 0 0"), "CMYK"),
         (cgats("RGB_R RGB_G RGB_B", "1 2 3")[:-9], "truncated"),
         (cgats("RGB_R RGB_G RGB_B", "1 2 3 4"), "line 6"),
-        (cgats("RGB_R RGB_G RGB_B", "80 2 3"), "--full-scale"),
         ("R,G,B,L,a,b\n1,1,1,nan,0,0", "line 2: L\\* must be a plain number"),
         ("R,G,B,L,a,b\n1,1,1,0.9,0,0", "0 to 100"),
         ("R,G,B,Y,x,y\n1,1,1,90,0.3,0.3", "two columns"),
@@ -83,7 +90,7 @@ def test_damage_gives_our_error_or_finite_numbers(tmp_path):
             found = read(tmp_path, "".join(letters))
         except TruewhiteError:
             continue
-        assert all(values is None or np.isfinite(values).all() for values in (found.rgb, found.xyz))
+        assert all(values is None or np.isfinite(values).all() for values in (found.device_values, found.xyz))
 
 
 @needs_shared

@@ -4,7 +4,9 @@ from contextlib import suppress
 import pytest
 
 from truewhite.errors import TruewhiteError
-from truewhite.files import table
+from truewhite.files import lines, table
+from truewhite.files.curves import read_surfaces
+from truewhite.files.measurements import read_measurements
 
 COLUMNS = {"name": ["file"], "r": ["red"], "note": []}
 
@@ -54,7 +56,7 @@ def test_thousands(tmp_path, text):
 
 def test_a_huge_table_is_refused(tmp_path):
     with (tmp_path / "t.csv").open("wb") as file:
-        file.truncate(table.MAX_SIZE + 1)
+        file.truncate(lines.MAX_SIZE + 1)
     with pytest.raises(TruewhiteError, match="limit of 100 MB"):
         table.read_table(tmp_path / "t.csv", COLUMNS)
 
@@ -67,3 +69,41 @@ def test_any_text_gives_finite_numbers_or_our_error(tmp_path):
             rows += read(tmp_path, f"name,r\n{body}")
     assert rows
     assert all(0 <= number < 1e6 for _, number in rows)
+
+
+READERS = [lambda path: table.read_table(path, COLUMNS), read_measurements, read_surfaces]
+
+
+@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize(
+    ("line", "count", "limit"),
+    [
+        ("1,2\n", 300_000, "rows"),
+        ("1,2\r", 300_000, "rows"),
+        ("1," * 30_000 + "\n", 2, "25,000 columns"),
+        ("1 " * 30_000 + "\n", 2, "25,000 columns"),
+        ("1;" * 1000 + "\n", 4001, "4,000,000 cells"),
+        ("1", 1_000_001, "1,000,000 bytes in a line"),
+    ],
+    ids=["rows", "old line ends", "columns", "spaces", "cells", "one line"],
+)
+def test_a_table_of_any_shape_is_refused_before_it_is_parsed(
+    tmp_path, monkeypatch, reader, line, count, limit
+):
+    monkeypatch.delattr(table.csv, "reader")
+    (tmp_path / "t.csv").write_bytes(b"name,r\n" + line.encode() * count)
+    with pytest.raises(TruewhiteError, match=f"t.csv: over the limit of .*{limit}"):
+        reader(tmp_path / "t.csv")
+
+
+def test_the_limit_on_patches_is_exact(tmp_path):
+    (tmp_path / "t.csv").write_text("R,G,B\n" + "1,2,3\n" * 20_000)
+    assert len(read_measurements(tmp_path / "t.csv").names) == 20_000
+    (tmp_path / "t.csv").write_text("R,G,B\n" + "1,2,3\n" * 20_001)
+    with pytest.raises(TruewhiteError, match="limit of 20,000 rows"):
+        read_measurements(tmp_path / "t.csv")
+
+
+def test_a_spreadsheets_empty_rows_count_only_for_line_numbers(tmp_path):
+    with pytest.raises(TruewhiteError, match="line 1000003: r must be"):
+        read(tmp_path, "name,r\r\na,1\r\n" + ",,,,,,,\r\n" * 1_000_000 + ",x")
