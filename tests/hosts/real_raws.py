@@ -12,7 +12,7 @@ from truewhite.balance.photo import opened, read_photo
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
-from truewhite.files.orientation import is_sideways, upright_view
+from truewhite.files.orientation import is_sideways
 
 FILES = (
     "canon_30d.cr2 canon_g2_0304.crw canon_eos_6d.dng colorchart.dng nikon_d2h.nef panasonic_lx7.rw2".split()
@@ -32,7 +32,7 @@ def flat_place(path):
     with opened(path) as source:
         raw = read_photo(source)
         small = overview(raw, 100, block=8)
-    rgb = upright_view(np.where(small.usable[..., None], small.rgb, np.nan), raw.orientation)
+    rgb = np.where(small.usable[..., None], small.rgb, np.nan)
     windows = np.lib.stride_tricks.sliding_window_view(np.log(np.maximum(rgb, 1e-6)), (5, 5), (0, 1))
     roughness = (windows - windows[:, :, 1:2]).std(axis=(-1, -2)).sum(axis=-1)
     is_lit = (windows[:, :, 1].min(axis=(-1, -2)) > np.log(0.02)) & (

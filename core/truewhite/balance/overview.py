@@ -9,11 +9,10 @@ from PIL import Image
 
 from truewhite.balance.develop import develop
 from truewhite.balance.rendered import adapt, adaptation_to_white
-from truewhite.balance.sampling import sample_photo
+from truewhite.balance.sampling import sample_photo, upright_size
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
-from truewhite.files.orientation import upright_view
 from truewhite.files.picture import UNTAGGED_FLOAT, Picture
 from truewhite.files.raw.sensor import Raw
 from truewhite.illuminant.chart import Greys, find_card, find_chart
@@ -24,14 +23,12 @@ _SEARCH_SIDES = (800, 2000)
 
 
 def overview(photo: Raw | Picture, side: int, block: int) -> Sample:
-    """A sample in the photo's own proportions, with at most `side` on its longer side. Not yet upright."""
+    """A sample in the photo's own proportions, with at most `side` on its longer side."""
+    width, height = upright_size(photo)
+    side = min(side, max(height, width))
     if isinstance(photo, Raw):
-        height, width = len(photo.rows) * photo.stretch[0], len(photo.columns) * photo.stretch[1]
         period = 1 if photo.pattern is None else max(photo.pattern.shape)
         side = min(side, int(max(height, width) / max(photo.stretch) / period))
-    else:
-        height, width = photo.shape
-        side = min(side, max(photo.shape))
     scale = side / max(height, width)
     return sample_photo(photo, grid=Grid(max(1, int(height * scale)), max(1, int(width * scale)), block))
 
@@ -52,19 +49,18 @@ def greys_of(photo: Raw | Picture) -> Greys:
 
 
 def shown(photo: Raw | Picture, small: Sample, light: Array, exposure: float = 0) -> Array:
-    """An overview with this light made white: upright, in 8-bit sRGB."""
+    """An overview with this light made white, in 8-bit sRGB."""
     if isinstance(photo, Raw):
         rows, columns = map(range, small.usable.shape)
         colors = np.minimum(small.rgb / photo.saturation, 1).astype(np.float32)
         linear = Raw(colors, None, np.zeros((1, 1, 3)), np.array(1.0), rows, columns, small.calibration, None)
-        linear = replace(linear, orientation=photo.orientation, exposure=photo.exposure)
-        return develop(linear, light, SRGB, exposure, bits=8)
+        return develop(replace(linear, exposure=photo.exposure), light, SRGB, exposure, bits=8)
     to_xyz = photo.encoding.to_xyz
     picture = Picture(small.rgb.astype(np.float32), replace(UNTAGGED_FLOAT, to_xyz=to_xyz), top=1)
     if (adaptation := adaptation_to_white(to_xyz @ light)) is not None:
         adapt(picture, adaptation)
     encoded = SRGB.curve.encode(np.clip(picture.pixels @ (SRGB.from_xyz() @ to_xyz).T, 0, 1))
-    return upright_view(np.rint(255 * encoded).astype(np.uint8), photo.orientation)
+    return np.asarray(np.rint(255 * encoded), np.uint8)
 
 
 def before_and_after(photo: Raw | Picture, light: Array, exposure: float) -> tuple[str, str]:

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from truewhite.balance.highlights import floor_matrix, spare_highlights
-from truewhite.balance.sampling import clip_level
 from truewhite.balance.tiles import for_each, look_up, root_table, tiles_of
 from truewhite.color import Array
 from truewhite.color.adaptation import BRADFORD, adaptation_matrix
@@ -45,7 +44,7 @@ def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
 def _transform(picture: Picture, matrix: Array) -> _Transform:
     """The function from a tile of stored pixels to its new stored colours."""
     encoding, dtype, top = picture.encoding, picture.pixels.dtype, picture.top
-    can_clip, floor = clip_level(picture) == 1, floor_matrix(matrix, encoding.to_xyz[1])
+    can_clip, floor = picture.clip_level == 1, floor_matrix(matrix, encoding.to_xyz[1])
 
     def balance(linear: Array) -> Array:
         result = cv2.transform(linear, matrix)

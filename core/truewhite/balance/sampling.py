@@ -4,10 +4,10 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.calibration import Calibration
-from truewhite.files.orientation import stored_area
+from truewhite.files.orientation import in_upright_order, is_sideways, stored_area
 from truewhite.files.picture import Picture
 from truewhite.files.raw.sensor import Raw
-from truewhite.illuminant.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Sample, sample_grid
+from truewhite.illuminant.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Reader, Sample, sample_grid
 
 Rectangle = tuple[int, int, int, int]
 
@@ -22,6 +22,18 @@ def sample_photo(
     )
 
 
+def upright_size(photo: Raw | Picture) -> tuple[int, int]:
+    """The width and height of the finished picture, in which users measure their rectangles."""
+    if isinstance(photo, Raw):
+        height, width = (
+            round(len(photo.rows) * photo.stretch[0]),
+            round(len(photo.columns) * photo.stretch[1]),
+        )
+    else:
+        height, width = photo.shape
+    return (height, width) if is_sideways(photo.orientation) else (width, height)
+
+
 def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
         values = raw.linear(rows, columns)
@@ -30,13 +42,13 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
         return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
 
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
-    colors, usable = sample_grid(read, *area, raw.pattern, grid=grid)
+    colors, usable = _upright_blocks(read, area, raw.orientation, grid, raw.pattern)
     rgb = colors @ raw.to_rgb.T
     return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.calibration, raw.as_shot, is_sensor=True)
 
 
 def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
-    encoding, ceiling = picture.encoding, clip_level(picture)
+    encoding, ceiling = picture.encoding, picture.clip_level
 
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
         source = picture.pixels if picture.indices is None else picture.indices
@@ -63,15 +75,22 @@ def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -
     area = stored_area(rectangle, range(height), range(width), picture.orientation)
     # In eight bits, the lowest steps are mostly rounding.
     empty = 4 * EMPTY if picture.top <= 255 and not picture.is_float else EMPTY
-    rgb, usable = sample_grid(read, *area, empty=empty, grid=grid)
+    rgb, usable = _upright_blocks(read, area, picture.orientation, grid, empty=empty)
     return Sample(rgb, usable, Calibration((np.linalg.inv(encoding.to_xyz),)), np.ones(3), is_sensor=False)
 
 
-def clip_level(picture: Picture) -> float:
-    """The linear level at which highlights are blown. A float picture that goes past 1 has none."""
-    if not picture.is_float:
-        return 1.0
-    colors = picture.pixels[..., :3] if picture.pixels.shape[2] > 3 else picture.pixels
-    step = 1 + colors.size // 3_000_000
-    rows = colors[::step]
-    return np.inf if ((rows > 1.001) & (rows < np.inf)).any() else 1.0
+def _upright_blocks(
+    read: Reader,
+    area: tuple[range, range],
+    orientation: int,
+    grid: Grid,
+    pattern: Array | None = None,
+    empty: float = EMPTY,
+) -> tuple[Array, Array]:
+    """As `sample_grid`, and the same blocks whichever way up the picture is stored."""
+    rows, columns = in_upright_order(*area, orientation)
+    if not is_sideways(orientation):
+        return sample_grid(read, rows, columns, pattern, empty, grid)
+    turned = Grid(grid.columns, grid.rows, grid.block)
+    colors, usable = sample_grid(read, rows, columns, pattern, empty, turned)
+    return colors.swapaxes(0, 1).copy(), usable.T.copy()

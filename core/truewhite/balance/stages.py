@@ -11,7 +11,6 @@ import numpy as np
 
 from truewhite.balance.highlights import floor_matrix
 from truewhite.balance.rendered import adapt, adaptation_to_white
-from truewhite.balance.sampling import clip_level
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.files.picture import Picture
@@ -53,7 +52,7 @@ class Stager:
 
     @cached_property
     def _can_clip(self) -> bool:
-        return clip_level(self.picture) == 1
+        return self.picture.clip_level == 1
 
     @cached_property
     def _has_whites(self) -> bool:

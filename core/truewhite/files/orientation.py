@@ -51,5 +51,11 @@ def stored_area(
     return (across, down) if is_sideways(orientation) else (down, across)
 
 
+def in_upright_order(rows: range, columns: range, orientation: int) -> tuple[range, range]:
+    """Stored rows and columns, each running the way that it does in the upright picture."""
+    down, across = _step(orientation in (3, 4, 7, 8)), _step(orientation in (2, 3, 6, 7))
+    return (rows[across], columns[down]) if is_sideways(orientation) else (rows[down], columns[across])
+
+
 def _step(backwards: bool) -> slice:
     return slice(None, None, -1 if backwards else 1)

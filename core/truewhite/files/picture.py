@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import LINEAR, SRGB, RgbSpace
 from truewhite.files.orientation import upright_view
+
+_PAST_WHITE = 1.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,19 @@ class Picture:
     @property
     def is_float(self) -> bool:
         return self.pixels.dtype.kind == "f"
+
+    @cached_property
+    def clip_level(self) -> float:
+        """The linear level at which highlights are blown. A float picture that goes past 1 has none."""
+        if not self.is_float:
+            return 1.0
+        for strip in np.array_split(self.pixels, min(len(self.pixels), 1 + self.pixels.size // 1_000_000)):
+            # The maximum is quick to find, but may be an alpha value, infinite or no number.
+            if not strip.max() <= _PAST_WHITE:
+                colors = strip[..., :3]
+                if ((colors > _PAST_WHITE) & (colors < np.inf)).any():
+                    return np.inf
+        return 1.0
 
     @property
     def linear_table(self) -> Array | None:

@@ -1,7 +1,7 @@
 """The few thousand pixels that an estimator sees."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ Reader = Callable[[Array, Array], tuple[Array, Array]]
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    rgb: Array  # (height, width, 3), linear; for estimators, at most GRID a side
+    rgb: Array  # (height, width, 3), linear and upright; for estimators, at most GRID a side
     usable: Array  # (height, width); the others do not vote
     calibration: Calibration
     as_shot: Array | None  # the light that the file is set for
@@ -34,6 +34,10 @@ class Sample:
     def untouched(self) -> Array:
         """The light that it is shown under without us: as shot, or else daylight."""
         return self.calibration.matrix() @ D65 if self.as_shot is None else self.as_shot
+
+    def without(self, hidden: Array) -> "Sample":
+        """With these places (height, width) blacked out, as charts were when the models were trained."""
+        return replace(self, rgb=self.rgb * ~hidden[..., None], usable=self.usable & ~hidden)
 
 
 class Grid(NamedTuple):
@@ -94,6 +98,9 @@ def _blocks(span: range, period: int, most: int, block: int) -> Array:
     size = period * max(1, min(block, len(span) // most) // period)
     count = min(most, max(1, len(span) // size))
     starts = np.round((np.arange(count) + 0.5) * len(span) / count - size / 2).astype(int)
+    starts = np.minimum(starts, len(span) - size)
+    if span.step < 0:  # the same blocks, counted from the other end
+        starts = np.minimum(len(span) - size - starts, len(span) - size)
     # A span shorter than the pattern borrows from the pixels before it.
-    starts = np.maximum(span.start + np.minimum(starts, len(span) - size), 0)
+    starts = np.maximum(min(span[0], span[-1]) + starts, 0)
     return np.asarray(starts[:, None] + np.arange(size))

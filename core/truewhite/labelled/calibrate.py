@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -16,7 +16,7 @@ from truewhite.color.difference import angular_error
 from truewhite.errors import TruewhiteError
 from truewhite.files.cameras import Gains
 from truewhite.files.capture import camera_and_time
-from truewhite.files.orientation import stored_area
+from truewhite.files.orientation import stored_area, upright_view
 from truewhite.files.raw.sensor import Raw
 from truewhite.illuminant.chroma import from_chroma, to_chroma
 from truewhite.illuminant.estimate import estimate_light
@@ -61,9 +61,8 @@ def _reference_shot(path: Path, is_named: bool, settings: Settings) -> Labelled 
         if settings.grey:
             light = np.array(estimate_photo(photo, settings).illuminant)
             inside = stored_area(settings.grey, photo.rows, photo.columns, photo.orientation, photo.stretch)
-            area = np.outer(
-                *(np.isin(span, part) for span, part in zip((photo.rows, photo.columns), inside, strict=True))
-            )
+            stored = np.outer(np.isin(photo.rows, inside[0]), np.isin(photo.columns, inside[1]))
+            area = upright_view(stored, photo.orientation)
         else:
             greys = greys_of(photo)
             if not greys.is_chart:
@@ -71,7 +70,7 @@ def _reference_shot(path: Path, is_named: bool, settings: Settings) -> Labelled 
             light, area = greys.light, greys.area
         # The photos that the offset is for will have no chart to help them.
         hidden = cv2.resize(area * np.uint8(255), sample.usable.shape[::-1], interpolation=cv2.INTER_AREA) > 0
-        scene = replace(sample, rgb=sample.rgb * ~hidden[..., None], usable=sample.usable & ~hidden)
+        scene = sample.without(hidden)
         if scene.usable.mean() < 0.25:
             raise TruewhiteError("too little of the scene shows around the chart")
         return Labelled(str(path), camera_and_time(source.data)[0], scene, light)

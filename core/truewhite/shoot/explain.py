@@ -57,16 +57,13 @@ def _draw(path: Path, estimate: Estimate, settings: Settings, target: Path, over
     from truewhite.balance.overview import overview, shown
     from truewhite.balance.photo import applied_light, opened, read_photo
     from truewhite.balance.sampling import sample_photo
-    from truewhite.files.orientation import upright_view
     from truewhite.illuminant.published import confidence_of
 
     with opened(path) as source:
         photo = read_photo(source)
         confidence = confidence_of(sample_photo(photo), Path(settings.model) if settings.model else None)
         picture = np.ascontiguousarray(shown(photo, overview(photo, _SIDE, 4), applied_light(estimate)))
-        levels = upright_view(
-            (confidence - confidence.min()) / (np.ptp(confidence) + 1e-9), photo.orientation
-        )
+        levels = (confidence - confidence.min()) / (np.ptp(confidence) + 1e-9)
         levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
         heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
         overlaid = (0.4 * picture.mean(axis=2, keepdims=True) + 0.6 * heat).astype(np.uint8)

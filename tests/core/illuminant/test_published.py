@@ -58,11 +58,11 @@ def test_explain_draws_each_photo_upright_and_replaces_nothing(tmp_path):
     assert "found no RAW" in run("estimate", tmp_path).stderr
 
     maps, exif = [], Image.Exif()
-    for exif[274] in (1, 6):
-        Image.fromarray(encoded(still_life(0))[:128]).save(tmp_path / "a.png", exif=exif)
+    for exif[274], turns in ((1, 0), (6, 1)):
+        Image.fromarray(np.rot90(encoded(still_life(0))[:128], turns)).save(tmp_path / "a.png", exif=exif)
         assert run(*explain, tmp_path / "map.png", tmp_path / "a.png", "--overwrite").returncode == 0
         with Image.open(tmp_path / "map.png") as drawn:
             maps.append(np.asarray(drawn, float)[:, drawn.width // 2 :])
-    assert np.abs(np.rot90(maps[0], -1) - maps[1]).mean() < 1 < 20 < maps[0].std()
+    assert np.abs(maps[0] - maps[1]).mean() < 1 < 20 < maps[0].std()
     assert run(*explain, tmp_path / "a.png", tmp_path / "a.png", "--overwrite").returncode == 1
     assert run("estimate", "--explain", tmp_path / "b.png", tmp_path / "a.png").returncode == 2
