@@ -54,6 +54,12 @@ def undeveloped(
     return Picture(pixels, encoding, 65535), white
 
 
+def exposure_of(raw: Raw, light: Array) -> tuple[float, float]:
+    """What `develop` multiplies balanced values by before its tone curve, and the result where they clip."""
+    gains, _, white = _balancing(raw, light, 0)
+    return float(white * gains[0] * _sensor_light(raw, light)[0]), white
+
+
 def _balancing(raw: Raw, light: Array, exposure: float) -> tuple[Array, Array, float]:
     """The gains that put white's clipping at 1, the matrix on to the file's RGB, and how bright that 1 is."""
     sensor_light = _sensor_light(raw, light)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -21,9 +21,12 @@ from truewhite.files.picture import Picture, Recolor
 from truewhite.files.raw.sensor import Raw
 from truewhite.files.source import Source, open_source
 from truewhite.illuminant.estimate import Body, estimate_light
-from truewhite.illuminant.sample import Grid
+from truewhite.illuminant.sample import Grid, Sample
 from truewhite.results import Capture, Estimate
 from truewhite.settings import Settings
+
+if TYPE_CHECKING:
+    from truewhite.illuminant.chart import Greys
 
 Watcher = Callable[[Raw | Picture, Estimate], None]
 """Shown each photo and its estimate, before the photo is changed."""
@@ -66,16 +69,20 @@ def estimate_photo(photo: Raw | Picture, settings: Settings, source: Source | No
     if settings.method == "chart":
         from truewhite.balance.overview import greys_of
 
-        greys = greys_of(photo)
-        found = estimate_light(
-            replace(sample, rgb=greys.light[None, None], usable=np.ones((1, 1), bool)), settings
-        )
-        return found if greys.is_chart else replace(found, note="no chart: took its middle for a grey card")
-    return estimate_light(sample, settings, _body(source, settings) if source and sample.is_sensor else None)
+        return estimate_from_greys(sample, greys_of(photo), settings)
+    return estimate_light(sample, settings, body_of(photo, source, settings) if source else None)
 
 
-def _body(source: Source, settings: Settings) -> Body | None:
-    if not (cameras := cameras_for(settings)):
+def estimate_from_greys(sample: Sample, greys: "Greys", settings: Settings) -> Estimate:
+    found = estimate_light(
+        replace(sample, rgb=greys.light[None, None], usable=np.ones((1, 1), bool)), settings
+    )
+    return found if greys.is_chart else replace(found, note="no chart: took its middle for a grey card")
+
+
+def body_of(photo: Raw | Picture, source: Source, settings: Settings) -> Body | None:
+    """The camera that took a RAW file, if it has been calibrated."""
+    if not isinstance(photo, Raw) or not (cameras := cameras_for(settings)):
         return None
     from truewhite.files.capture import camera_and_time
 

@@ -21,7 +21,7 @@ from truewhite_hosts.cli.options import (
     overwrite_option,
     rectangle_option,
 )
-from truewhite_hosts.cli.reporting import printable
+from truewhite_hosts.cli.reporting import printable, tell_notes
 
 
 @click.command()
@@ -57,15 +57,17 @@ def compare(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Measure how two photos differ in colour, after balancing each.
+    """Measure how two photos differ in colour.
+
+    A grey card or a chart in both evens out their lights. The sample's own colour is never used for that.
 
     Exit status: 0 within the tolerance, 1 beyond it, 2 no comparison could be made.
     """
-    from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.profile.compare import compared, read_swatch
-
     with command_errors(status=2):
+        from truewhite.color.difference import delta_e76, delta_e2000
+        from truewhite.files.outputs import check_output, write_output
+        from truewhite.profile.compare import compared, read_swatch
+
         settings = Settings(**options)
         if grey_b and not settings.grey:
             raise UsageError("--grey-b needs --grey")
@@ -96,9 +98,5 @@ def compare(
         how = "between the mean colours" if by_means else "on average, place by place"
         click.echo(f"dE2000 {de2000:.2f}, dE76 {de76:.2f}, {how}; the worst place has dE2000 {worst:.2f}")
         click.echo(f"{'pass' if passes else 'fail'}: the tolerance is {tolerance:g}")
-    for path, estimate in ((first, one.estimate), (second, other.estimate)):
-        if note := estimate.note or (
-            estimate.is_unsure and "unsure of its light; a grey card and --grey settle it"
-        ):
-            click.echo(printable(f"note: {path}: {note}"), err=True)
+    tell_notes(found.notes)
     sys.exit(0 if passes else 1)
