@@ -20,9 +20,8 @@ _LASTING = 5  # frames on each side that tell a jump from a flicker
 
 def pooled(lights: Array, uncertainty: Array) -> Array:
     """The confidence-weighted light (2,), with little say for frames that disagree with the rest."""
-    weights = uncertainty**-2.0
-    light: Array = weights @ lights / weights.sum()
-    for _ in range(5):
+    light: Array = np.median(lights, axis=0)  # from the mean, one sure frame could win against many
+    for _ in range(10):
         distance = (((lights - light) / ERROR_SPREAD) ** 2).sum(axis=1)
         weights = 1 / (uncertainty**2 + distance / 4)
         light = weights @ lights / weights.sum()
@@ -89,8 +88,10 @@ def smoothed(lights: Array, uncertainty: Array) -> Array:
         lines = [spread * around(weights * axis, 0) - lean * around(weights * axis, 1) for axis in lights.T]
         return np.asarray((lines / (total * spread - lean**2)).T)
 
-    result = fit(uncertainty**-2.0)
-    for _ in range(2):  # someone walks through the frame
+    # From a weighted fit, one sure frame could win against its neighbours.
+    padded = np.pad(lights, ((_LASTING // 2,) * 2, (0, 0)), "reflect")
+    result: Array = np.median(sliding_window_view(padded, _LASTING, axis=0), axis=2)
+    for _ in range(3):  # someone walks through the frame
         misses = ((lights - result) ** 2).sum(axis=1)
         result = fit(uncertainty**-2.0 / (1 + misses / (9 * np.median(misses) + 1e-6)))
     return result

@@ -35,10 +35,13 @@ def _leaving(cast: Array, light: Array, sample: Sample) -> Array:
     """What to correct for, so that a white surface under `light` comes out as `cast` (XYZ)."""
     if sample.is_sensor:
         return light / within_primaries(np.linalg.solve(sample.calibration.balanced_to_xyz(light), cast))
-    to_cones = BRADFORD @ np.linalg.inv(sample.calibration.matrix())
-    return within_primaries(
-        np.linalg.solve(to_cones, to_cones @ light * (BRADFORD @ D65) / (BRADFORD @ cast))
-    )
+    from_xyz = sample.calibration.matrix()
+    return within_primaries(from_xyz @ light_that_leaves(cast, np.linalg.solve(from_xyz, light)))
+
+
+def light_that_leaves(cast: Array, light: Array) -> Array:
+    """The same for a rendered picture, with all three in XYZ."""
+    return np.linalg.solve(BRADFORD, BRADFORD @ light * (BRADFORD @ D65) / (BRADFORD @ cast))
 
 
 def _shifted(light: Array, calibration: Calibration, by_mired: float, by_tint: float) -> Array:

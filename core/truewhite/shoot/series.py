@@ -20,6 +20,7 @@ from truewhite.shoot.surveyed import Shot, raw_files_of_jpegs, shots_among, with
 
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
 _PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
+_SUREST = 2.0  # degrees: whatever a model claims, one frame's light says no more than this of the next
 
 
 def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | Result]:
@@ -47,9 +48,7 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, Given]:
     numbers = count(1)
     for run, gaps in _runs(shots, is_split=mode != "lock"):
         own = xy_to_chroma(np.array([shot.own.xy for shot in run]))
-        doubt = np.array(
-            [shot.own.uncertainty or (_NO_ANSWER if _gave_none(shot) else _PLAIN) for shot in run]
-        )
+        doubt = np.array([_uncertainty_of(shot) for shot in run])
         answered = np.flatnonzero(doubt < _NO_ANSWER)
         if not len(answered):
             continue
@@ -67,6 +66,12 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, Given]:
                 )
             )
     return lights
+
+
+def _uncertainty_of(shot: Shot) -> float:
+    if shot.own.uncertainty is not None:
+        return max(shot.own.uncertainty, _SUREST)
+    return _NO_ANSWER if _gave_none(shot) else _PLAIN
 
 
 def _gave_none(shot: Shot) -> bool:
@@ -89,8 +94,7 @@ def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array
     """Photos whose lights can be compared, in shooting order, with the seconds before each."""
     families = defaultdict(list)
     for shot in sorted(shots, key=lambda shot: (shot.capture.time or 0, _file_order(shot.path))):
-        # Lights carry over between cameras only through their matrices.
-        camera = shot.capture.camera if shot.capture.is_guess else None
+        camera = None if shot.carries_between_cameras else shot.capture.camera
         place = shot.path.parent if is_split and shot.capture.time is None else None
         families[shot.kind, camera, place].append(shot)
     for family in families.values():

@@ -33,19 +33,18 @@ class Session:
         resources = Resources(**{field.name: rest.pop(field.name, None) for field in fields(Resources)})
         return cls(Settings(**rest), shoot, resources, progress)
 
-    def for_one_photo(self) -> Settings:
-        """For a photo that is handled in this process."""
+    def for_one_photo(self, path: Path | None) -> Settings:
+        """For a file, or with no path an array, that is handled in this process."""
         if replace(self.shoot, reference=None) != Shoot():
             raise UsageError(
                 "a series, a table and a report need a batch: give an output, or use estimate_files"
             )
         if self.shoot.reference is None:
             return self.settings
-        from truewhite.shoot.reference import light_of_reference
+        from truewhite.shoot.reference import light_of_reference, measure_reference
 
-        return replace(
-            self.settings, given=light_of_reference(Path(self.shoot.reference), self.settings, self.survey)
-        )
+        reference = measure_reference(Path(self.shoot.reference), self.settings, self.survey)
+        return replace(self.settings, given=light_of_reference(reference, path))
 
     def plan(
         self, paths: Sequence[Path], output: Path | None = None, overwrite: bool = False

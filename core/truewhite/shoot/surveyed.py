@@ -10,10 +10,11 @@ import numpy as np
 
 from truewhite.batch.jobs import Job
 from truewhite.color import Array
-from truewhite.color.xyz import xyz_to_xy
+from truewhite.color.xyz import xy_to_xyz, xyz_to_xy
 from truewhite.files.kinds import SUFFIXES
 from truewhite.illuminant.estimate import estimate_light, kind_of_file
 from truewhite.illuminant.sample import Sample
+from truewhite.illuminant.taste import light_that_leaves
 from truewhite.illuminant.terms import calibration_of
 from truewhite.results import Capture, Estimate, Result
 from truewhite.settings import Chromaticity, Given, Settings
@@ -31,6 +32,11 @@ class Shot:
     def kind(self) -> str:
         return kind_of_file(self.capture.is_sensor, self.capture.is_guess)
 
+    @property
+    def carries_between_cameras(self) -> bool:
+        """A RAW file's light does, through the matrices. A JPEG's cast is what its own camera left in it."""
+        return self.capture.is_sensor and not self.capture.is_guess
+
     @cached_property
     def _sample(self) -> Sample:
         capture = self.capture
@@ -45,17 +51,26 @@ class Shot:
     def cast(self, light: Iterable[float]) -> Chromaticity | None:
         """The colour that this light has in the camera's own JPEG."""
         as_shot = self._sample.as_shot
-        if as_shot is None:
-            return None
-        xyz: Array = self._sample.calibration.balanced_to_xyz(as_shot) @ (np.array(light) / as_shot)
-        x, y = xyz_to_xy(np.maximum(xyz, 1e-3 * xyz.max())).tolist()
-        return x, y
+        return None if as_shot is None else _chromaticity(self._balanced(np.array(light), as_shot))
 
     def for_its_jpeg(self, given: Given, settings: Settings) -> Given:
-        """What makes the camera's JPEG come out like this RAW file does under `given`."""
+        """What makes white surfaces in the camera's JPEG come out as in this RAW file under `given`."""
         found = self.estimate(replace(settings, given=given))
-        cast, applied = (self.cast(light) for light in (found.illuminant, found.applied or found.illuminant))
+        cast = applied = self.cast(found.illuminant)
+        if cast and found.applied:
+            # A JPEG is not corrected in the sensor's primaries, so the same light would leave another cast.
+            wanted = self._balanced(np.array(found.illuminant), np.array(found.applied))
+            applied = _chromaticity(light_that_leaves(wanted, xy_to_xyz(np.array(cast))))
         return replace(given, light=None, cast=cast, applied=applied, origin=None)
+
+    def _balanced(self, color: Array, white: Array) -> Array:
+        """A colour of the sensor's in XYZ, once the light `white` has been made white."""
+        return np.asarray(self._sample.calibration.balanced_to_xyz(white) @ (color / white))
+
+
+def _chromaticity(xyz: Array) -> Chromaticity:
+    x, y = xyz_to_xy(np.maximum(xyz, 1e-3 * xyz.max())).tolist()
+    return x, y
 
 
 def shots_among(results: Iterable[Result]) -> list[Shot]:

@@ -78,7 +78,7 @@ def test_auto_does_not_turn_paint_grey(color):
 
 def test_auto_reads_a_noisy_grey_card():
     card = 0.2 * GAINS + np.random.default_rng(0).normal(0, 0.004, (256, 256, 3))
-    assert angular_error(truewhite.estimate(card).illuminant, GAINS) < 1.5
+    assert angular_error(truewhite.estimate(card).illuminant, GAINS) < 0.2
 
 
 def test_a_light_that_the_user_gives():

@@ -65,3 +65,7 @@ def test_an_offset_is_found_despite_strays_and_held_back_on_thin_evidence():
     misses[:10] += 0.5
     assert fit_offset(misses, uncertainty) == pytest.approx(offset, rel=0.15)
     assert 0 < fit_offset(offset[None], np.array([6.0]))[0] < offset[0] / 3
+
+
+def test_one_sure_frame_does_not_outvote_two_that_agree():
+    assert series.pooled(np.array([(0.7, 0), (0.7, 0), (0, 0)]), np.array([8, 8, 2]))[0] > 0.6

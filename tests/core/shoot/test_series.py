@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 import truewhite
-from tests.helpers import decoded, still_life
+from scripts.simulate import with_cast
+from tests.helpers import decoded, encoded, still_life
 from tests.shoots import OTHER_CAMERA, shoot
 from truewhite.color.difference import angular_error
 
@@ -60,14 +61,16 @@ def test_lock_crosses_bodies_and_covers_a_black_frame(tmp_path):
 
 
 @pytest.mark.parametrize("taste", [{}, {"ambience": 0.5}])
-def test_a_raw_file_and_its_jpeg_come_out_alike(tmp_path, taste):
+@pytest.mark.parametrize(("kelvin", "preset"), [(3400, 5000), (2800, 5500)])
+def test_a_raw_file_and_its_jpeg_come_out_alike(tmp_path, taste, kelvin, preset):
     picture = tinted(0)
-    picture[:32, :32] = 0.15
+    # The grey is shaded: on one even value, JPEG's rounding alone can come to more than a degree.
+    picture[:32, :32] = np.linspace(0.1, 0.2, 32)[:, None, None]
     (folder := tmp_path / "in").mkdir()
-    shoot(folder / "raw/A.DNG", picture, 3400, 5, preset=5000, jpeg=folder / "jpg/a.jpg")
+    shoot(folder / "raw/A.DNG", picture, kelvin, 5, preset=preset, jpeg=folder / "jpg/a.jpg")
     results = truewhite.correct(folder, tmp_path / "out", series="auto", format="png", **taste)
     greys = [decoded(np.array(Image.open(each.output)))[8:24, 8:24].mean(axis=(0, 1)) for each in results]
-    assert angular_error(*greys) < 1.5
+    assert angular_error(*greys) < 1
     assert results[0].estimate.group == results[1].estimate.group
 
 
@@ -103,3 +106,41 @@ def test_one_photo_is_no_series(tmp_path):
         truewhite.estimate(tinted(0), series="auto")
     with pytest.raises(truewhite.UsageError, match="only one of"):
         truewhite.estimate_files(tmp_path, series="auto", reference="a.dng")
+
+
+def jpeg(path, linear, camera="A"):
+    exif = Image.Exif()
+    exif[272] = camera
+    Image.fromarray(encoded(linear)).save(path, quality=95, exif=exif)
+
+
+@pytest.mark.parametrize("series", ["lock", "auto", "smooth"])
+def test_one_photo_that_is_certain_does_not_outvote_the_rest(tmp_path, series):
+    for number in range(5):
+        jpeg(tmp_path / f"{number}.jpg", with_cast(tinted(0), 4000))
+    jpeg(tmp_path / "2b.jpg", still_life(1)[..., 1:2].repeat(3, axis=2))
+    alone, together = found(tmp_path), found(tmp_path, series=series)
+    assert alone["2b"].illuminant == (1, 1, 1) and 1 <= alone["2b"].uncertainty < 2
+    apart = angular_error(alone["2b"].illuminant, alone["0"].illuminant)
+    moved = max(angular_error(together[name].illuminant, alone[name].illuminant) for name in "01234")
+    assert moved < apart / 12  # half of what a plain mean of the six would give
+
+
+@pytest.mark.parametrize("series", ["lock", "auto", "smooth"])
+def test_each_cameras_jpegs_keep_a_cast_of_their_own(tmp_path, series):
+    for number in range(6):
+        camera, kelvin = [("A", 4000), ("B", 5000)][number % 2]
+        jpeg(tmp_path / f"{number}.jpg", with_cast(tinted(0), kelvin), camera)
+    alone, together = found(tmp_path), found(tmp_path, series=series)
+    assert angular_error(alone["0"].illuminant, alone["1"].illuminant) > 3
+    assert max(angular_error(together[name].illuminant, alone[name].illuminant) for name in alone) < 0.1
+    assert [light.group for light in together.values()] == [1, 2] * 3
+
+
+def test_a_jpeg_is_a_reference_for_another_cameras_only_with_a_note(tmp_path):
+    for name in "AB":
+        jpeg(tmp_path / f"{name}.jpg", with_cast(tinted(0), 4000), name)
+    options = {"reference": tmp_path / "A.jpg", "grey": (0, 0, 20, 20)}
+    lights = found(tmp_path, **options)
+    assert lights["A"].note is None and "same white balance setting" in lights["B"].note
+    assert truewhite.estimate(tmp_path / "B.jpg", **options).note == lights["B"].note
