@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, ParamSpec, TypedDict, TypeVar, Unpack, overload
 
 from truewhite.errors import UsageError
 from truewhite.results import Estimate, Result
-from truewhite.settings import Settings
+from truewhite.settings import Settings, as_path, check_flag
 
 if TYPE_CHECKING:
     from truewhite.color import Array
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from truewhite.files.source import Source
 
 PathLike = str | os.PathLike[str]
+_Arguments = ParamSpec("_Arguments")
+_Returned = TypeVar("_Returned")
 
 
 class Options(TypedDict, total=False):
@@ -43,16 +47,34 @@ class Options(TypedDict, total=False):
     report: PathLike | None
 
 
+def _checks_arguments(call: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
+    """A missing or unknown argument raises UsageError, as a wrong value does."""
+
+    @wraps(call)
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Returned:
+        try:
+            given = inspect.signature(call).bind(*arguments, **keywords).arguments
+        except TypeError as error:
+            raise UsageError(f"{call.__name__}(): {error}") from None
+        if unknown := given.get("options", {}).keys() - Options.__annotations__.keys():
+            raise UsageError(f"{call.__name__}() has no option {min(unknown)!r}")
+        return call(*arguments, **keywords)
+
+    return checked
+
+
+@_checks_arguments
 def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
     """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
     from truewhite.balance.photo import estimate_photo
     from truewhite.shoot.session import Session
 
-    settings = Session.of(options).for_one_photo()
+    settings = Session.of(options).for_one_photo(_path_of(photo))
     with _photo(photo) as (read, source):
         return estimate_photo(read, settings, source)
 
 
+@_checks_arguments
 def estimate_files(
     paths: PathLike | Iterable[PathLike],
     *,
@@ -85,6 +107,7 @@ def correct(
 ) -> list[Result]: ...
 
 
+@_checks_arguments
 def correct(
     photos: PathLike | Iterable[PathLike] | Array,
     output: PathLike | None = None,
@@ -102,28 +125,30 @@ def correct(
     from truewhite.shoot.session import Session
 
     session = Session.of({**options, "jobs": jobs, "memory": memory, "scheduler": scheduler})
+    check_flag("overwrite", overwrite)
     if output is not None:
-        return list(session.run(session.plan(_as_paths(photos), Path(output), overwrite)))
-
-    import numpy as np
+        return list(session.run(session.plan(_as_paths(photos), as_path("output", output), bool(overwrite))))
 
     from truewhite.balance.photo import Balancer, corrected_pixels, opened
 
-    settings = session.for_one_photo()
-    if isinstance(photos, str | os.PathLike):
-        with opened(photos) as source:
+    settings = session.for_one_photo(path := _path_of(photos))
+    if path:
+        with opened(path) as source:
             return corrected_pixels(source, settings)
-    picture = _as_picture(np.array(photos, order="C"))
+    picture = _as_picture(photos, copy=True)
     Balancer(settings)(picture)
     return picture.pixels
 
 
+@_checks_arguments
 def estimate_frames(frames: Iterable[PathLike | Array], model: PathLike) -> Estimate:
     """The light of a burst, by a model from `truewhite train --method luminance-net --variant frames`."""
     from truewhite.balance.sampling import sample_photo
     from truewhite.illuminant.estimate import estimate_light
 
     settings, samples = Settings("luminance-net", model=model), []
+    if isinstance(frames, str) or not isinstance(frames, Iterable):
+        raise UsageError("frames must be a list of paths or arrays")
     for frame in frames:
         with _photo(frame) as (photo, _):
             samples.append(sample_photo(photo))
@@ -134,6 +159,7 @@ def estimate_frames(frames: Iterable[PathLike | Array], model: PathLike) -> Esti
     )
 
 
+@_checks_arguments
 def recover_spectra(
     photo: PathLike | Array,
     model: PathLike | None = None,
@@ -156,7 +182,7 @@ def recover_spectra(
 
     settings, chosen = (
         Settings(method, temperature, tint, grey, exposure=exposure, calibration=calibration),
-        read_model(Path(model) if model else None),
+        read_model(None if model is None else as_path("model", model)),
     )
     with _photo(photo) as (read, source):
         scene = scene_of(read, chosen, settings, source)
@@ -173,26 +199,35 @@ def recover_spectra(
 def _photo(photo: PathLike | Array) -> Iterator[tuple[Raw | Picture, Source | None]]:
     from truewhite.balance.photo import opened, read_photo
 
-    if isinstance(photo, str | os.PathLike):
-        with opened(photo) as source:
+    if path := _path_of(photo):
+        with opened(path) as source:
             yield read_photo(source), source
     else:
         yield _as_picture(photo), None
 
 
-def _as_paths(paths: PathLike | Iterable[PathLike] | Array) -> list[Path]:
-    if hasattr(paths, "dtype"):
+def _path_of(photo: object) -> Path | None:
+    return as_path("a photo", photo) if isinstance(photo, str | os.PathLike) else None
+
+
+def _as_paths(paths: object) -> list[Path]:
+    if getattr(paths, "ndim", 0) > 1:
         raise UsageError("an array is corrected without an output: correct(array) returns the new array")
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    if isinstance(paths, str | bytes) or not isinstance(paths, Iterable):
+        return [as_path("a photo", paths)]
+    return [as_path("a photo", path) for path in paths]
 
 
-def _as_picture(array: Array) -> Picture:
+def _as_picture(array: object, copy: bool = False) -> Picture:
     import numpy as np
 
     from truewhite.color.spaces import SRGB
     from truewhite.files.picture import UNTAGGED_FLOAT, Picture, space_encoding
 
-    pixels = np.asarray(array)
+    try:
+        pixels = np.array(array, order="C") if copy else np.asarray(array)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"expected a path or an array: {error}") from None
     if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.size == 0:
         raise UsageError(f"expected a path, or an array of (height, width, 3 or 4), not of {pixels.shape}")
     alpha = 3 if pixels.shape[2] == 4 else None

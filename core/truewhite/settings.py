@@ -1,10 +1,13 @@
 """What a user can choose. Imports nothing heavy, so the command line starts quickly."""
 
 import os
-from collections.abc import Collection
+import reprlib
+from collections.abc import Collection, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 from truewhite.errors import UsageError
 
@@ -60,7 +63,7 @@ class Given:
     method: str
     light: Chromaticity | None  # of the scene, for sensor data
     cast: Chromaticity | None  # what is left of it after the camera's balancing, for a rendered picture
-    origin: str | None = None  # the kind of file that it was measured in, if that may differ from the photo's
+    origin: str | None = None  # the kind of file, or "another camera", if it may not suit the photo
     applied: Chromaticity | None = None  # the cast to remove, where taste has been seen to already
     uncertainty: float | None = None
     group: int | None = None
@@ -101,18 +104,18 @@ class Settings:
             raise UsageError("a tint needs a temperature")
         if sum((self.method != "auto", self.temperature is not None, self.grey is not None)) > 1:
             raise UsageError("give only one of a method, a temperature and a grey rectangle")
+        check_flag("calibration", self.calibration)
+        object.__setattr__(self, "calibration", bool(self.calibration))
         if self.model is not None:
             if not (self.is_auto or self.method in VARIANTS):
                 raise UsageError(f"a model goes only with the methods auto, {', '.join(VARIANTS)}")
-            object.__setattr__(self, "model", os.fspath(self.model))
-            if not os.path.isfile(self.model):
-                raise UsageError(f"{self.model}: no such model file")
-            if Path(self.model).stat().st_size > _MAX_MODEL_SIZE:
-                raise UsageError(f"{self.model}: a model may be at most {_MAX_MODEL_SIZE // 10**6} MB")
+            object.__setattr__(self, "model", str(model := as_path("model", self.model)))
+            if not os.path.isfile(model):
+                raise UsageError(f"{model}: no such model file")
+            if model.stat().st_size > _MAX_MODEL_SIZE:
+                raise UsageError(f"{model}: a model may be at most {_MAX_MODEL_SIZE // 10**6} MB")
         if self.grey is not None:
-            if len(self.grey) != 4 or min(self.grey[:2]) < 0 or min(self.grey[2:]) < 1:
-                raise UsageError("the grey rectangle is x, y, width, height in pixels, at least 1 by 1")
-            object.__setattr__(self, "grey", tuple(round(float(value)) for value in self.grey))
+            object.__setattr__(self, "grey", _as_rectangle(self.grey))
 
     @property
     def is_auto(self) -> bool:
@@ -132,6 +135,9 @@ class Shoot:
     def __post_init__(self) -> None:
         if self.series is not None:
             _check_choice("series", self.series, SERIES)
+        for name in ("reference", "table", "report"):
+            if getattr(self, name) is not None:
+                as_path(name, getattr(self, name))
         if sum(choice is not None for choice in (self.series, self.reference, self.table)) > 1:
             raise UsageError("give only one of a series, a reference photo and a table")
 
@@ -140,6 +146,30 @@ def shipped_model(kind: str) -> Path:
     return Path(__file__).with_name("models") / f"{kind}.onnx"
 
 
-def _check_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise UsageError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+def as_path(name: str, value: object) -> Path:
+    if (
+        not isinstance(value, str | os.PathLike)
+        or not isinstance(text := os.fspath(value), str)
+        or "\0" in text
+    ):
+        raise UsageError(f"{name} must be a path, not {reprlib.repr(value)}")
+    return Path(text)
+
+
+def check_flag(name: str, value: object) -> None:
+    """The text "False" would count as true."""
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise UsageError(f"{name} must be True or False, not {reprlib.repr(value)}")
+
+
+def _as_rectangle(value: Any) -> tuple[int, ...]:
+    with suppress(TypeError, ValueError, OverflowError):
+        x, y, width, height = numbers = tuple(value)
+        if min(x, y) >= 0 and min(width, height) >= 1 and not isinstance(value, bytes):
+            return tuple(round(float(number)) for number in numbers)
+    raise UsageError("the grey rectangle is x, y, width, height in pixels, at least 1 by 1")
+
+
+def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise UsageError(f"unknown {name} {reprlib.repr(value)}; choose from {', '.join(choices)}")

@@ -9,6 +9,7 @@ import truewhite
 from scripts.make_samples import LIGHTS
 from tests.helpers import ROOT, SAMPLES, files_in
 from truewhite.color.difference import angular_error
+from truewhite.settings import shipped_model
 
 
 @pytest.mark.parametrize("name", LIGHTS)
@@ -48,3 +49,66 @@ def test_an_array_that_is_no_picture(array):
 def test_a_missing_file_is_named():
     with pytest.raises(truewhite.TruewhiteError, match=r"missing\.jpg: No such file"):
         truewhite.estimate("missing.jpg")
+
+
+PHOTO, ARRAY = SAMPLES / "coffee_shade.tif", np.full((4, 4, 3), 0.5)
+WRONG_OPTIONS = {
+    "strenght": [1],
+    "given": [1],
+    "method": [5, None, ["auto"]],
+    "grey": [5, "1,2,3,4", "1234", (1, 2, 3), ("a",) * 4, (0, 0, np.nan, 1), (0, 0, np.inf, 1)],
+    "temperature": ["4000", [4000]],
+    "exposure": [None, "1"],
+    "model": [5, b"a.onnx"],
+    "reference": [5],
+    "table": [5],
+    "report": [5],
+    "series": [True],
+    "calibration": ["False", None],
+    "jobs": ["2", -1, 1.5],
+    "memory": ["2", -1, np.nan],
+    "scheduler": [8786],
+    "overwrite": ["no"],
+}
+
+
+@pytest.mark.parametrize("name", WRONG_OPTIONS)
+def test_a_wrong_option_is_a_usage_error(tmp_path, name):
+    for value in WRONG_OPTIONS[name]:
+        for call, arguments in (
+            (truewhite.estimate, [PHOTO]),
+            (truewhite.estimate_files, [PHOTO]),
+            (truewhite.correct, [PHOTO, tmp_path]),
+            (truewhite.correct, [ARRAY]),
+            (truewhite.recover_spectra, [ARRAY]),
+        ):
+            with pytest.raises(truewhite.UsageError):
+                call(*arguments, **{name: value})
+    assert files_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("photo", [None, 5, b"a.jpg", "a\0.jpg", [5], [[1], [1, 2]], {"a": 1}.values()])
+def test_what_is_no_photo_is_a_usage_error(tmp_path, photo):
+    for call in (
+        truewhite.estimate,
+        truewhite.estimate_files,
+        truewhite.correct,
+        truewhite.recover_spectra,
+        lambda photos: truewhite.correct(photos, tmp_path),
+        lambda frames: truewhite.estimate_frames(frames, shipped_model("luminance-net")),
+    ):
+        with pytest.raises(truewhite.UsageError):
+            call(photo)
+
+
+@pytest.mark.parametrize("arguments", [(), (PHOTO, 5), (PHOTO, "out", True)])
+def test_wrong_positional_arguments_are_a_usage_error(arguments):
+    with pytest.raises(truewhite.UsageError):
+        truewhite.correct(*arguments)
+
+
+def test_a_bug_of_ours_is_not_blamed_on_the_file(monkeypatch):
+    monkeypatch.setattr("truewhite.balance.photo.sample_photo", lambda *_: [][0])
+    with pytest.raises(truewhite.TruewhiteError, match=r"a bug in Truewhite \(IndexError") as caught:
+        truewhite.estimate(PHOTO)
+    assert "damaged" not in str(caught.value)

@@ -1,10 +1,12 @@
 import json
+import subprocess
+import threading
 
 import numpy as np
 import pytest
 
 import truewhite
-from tests.helpers import run, still_life
+from tests.helpers import COMMAND, run, still_life
 from tests.shoots import shoot, with_chart
 from truewhite.color.difference import angular_error
 from truewhite.files import cameras
@@ -83,3 +85,36 @@ def test_a_file_that_cannot_be_read_is_named_and_kept(tmp_path, text, cause):
         result = run(command, shoot(tmp_path / "a.dng", misleading(0), 4000))
         assert (result.returncode, result.stderr.count("\n"), cause in result.stderr) == (1, 1, True)
     assert cameras.location().read_text() == text
+
+
+def labelled_shots(folder, model):
+    for seed in range(3):
+        shoot(folder / f"{seed}.dng", misleading(seed), 5500, model=model)
+    (folder / "lights.csv").write_text("name,r,g,b\n" + "".join(f"{seed},0.5,1,0.7\n" for seed in range(3)))
+    return folder / "lights.csv"
+
+
+def test_runs_at_the_same_time_keep_each_others_cameras(tmp_path):
+    tables = [labelled_shots(tmp_path / name, name) for name in "ABC"]
+    runs = [subprocess.Popen([COMMAND, "calibrate", table]) for table in tables]
+    assert [each.wait() for each in runs] == [0, 0, 0]
+    assert list(cameras.read_cameras()) == [f"Truewhite {name}" for name in "ABC"]
+
+
+def test_a_second_change_waits_for_the_first():
+    def add_b():
+        with cameras.editing_cameras() as known:
+            known["b"] = (1.0, 1.0)
+
+    with cameras.editing_cameras() as known:
+        (other := threading.Thread(target=add_b)).start()
+        other.join(0.3)
+        known["a"] = (1.0, 1.0)
+    other.join()
+    assert list(cameras.read_cameras()) == ["a", "b"]
+
+
+def test_a_rectangle_with_no_photos_is_named(tmp_path):
+    for paths in ([], [labelled_shots(tmp_path, "A")]):
+        result = run("calibrate", *paths, "--grey", "0,0,9,9")
+        assert result.returncode == 0 and "note: --grey is not used" in result.stderr

@@ -188,3 +188,27 @@ def test_another_machines_part_is_left_until_it_is_stale(tmp_path):
     os.utime(stale, (0, 0))
     run("lab", SAMPLES / "coffee_shade.tif", "-o", tmp_path / "lab.tif")
     assert files_in(tmp_path) == [fresh.name, "lab.tif"]
+
+
+def test_photos_that_are_left_alone_are_counted_apart(tmp_path):
+    Image.fromarray(warm()).save(tmp_path / "cast.jpg")
+    for name in ("paint.jpg", "paint.png", "paint.tif"):
+        Image.new("RGB", (64, 64), (200, 30, 30)).save(tmp_path / name)
+    result = run("correct", tmp_path, "-o", tmp_path / "out", "--json")
+    assert result.stderr.splitlines()[-1].startswith("1 corrected, 3 unchanged")
+    assert [json.loads(row).get("unchanged") for row in result.stdout.splitlines()] == [
+        None,
+        True,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("library", ["numpy", "cv2", "onnxruntime", "tifffile"])
+@pytest.mark.parametrize("command", ["correct", "lab"])
+def test_a_library_that_does_not_load_is_not_blamed_on_the_photo(tmp_path, library, command):
+    (tmp_path / f"{library}.py").write_text(f"raise ImportError('DLL load failed while importing {library}')")
+    photo, output = SAMPLES / "astronaut_tungsten.dng", tmp_path / "a.tif"
+    result = run(command, photo, "-o", output, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert result.returncode == 1 and not output.exists()
+    assert f"cannot load a library that it needs (DLL load failed while importing {library})" in result.stderr

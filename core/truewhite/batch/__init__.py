@@ -1,4 +1,4 @@
 """Many files: finding them, naming their outputs, and running them in worker processes.
 
-Only `worker` imports NumPy, so the process that drives a batch starts quickly and stays small.
+Only `work` imports NumPy, so the process that drives a batch starts quickly and stays small.
 """

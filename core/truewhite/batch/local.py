@@ -67,7 +67,7 @@ def on_this_machine(
     files: int, cores: int | None, memory: float | None
 ) -> Iterator[tuple[Executor, Callable[[Job], Result]]]:
     """An executor, and the function to submit to it with each job."""
-    cores, count, size = cores or core_count(), 1, 0
+    cores, count, size = int(cores or core_count()), 1, 0
     if files > 1:
         size = round(memory * 1e9) if memory else default_memory()
         count = max(1, min(cores, files, size // (3 * WORKER_OVERHEAD)))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 from truewhite.batch.jobs import Job
 from truewhite.batch.local import on_this_machine
@@ -21,6 +22,12 @@ class Resources:
     scheduler: str | None = None  # of a Dask cluster
 
     def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs >= 0):
+            raise UsageError("jobs must be a whole number of cores")
+        if self.memory is not None and not (isinstance(self.memory, Real) and 0 <= float(self.memory) <= 1e6):
+            raise UsageError("memory must be a number of GB")
+        if not isinstance(self.scheduler, str | None):
+            raise UsageError("scheduler must be an address, such as tcp://HOST:8786")
         if self.scheduler is not None and (self.jobs or self.memory):
             raise UsageError("a cluster's workers set their own cores and memory")
 

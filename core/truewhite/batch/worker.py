@@ -5,70 +5,27 @@ import json
 import os
 import sys
 import threading
-from dataclasses import replace
+from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-from truewhite.balance.photo import (
-    Outcome,
-    applied_light,
-    capture_of,
-    correct_file,
-    estimate_photo,
-    read_photo,
-)
 from truewhite.batch.jobs import Job, job_from, to_line
-from truewhite.batch.planning import is_done
-from truewhite.errors import NothingToBalance, TruewhiteError, one_line_errors
-from truewhite.files.outputs import open_output
-from truewhite.files.picture import Picture
-from truewhite.files.raw.sensor import Raw
-from truewhite.files.source import Reserve, open_source
-from truewhite.results import Estimate, Result, Status
+from truewhite.errors import explain
+from truewhite.files.source import Reserve
+from truewhite.results import Result
 
 # A decoder that hangs is stopped after ten minutes, and a second more for each megabyte that it needs.
 _PATIENCE = 600
 
 
-def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
-    if not is_done(job):
-        result = _attempt(job, reserve, threads)
-        if result.status != "failed" or not is_done(job):
-            return result
-    if job.with_previews:
-        return _attempt(replace(job, is_finished=True), reserve, threads)
-    return Result(job.path, "finished", output=job.output)
-
-
-def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
-    previews: list[tuple[str, str]] = []
-
-    def watch(photo: Raw | Picture, estimate: Estimate) -> None:
-        if job.with_previews and not previews:
-            from truewhite.balance.overview import before_and_after
-
-            previews.append(before_and_after(photo, applied_light(estimate), job.settings.exposure))
-
+def _load() -> Callable[[Job, Reserve, int], Result]:
+    """If a library is missing or broken, every job says so. A crash would put the blame on its photo."""
     try:
-        with one_line_errors(), open_source(job.path, reserve, threads) as source:
-            status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
-            if job.output and not job.is_finished:
-                with open_output(job.output, job.overwrite) as out:
-                    outcome, capture = correct_file(source, job.settings, out, watch), None
-            else:
-                photo = read_photo(source)
-                outcome = Outcome(estimate_photo(photo, job.settings, source), [])
-                capture = capture_of(photo, source) if job.with_capture else None
-                watch(photo, outcome.estimate)
-        message = "; ".join(filter(None, (outcome.estimate.note, *outcome.notes))) or None
-        preview = next(iter(previews), None)
-        return Result(
-            job.path, status, outcome.estimate, job.output, message, capture, preview, outcome.unchanged
-        )
-    except NothingToBalance as error:
-        return Result(job.path, "skipped", message=str(error))
-    except TruewhiteError as error:
-        return Result(job.path, "failed", message=str(error))
+        from truewhite.batch.work import run_job
+    except Exception as error:
+        cause = explain(error)
+        return lambda job, reserve, threads: Result(job.path, "failed", message=cause)
+    return run_job
 
 
 def main() -> None:
@@ -76,6 +33,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     inbox: SimpleQueue[Any] = SimpleQueue()
+    run_job = _load()
 
     def listen() -> None:
         for line in sys.stdin:

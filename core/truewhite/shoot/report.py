@@ -1,6 +1,7 @@
 """One self-contained page to check a shoot on."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
@@ -15,6 +16,7 @@ from truewhite.results import Estimate, Result
 MAX_PHOTOS = 10_000
 _MARK = b'<meta name="generator" content="Truewhite report 1">'
 _WIDTH, _HEIGHT, _MARGIN = 1000, 130, 64
+_SEPARATOR, _BEFORE_A_PATH = re.compile(r"[/\\]"), re.compile("[ ('\"]")
 _Numbered = tuple[int, Result]
 
 
@@ -93,8 +95,21 @@ def _facts(result: Result) -> Iterator[str]:
         yield found.method if found.uncertainty is None else f"within {found.uncertainty:.1f}°"
         if found.group:
             yield f"group {found.group}"
+    if result.unchanged:
+        yield "unchanged"
     if result.message:
-        yield result.message
+        yield _without_folders(result.message)
+
+
+def _without_folders(message: str) -> str:
+    """Messages name outputs, tables and models. Their folders may hold spaces, so the disk is asked."""
+    start = 0
+    while start < len(message):
+        ends = [found.end() for found in _SEPARATOR.finditer(message, start)]
+        if end := next((end for end in reversed(ends) if os.path.isdir(message[start:end])), None):
+            message = message[:start] + message[end:]
+        start = found.end() if (found := _BEFORE_A_PATH.search(message, start)) else len(message)
+    return message
 
 
 def _chart(

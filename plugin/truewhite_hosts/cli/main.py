@@ -10,6 +10,7 @@ from truewhite_hosts.cli.correct import correct
 from truewhite_hosts.cli.estimate import estimate
 from truewhite_hosts.cli.evaluate import evaluate
 from truewhite_hosts.cli.install import doctor, install, uninstall
+from truewhite_hosts.cli.options import command_errors
 from truewhite_hosts.cli.profile import profile
 from truewhite_hosts.cli.sidecar import sidecar
 from truewhite_hosts.cli.spectrum import spectrum
@@ -17,7 +18,14 @@ from truewhite_hosts.cli.style import style
 from truewhite_hosts.cli.train import train
 
 
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        with command_errors():  # commands load their libraries as they run, and one may be broken
+            return super().invoke(context)
+
+
 @click.group(
+    cls=_Commands,
     commands=[
         calibrate,
         compare,

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from truewhite.errors import TruewhiteError, UsageError
+from truewhite.errors import TruewhiteError, UsageError, explain
 from truewhite.settings import METHODS, SERIES
 from truewhite_hosts.cli.reporting import INTERRUPTED, printable, tell_notes
 
@@ -167,4 +167,9 @@ def command_errors(status: int = 1) -> Iterator[None]:
         raise click.UsageError(printable(error)) from None
     except TruewhiteError as error:
         click.echo(f"Error: {printable(error)}", err=True)
+        sys.exit(status)
+    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):  # click deals with these
+        raise
+    except Exception as error:
+        click.echo(f"Error: {printable(explain(error))}", err=True)
         sys.exit(status)

@@ -121,7 +121,7 @@ def test_the_summary_names_the_unsure(tmp_path):
 
 def test_a_model_of_ones_own(tmp_path):
     photo, own, out = SAMPLES / "astronaut_tungsten.dng", tmp_path / "private.onnx", tmp_path / "out"
-    own.write_bytes(model.SHIPPED["sensor"].read_bytes())
+    own.write_bytes(model.SHIPPED["sensor"].read_bytes() + b"\x32\x04mine")  # with a doc string
     assert truewhite.estimate(photo, model=own) == truewhite.estimate(photo)
     assert truewhite.correct(photo, out, model=own)[0].status == "corrected"
     assert b"private" not in (out / "astronaut_tungsten.tif").read_bytes()

@@ -78,3 +78,17 @@ def test_only_a_report_is_replaced(tmp_path, monkeypatch):
     with pytest.raises(truewhite.UsageError, match="at most"):
         truewhite.estimate_files(photo, report=tmp_path / "new.html")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.dng", "mine.html"]
+
+
+def test_messages_on_the_page_name_no_folders(tmp_path):
+    client = tmp_path / "Private client (2027)"
+    for name in "abc":
+        client.mkdir(exist_ok=True)
+        shoot(client / f"in/{name}.dng", still_life(0), 4000)
+    (table := client / "lights.csv").write_text("path,temperature,tint\nc.dng,warm,0\n")
+    truewhite.correct(client / "in/a.dng", client / "my out", exposure=1)
+    (client / "my out/b.tif").write_text("text")
+    truewhite.correct(client / "in", client / "my out", table=table, report=tmp_path / "shoot.html")
+    page = (tmp_path / "shoot.html").read_text()
+    assert all(words in page for words in (" a.tif was made with", " b.tif exists", " lights.csv"))
+    assert not any(folder in page for folder in (tmp_path.name, "Private", "2027)", "my out"))

@@ -1,0 +1,119 @@
+"""What a copy's record says bore on it, and what a rerun makes of that."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import truewhite
+from tests.helpers import exiftool, needs_exiftool, still_life, warm
+from tests.shoots import shoot
+from truewhite.balance import provenance
+from truewhite.balance.photo import correct_file
+from truewhite.batch.planning import plan_corrections
+from truewhite.files.cameras import write_cameras
+from truewhite.files.source import open_source
+from truewhite.files.stamp import PREFIX, source_digest
+from truewhite.settings import Settings, shipped_model
+
+CAMERA, GAINS = "Truewhite Simulated", (1.05, 0.97)
+
+
+@pytest.fixture(autouse=True)
+def _photos(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shoot(tmp_path / "in/a.dng", still_life(0), 4000)
+    shoot(tmp_path / "in/b.dng", still_life(1), 4000, model="Another")
+    Image.fromarray(warm()).save("in/c.jpg")
+
+
+def rerun(**options):
+    """Planned in this process, which a test can give another shipped model."""
+    plan = plan_corrections([Path("in")], Path("out"), Settings(**options), overwrite=False)
+    return [result.status for result in plan]
+
+
+def ship_another(monkeypatch, kind):
+    other = Path("retrained.onnx")
+    other.write_bytes(shipped_model(kind).read_bytes() + b"retrained")
+    monkeypatch.setattr(
+        provenance, "shipped_model", lambda name: other if name == kind else shipped_model(name)
+    )
+
+
+def test_a_calibration_bears_only_on_its_own_cameras_raw_files():
+    truewhite.correct("in", "out")
+    write_cameras({CAMERA: GAINS})
+    assert rerun() == ["skipped", "finished", "finished"]
+    assert rerun(calibration=False) == ["finished"] * 3
+    assert "another calibration" in truewhite.correct("in", "out")[0].message
+    truewhite.correct("in", "out", overwrite=True)
+    write_cameras({CAMERA: GAINS, "Some other body": GAINS})
+    assert rerun() == ["finished"] * 3
+
+
+def test_a_new_shipped_model_bears_on_the_copies_that_used_it(monkeypatch):
+    truewhite.correct("in", "out")
+    ship_another(monkeypatch, "rendered")
+    assert rerun() == ["finished", "finished", "skipped"]
+    ship_another(monkeypatch, "shufflenet")
+    assert rerun() == ["finished"] * 3
+
+
+def test_no_model_bears_on_a_light_that_was_given(monkeypatch):
+    truewhite.correct("in", "out", temperature=4000)
+    ship_another(monkeypatch, "sensor")
+    write_cameras({CAMERA: GAINS})
+    assert rerun(temperature=4000) == ["finished"] * 3
+
+
+def test_ones_own_model_bears_only_on_photos_of_its_kind():
+    truewhite.correct("in", "out")
+    shutil.copy(shipped_model("sensor"), "mine.onnx")
+    with Path("mine.onnx").open("ab") as model:
+        model.write(b"\x32\x04mine")  # the model's doc string
+    assert rerun(model="mine.onnx") == ["skipped", "skipped", "finished"]
+
+
+def copy_as_version_1(monkeypatch, photo, name, settings):
+    Path("out").mkdir(exist_ok=True)
+    with monkeypatch.context() as patch, open_source(photo) as source, Path("out", name).open("wb") as out:
+        fields = {
+            "source": source_digest(source),
+            "modified": int(photo.stat().st_mtime),
+            "settings": settings,
+        }
+        record = PREFIX + json.dumps({"version": 1, **fields}).encode()
+        patch.setattr(provenance, "make_stamp", lambda *_, **__: record)
+        correct_file(source, Settings(), out)
+
+
+def test_copies_with_version_1_of_the_record_are_judged_alike(monkeypatch):
+    cameras = {CAMERA: GAINS}
+    digest = {"calibration": hashlib.sha256(repr(cameras).encode()).hexdigest()[:12]}
+    for photo, name, settings in (
+        ("a.dng", "a.tif", digest),
+        ("b.dng", "b.tif", digest),
+        ("c.jpg", "c.jpg", {}),
+    ):
+        copy_as_version_1(monkeypatch, Path("in", photo), name, settings)
+    write_cameras(cameras)
+    assert rerun() == ["finished"] * 3
+    write_cameras(cameras | {"Truewhite Another": GAINS})
+    assert rerun() == ["finished", "skipped", "finished"]
+    ship_another(monkeypatch, "rendered")
+    assert rerun()[2] == "skipped"
+    assert [result.status for result in truewhite.correct("in", "out", overwrite=True)] == ["corrected"] * 3
+
+
+@needs_exiftool
+@pytest.mark.parametrize("name", ["d.jpg", "d.png", "d.tif"])
+@pytest.mark.parametrize("edit", ["-Title=Mine", "-IPTC:Keywords=mine", "-EXIF:Artist=Me", "-GPSLatitude=5"])
+def test_a_version_1_copy_with_new_metadata_is_never_replaced(monkeypatch, name, edit):
+    Image.fromarray(warm()).save(name)
+    copy_as_version_1(monkeypatch, Path(name), name, {})
+    exiftool("-overwrite_original", edit, Path("out", name))
+    assert "edited" in truewhite.correct(name, "out", overwrite=True)[0].message
