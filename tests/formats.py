@@ -1,6 +1,7 @@
 """A small, sound file of each format, and what reads it. For tests, the stress run and the fuzzer."""
 
 import shutil
+import struct
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import tifffile
 from PIL import Image
 
 import truewhite
+from tests.core.files.test_dng import PRIVATE_DATA, gain_map, opcode_list
 from tests.core.files.test_icc import scanner_profile
 from tests.helpers import ROOT, dng, scene, warm
 from truewhite.batch.jobs import Job
@@ -17,6 +19,7 @@ from truewhite.files import cameras
 from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
 from truewhite.files.icc import write_profile
 from truewhite.files.picture import UNTAGGED_FLOAT, Picture
+from truewhite.files.raw.dng import DngTag
 from truewhite.illuminant.model import SHIPPED
 from truewhite.illuminant.terms import Terms
 from truewhite.labelled.sets import read_set
@@ -30,6 +33,7 @@ from truewhite_hosts import placing
 from truewhite_hosts.adobe import sidecar as adobe
 from truewhite_hosts.darktable import sidecar as darktable
 from truewhite_hosts.rawtherapee import sidecar as rawtherapee
+from truewhite_hosts.xmp import EMPTY
 
 DATA = ROOT / "sample_data"
 
@@ -45,6 +49,24 @@ def damaged(data, rng):
     return bytes(data)
 
 
+def _more_dng_tags():
+    area = struct.pack(">8I", 0, 0, 32, 48, 0, 1, 1, 1)
+    opcodes = opcode_list(gain_map(np.ones((2, 2, 1))), (8, area + struct.pack(">I2d", 1, 0, 1)))
+    return {
+        271: ("s", "Canon"),
+        700: ("B", EMPTY),
+        50740: ("B", PRIVATE_DATA["Canon"]),
+        DngTag.OPCODES_2: opcodes,
+        DngTag.OPCODES_3: opcode_list((3, struct.pack(">7d", 0.5, 0.3, 0, 0, 0, 0.5, 0.5))),
+        DngTag.ACTIVE_AREA: ("I", (0, 0, 32, 48)),
+        DngTag.CROP_SIZE: ("I", (44, 30)),
+        DngTag.SCALE: ("2I", (1, 1)),
+        DngTag.BLACK_BY_ROW: ("2i", np.zeros(32)),
+        DngTag.ANALOG_BALANCE: ("2I", (1, 1, 1)),
+        DngTag.ROW_INTERLEAVE: ("H", 1),
+    }
+
+
 def photos(folder):
     """Writes one of each kind."""
     folder.mkdir(exist_ok=True)
@@ -52,9 +74,12 @@ def photos(folder):
     exif[274], exif[272] = 6, "Simulated"
     dng(folder / "plain.dng", scene(**small))
     dng(folder / "coded.dng", scene(**small), compress=True)
+    dng(folder / "tagged.dng", scene(**small), tags=_more_dng_tags())
     tifffile.imwrite(folder / "tiled.tif", warm(np.uint16, **small), tile=(32, 32), compression="zlib")
     tifffile.imwrite(folder / "float.tif", scene(**small).astype("f4"), bigtiff=True, photometric="rgb")
+    tifffile.imwrite(folder / "jpeg.tif", warm(**small), compression="jpeg", rowsperstrip=16)
     picture = Image.fromarray(warm(**small))
+    picture.quantize(16).save(folder / "palette.tif", compression="tiff_lzw")
     for name in ("plain.tif", "plain.jpg", "plain.png"):
         picture.save(folder / name, icc_profile=profile, exif=exif)
     picture.save(folder / "pair.mpo", save_all=True, append_images=[picture], progressive=True)

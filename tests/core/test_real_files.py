@@ -9,7 +9,7 @@ import rawpy
 import tifffile
 
 import truewhite
-from tests.helpers import SHARED, decoded, exiftool, needs_exiftool, needs_shared, tags_of
+from tests.helpers import SHARED, WARM, decoded, exiftool, needs_exiftool, needs_shared, tags_of
 from truewhite.color.difference import angular_error
 
 pytestmark = needs_shared
@@ -152,3 +152,24 @@ def test_keywords_in_an_rw2_file(tmp_path):
     exiftool("-o", tmp_path / "a.rw2", "-XMP:Subject=trees", "-IPTC:City=Oslo", RAW / "panasonic_lx7.rw2")
     tags = tags_of(truewhite.correct(tmp_path / "a.rw2", tmp_path / "out")[0].output)
     assert (tags["XMP-dc:Subject"], tags["IPTC:City"]) == ("trees", "Oslo")
+
+
+@needs_exiftool
+@pytest.mark.parametrize(
+    ("name", "group"), [("sony_a7c_lossy.dng", "Sony"), ("panasonic_lx7.rw2", "Panasonic")]
+)
+def test_a_whole_maker_note_is_carried(results, name, group):
+    wanted = (f"-{group}:all", "--Preview*")
+    before, after = (tags_of(path, *wanted) for path in (results[name].path, results[name].output))
+    assert len(before) > 50
+    assert after | {"SourceFile": ""} == before | {"SourceFile": ""}
+
+
+@needs_exiftool
+def test_real_jpegs_with_a_voice_memo_sloppy_exif_and_a_break(tmp_path):
+    paths = [SHARED / f"faults/pictures/{name}.jpg" for name in ("cut", "trust_powercam", "voice_memo")]
+    cut, sloppy, memo = (truewhite.correct(path, tmp_path, **WARM)[0] for path in paths)
+    assert "breaks off" in cut.message
+    assert tags_of(sloppy.output)["IFD0:Model"] == tags_of(sloppy.path)["IFD0:Model"]
+    before, after = (exiftool("-b", "-AudioStream", path) for path in (memo.path, memo.output))
+    assert (len(after), after) == (154_046, before)

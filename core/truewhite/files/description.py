@@ -8,11 +8,12 @@ from pathlib import Path
 import exiv2
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.source import open_source
+from truewhite.files.decoders import decoder_errors
+from truewhite.files.source import Buffer, open_source
 
 _XMP = ("Xmp.dc.", "Xmp.lr.", "Xmp.xmp.Rating", "Xmp.xmp.Label", "Xmp.exif.GPS", "Xmp.acdsee.notes")
 _KEYWORDS = "Xmp.dc.subject"
-_OLDER = {  # a later one overrules an earlier one
+OLDER_FIELDS = {  # and the XMP property of each; a later one overrules an earlier one
     "Exif.Canon.OwnerName": "Xmp.dc.creator",
     "Exif.Image.Artist": "Xmp.dc.creator",
     "Exif.Image.Copyright": "Xmp.dc.rights",
@@ -25,9 +26,20 @@ _OLDER = {  # a later one overrules an earlier one
 }
 
 
+def read_metadata(data: Buffer) -> exiv2.Image:
+    """A file's EXIF, IPTC and XMP."""
+    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    try:
+        with decoder_errors("its metadata could not be read"):
+            image = exiv2.ImageFactory.open(data)
+            image.readMetadata()
+        return image
+    finally:
+        image = None  # in a traceback, it would keep the file's memory map from being closed
+
+
 def described(*paths: Path) -> bytes:
     """An XMP packet, or nothing. A later file overrules an earlier one, unless it cannot be read."""
-    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
     result = exiv2.XmpData()
     for path in paths:
         with suppress(OSError, TruewhiteError), open_source(path) as source, suppress(exiv2.Exiv2Error):
@@ -40,14 +52,13 @@ def described(*paths: Path) -> bytes:
     return bytes(sidecar.data())
 
 
-def _add(data: object, result: exiv2.XmpData) -> None:
-    image = exiv2.ImageFactory.open(data)
-    image.readMetadata()
+def _add(data: Buffer, result: exiv2.XmpData) -> None:
+    image = read_metadata(data)
     found: defaultdict[str, list[str]] = defaultdict(list)
     for datum in (*image.exifData(), *image.iptcData()):
-        if datum.key() in _OLDER and (text := _text(datum.toString())):
+        if datum.key() in OLDER_FIELDS and (text := as_text(datum.toString())):
             found[datum.key()].append(text)
-    for old, key in _OLDER.items():
+    for old, key in OLDER_FIELDS.items():
         if texts := found[old]:
             result[key] = exiv2.XmpArrayValue(texts, exiv2.TypeId.xmpBag) if key == _KEYWORDS else texts[0]
     for datum in image.xmpData():
@@ -55,7 +66,7 @@ def _add(data: object, result: exiv2.XmpData) -> None:
             result[datum.key()] = datum.value()
 
 
-def _text(stored: str) -> str:
+def as_text(stored: str) -> str:
     """These older fields name no coding, and are often in Latin-1."""
     data = stored.encode(errors="surrogateescape")
     text = stored if data.decode(errors="replace") == stored else data.decode("latin-1")

@@ -1,6 +1,7 @@
 """Writing a developed RAW file, or a converted picture, as TIFF, JPEG or PNG."""
 
 import io
+from contextlib import suppress
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -10,7 +11,7 @@ from PIL import Image
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
-from truewhite.files import icc, jpeg, png, tiff, tiff_structure
+from truewhite.files import icc, jpeg, jpeg_pixels, png, tiff, tiff_structure
 from truewhite.files.kinds import kind_of
 from truewhite.files.raw.metadata import with_metadata
 from truewhite.files.source import Source
@@ -32,7 +33,7 @@ def write(
             raise TruewhiteError("JPEG cannot hold its transparency")
         if max(pixels.shape) > _JPEG_LONGEST_SIDE:
             raise TruewhiteError(f"JPEG cannot hold more than {_JPEG_LONGEST_SIDE:,} pixels a side")
-        stand_in.write(jpeg.encode(pixels, quality=_JPEG_QUALITY, subsampling=0, icc_profile=profile))
+        stand_in.write(jpeg_pixels.encode(pixels, quality=_JPEG_QUALITY, subsampling=0, icc_profile=profile))
     elif format_ == "png":
         Image.new("RGB", (1, 1)).save(stand_in, "PNG", icc_profile=profile)
     else:
@@ -48,7 +49,7 @@ def write(
             metadata=None,
         )
 
-    described, notes = with_metadata(stand_in.getvalue(), source.data, profile == icc.write_profile(SRGB))
+    described, notes = with_metadata(stand_in.getvalue(), source, profile == icc.write_profile(SRGB))
     if format_ == "jpeg":
         jpeg.write_stamped(described, out, record)
     elif format_ == "png":
@@ -61,9 +62,10 @@ def write(
 def _dots_per_inch(source: Source) -> tuple[float, float]:
     """A scan's size on paper rests on them."""
     if kind_of(source.path, source.data) == "tiff":
-        first = tiff_structure.first_directory(source.data)
-        scale = _PER_INCH.get(first.integer(Tag.RESOLUTION_UNIT, 2), 0)
-        across, down = (scale * sum(first.numbers(tag)[:1]) for tag in (Tag.X_RESOLUTION, Tag.Y_RESOLUTION))
-        if 1 < across < 1e6 and 1 < down < 1e6:
-            return across, down
+        with suppress(TruewhiteError):
+            first = tiff_structure.first_directory(source.data)
+            scale = _PER_INCH.get(first.integer(Tag.RESOLUTION_UNIT, 2), 0)
+            across, down = (scale * sum(first.numbers(t)[:1]) for t in (Tag.X_RESOLUTION, Tag.Y_RESOLUTION))
+            if 1 < across < 1e6 and 1 < down < 1e6:
+                return across, down
     return 300, 300

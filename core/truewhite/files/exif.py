@@ -5,14 +5,20 @@ from contextlib import suppress
 from truewhite.color.spaces import ADOBE_RGB, SRGB, RgbSpace
 from truewhite.errors import TruewhiteError
 from truewhite.files.source import Buffer
-from truewhite.files.tiff_structure import Tag, first_directory, read_directory
+from truewhite.files.tiff_structure import Directory, Tag, first_directory, read_directory
 
 _INTEROPERABILITY_INDEX = 1
 
 
 def orientation(block: Buffer) -> int:
     with suppress(TruewhiteError):  # viewers show a picture whose EXIF is missing or broken
-        return first_directory(block).integer(Tag.ORIENTATION, 1)
+        return orientation_in(first_directory(block))
+    return 1
+
+
+def orientation_in(directory: Directory) -> int:
+    with suppress(TruewhiteError):
+        return directory.integer(Tag.ORIENTATION, 1)
     return 1
 
 

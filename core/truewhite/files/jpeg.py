@@ -2,23 +2,21 @@
 
 import io
 import re
-import struct
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import BinaryIO
 
-import numpy as np
-from PIL import Image, ImageFile, JpegImagePlugin
-
-from truewhite.color import Array
-from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.files import exif, icc, stamp, tiff_structure
+from truewhite.errors import TruewhiteError
+from truewhite.files import c2pa, exif, flashpix, icc, jpeg_pixels, stamp, tiff_structure, xmp
+from truewhite.files.jpeg_pixels import Frame, coding_options, encode, read_frame
 from truewhite.files.jpeg_pointers import follow_trailer
 from truewhite.files.kinds import JPEG_START
 from truewhite.files.picture import Encoding, Picture, Recolor, space_encoding
 from truewhite.files.segments import (
     APP0,
     APP1,
+    APP2,
     APP14,
     APP15,
     END_OF_IMAGE,
@@ -30,39 +28,32 @@ from truewhite.files.segments import (
 from truewhite.files.source import Buffer, Source
 from truewhite.files.tiff_structure import Tag
 
-_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_XMP_THUMBNAILS = re.compile(
-    rb"<((?:xmp|xap):(?:Thumbnails|PageInfo))\b[^<>]*(?<!/)>(?:[^<]|<(?!/?\1))*+</\1>"
-)
-_EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
+_XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
+_ICC = b"ICC_PROFILE\0"
 _GAIN_MAP = re.compile(rb"hdrgm:GainMapMax|urn:iso:std:iso:ts:21496:-1\0.{8}|HDRGainMapVersion", re.DOTALL)
+_LARGEST_SEGMENT = 65533
 _MOST_PREVIEWS = 64  # things that look like a JPEG, tried in one stretch of metadata
 _LARGEST_PREVIEW = 64_000_000  # pixels
 
 
 def read(source: Source) -> Picture:
     segments = list(jpeg_segments(source.data))
-    source.admit(*_check_frame(segments), bytes_per_pixel=12)
-    return _decode(source.file, segments)[0]
+    return _decode(source.data, segments, _admit(source, segments))
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
     segments = list(jpeg_segments(source.data))
-    source.admit(*_check_frame(segments), bytes_per_pixel=12)
-    picture, options = _decode(source.file, segments)
-    if not recolor(picture):
-        write_stamped(source.data, out, record)
-        return []
-    # Adobe's segment describes the old coding, and FlashPix previews span segments, so they cannot be redone.
-    kept = [s for s in segments if s.is_metadata and not s.body.startswith((b"Adobe", b"FPXR\0", b"JFXX\0"))]
-    metadata = [
-        _refresh_segment(segment, recolor, picture.encoding) for segment in _without_extended_thumbnails(kept)
-    ]
-    trailer = refresh_previews(source.data[segments[-1].start + 2 :], recolor, picture.encoding)
-    _assemble(
-        out, metadata, _coded_part(encode(picture.pixels, **options)), trailer, record, segments[-1].start
-    )
-    return []
+    frame, end = _admit(source, segments), segments[-1].start
+    picture = _decode(source.data, segments, frame)
+    metadata, notes = _for_copy([s for s in segments if s.is_metadata], source.path)
+    if recolor(picture):
+        metadata = _refresh_metadata(metadata, recolor, picture.encoding)
+        trailer = refresh_previews(source.data[end + 2 :], recolor, picture.encoding)
+        coded = _coded_part(encode(picture.pixels, **coding_options(segments, frame)))
+    else:
+        coded, trailer = _coded_part(source.data), bytes(source.data[end + 2 :])
+    _assemble(out, metadata, coded, trailer, record, end)
+    return notes
 
 
 def write_stamped(data: Buffer, out: BinaryIO, record: bytes) -> None:
@@ -72,14 +63,28 @@ def write_stamped(data: Buffer, out: BinaryIO, record: bytes) -> None:
     _assemble(out, metadata, _coded_part(data), data[end + 2 :], record, end)
 
 
-def encode(pixels: Array, **options: Any) -> bytes:
-    # Pillow codes a progressive JPEG into one block, which it sizes too small for grainy pictures.
-    ImageFile.MAXBLOCK = (
-        2 * pixels.size + 65536 if options.get("progressive") or options.get("optimize") else 65536
-    )
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", **options)
-    return buffer.getvalue()
+def _admit(source: Source, segments: list[Segment]) -> Frame:
+    frame = read_frame(segments)
+    source.admit(frame.width, frame.height, bytes_per_pixel=12)
+    return frame
+
+
+def _for_copy(metadata: list[Segment], photo: Path) -> tuple[list[Segment], list[str]]:
+    """The metadata without Content Credentials and with what the sidecars say, and notes for the user."""
+    kept = c2pa.without_manifest(metadata)
+    notes = [c2pa.NOTE] if len(kept) < len(metadata) else []
+    own = next((s for s in kept if s.marker == APP1 and s.body.startswith(_XMP)), None)
+    old = own.body.removeprefix(_XMP) if own else b""
+    packet, more = xmp.for_copy(old, photo)
+    if len(_XMP + packet) > _LARGEST_SEGMENT:
+        packet = c2pa.without_reference(old)
+        more.append("the rating and keywords in its sidecar are too long for a JPEG")
+    if own:
+        kept[kept.index(own)] = replace(own, body=_XMP + packet)
+    elif packet:  # it belongs after JFIF and EXIF
+        place = next((i for i, s in enumerate(kept) if s.marker not in (APP0, APP1)), len(kept))
+        kept.insert(place, Segment(APP1, 0, _XMP + packet))
+    return kept, list(dict.fromkeys(notes + more))
 
 
 def refresh_previews(block: Buffer, recolor: Recolor, encoding: Encoding) -> bytes:
@@ -87,7 +92,7 @@ def refresh_previews(block: Buffer, recolor: Recolor, encoding: Encoding) -> byt
 
     Previews are found by content, because every maker has a place of its own for them.
     """
-    result = bytearray(_without_xmp_thumbnails(block))
+    result = bytearray(xmp.without_thumbnails(block))
     start = result.find(JPEG_START)
     for _ in range(_MOST_PREVIEWS):
         if start < 0:
@@ -96,23 +101,26 @@ def refresh_previews(block: Buffer, recolor: Recolor, encoding: Encoding) -> byt
         # Whatever is no colour JPEG stays: gain maps, depth maps, and bytes that only look like one.
         with suppress(TruewhiteError):
             segments = list(jpeg_segments(result, start))
-            width, height = _check_frame(segments)
-            if width * height <= _LARGEST_PREVIEW and not any(_GAIN_MAP.search(s.body) for s in segments):
+            frame, is_gain_map = read_frame(segments), any(_GAIN_MAP.search(s.body) for s in segments)
+            if frame.width * frame.height <= _LARGEST_PREVIEW and not is_gain_map:
                 old = bytes(result[start : segments[-1].start + 2])
-                result[start : start + len(old)] = _refreshed(old, segments, recolor, encoding)
+                result[start : start + len(old)] = _refreshed(old, recolor, encoding)
                 end = start + len(old)
         start = result.find(JPEG_START, end)
     return bytes(result)
 
 
-def _refreshed(old: bytes, segments: list[Segment], recolor: Recolor, encoding: Encoding) -> bytes:
-    picture, options = _decode(io.BytesIO(old), segments, encoding)
+def _refreshed(old: bytes, recolor: Recolor, encoding: Encoding) -> bytes:
+    segments = list(jpeg_segments(old))
+    frame = read_frame(segments)
+    picture = _decode(old, segments, frame, encoding)
     is_depth_map = (picture.pixels == picture.pixels[..., :1]).all()
     if is_depth_map or not recolor(replace(picture, is_preview=True)):
         return old
     # A preview may hold previews, but only ones that are smaller, so this ends.
-    kept = [s for s in segments if s.is_metadata and s.marker != APP14]
-    header = b"\xff\xd8" + b"".join(bytes(_refresh_segment(s, recolor, picture.encoding)) for s in kept)
+    kept = c2pa.without_manifest([s for s in segments if s.is_metadata])
+    header = b"\xff\xd8" + b"".join(map(bytes, _refresh_metadata(kept, recolor, picture.encoding)))
+    options = coding_options(segments, frame)
     for attempt in (options, *({"quality": quality} for quality in (95, 90, 80, 65, 45, 25, 10, 1))):
         new = header + _coded_part(encode(picture.pixels, **attempt, optimize=True))
         if len(new) <= len(old):
@@ -120,10 +128,18 @@ def _refreshed(old: bytes, segments: list[Segment], recolor: Recolor, encoding: 
     return bytes(len(old))
 
 
+def _refresh_metadata(metadata: list[Segment], recolor: Recolor, encoding: Encoding) -> list[Segment]:
+    """The segments for newly coded pixels, with no preview left in the old colours."""
+    # Adobe's segment describes the old coding, and JFIF's extension holds only a thumbnail.
+    kept = [s for s in metadata if (s.marker, s.body[:5]) not in ((APP14, b"Adobe"), (APP0, b"JFXX\0"))]
+    kept = flashpix.edit_streams(kept, lambda stream: refresh_previews(stream, recolor, encoding))
+    return [_refresh_segment(segment, recolor, encoding) for segment in _without_extended_thumbnails(kept)]
+
+
 def _refresh_segment(segment: Segment, recolor: Recolor, encoding: Encoding) -> Segment:
     if segment.marker == APP0 and segment.body.startswith(b"JFIF\0"):
         return replace(segment, body=segment.body[:12] + b"\0\0")  # without its bitmap thumbnail
-    if segment.body.startswith(b"ICC_PROFILE\0"):
+    if segment.body.startswith((_ICC, flashpix.PREFIX)):
         return segment
     body = refresh_previews(segment.body, recolor, encoding)
     if segment.marker == APP1 and body.startswith(EXIF_PREFIX):
@@ -135,13 +151,9 @@ def _without_extended_thumbnails(metadata: list[Segment]) -> list[Segment]:
     """XMP that outgrows one segment goes on in others, and a thumbnail may lie across them."""
     pieces = [s for s in metadata if s.body.startswith(_EXTENDED_XMP)]
     start = len(_EXTENDED_XMP) + 40  # a digest, the whole length and this piece's offset
-    text = io.BytesIO(_without_xmp_thumbnails(b"".join(s.body[start:] for s in pieces)))
+    text = io.BytesIO(xmp.without_thumbnails(b"".join(s.body[start:] for s in pieces)))
     blanked = {s: replace(s, body=s.body[:start] + text.read(len(s.body[start:]))) for s in pieces}
     return [blanked.get(segment, segment) for segment in metadata]
-
-
-def _without_xmp_thumbnails(block: Buffer) -> bytes:
-    return _XMP_THUMBNAILS.sub(lambda found: b" " * len(found[0]), block)
 
 
 def _without_bitmap_thumbnail(block: bytes) -> bytes:
@@ -157,41 +169,21 @@ def _without_bitmap_thumbnail(block: bytes) -> bytes:
     return block
 
 
-def _check_frame(segments: list[Segment]) -> tuple[int, int]:
-    """The width and height of a JPEG that we can balance."""
-    frame = next((s.body for s in segments if s.marker in _FRAME_MARKERS), b"")
-    if len(frame) < 6:
-        raise TruewhiteError("damaged: the JPEG has no frame header")
-    bits, height, width, channels = struct.unpack_from(">BHHB", frame)
-    if channels != 3:
-        raise NothingToBalance(
-            f"a {'CMYK' if channels == 4 else 'greyscale'} picture has no RGB colour to balance"
-        )
-    if bits != 8:
-        raise TruewhiteError(f"{bits}-bit JPEG is not supported")
-    return width, height
-
-
-def _decode(
-    file: BinaryIO, segments: list[Segment], untagged: Encoding | None = None
-) -> tuple[Picture, dict[str, Any]]:
-    """The picture, and the options that code it again at the same quality."""
-    block = exif_block(segments)
-    try:
-        file.seek(0)
-        image = JpegImagePlugin.JpegImageFile(file)  # not Image.open, which has a lower size limit than ours
-        image.decodermaxblock = segments[-1].start + 2  # arithmetic decoding cannot pause for more data
-        pixels = np.array(image)
-    except (OSError, SyntaxError) as error:
-        raise TruewhiteError(f"damaged JPEG: {error}") from None
-    options = {
-        "qtables": image.quantization,
-        "subsampling": max(JpegImagePlugin.get_sampling(image), 0),
-        "progressive": "progressive" in image.info,
-    }
-    profile = image.info.get("icc_profile")
+def _decode(data: Buffer, segments: list[Segment], frame: Frame, untagged: Encoding | None = None) -> Picture:
+    pixels, block, profile = (
+        jpeg_pixels.decode(data, segments, frame),
+        exif_block(segments),
+        _profile(segments),
+    )
     encoding = icc.read_profile(profile) if profile else untagged or space_encoding(exif.color_space(block))
-    return Picture(pixels, encoding, 255, orientation=exif.orientation(block)), options
+    return Picture(pixels, encoding, 255, orientation=exif.orientation(block))
+
+
+def _profile(segments: list[Segment]) -> bytes:
+    """The ICC profile, which comes in numbered pieces. As in viewers, one that lacks a piece is ignored."""
+    pieces = {s.body[12:13]: s.body[13:] for s in segments if s.marker == APP2 and s.body.startswith(_ICC)}
+    is_whole = all(int.from_bytes(piece[:1]) <= len(pieces) for piece in pieces.values())
+    return b"".join(piece[1:] for _, piece in sorted(pieces.items())) if is_whole else b""
 
 
 def _coded_part(data: Buffer) -> bytes:
@@ -200,7 +192,7 @@ def _coded_part(data: Buffer) -> bytes:
     for segment in jpeg_segments(data):
         if segment.is_metadata:
             parts.append(data[position : segment.start])
-            position = segment.start + 4 + len(segment.body)
+            position = segment.end
         elif segment.marker == END_OF_IMAGE:
             parts.append(data[position : segment.start + 2])
     return b"".join(parts)

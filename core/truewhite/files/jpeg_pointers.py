@@ -51,7 +51,8 @@ def _moved_preview(block: bytes, offset: int, shift: int) -> bytes:
     for base in {0, *(max(block.find(name), 0) for name in _SELF_RELATIVE_NOTES)}:
         for order in "<>":
             old, new = (
-                struct.pack(order + "HII", tiff_structure.LONG, 1, offset - base + by) for by in (0, shift)
+                struct.pack(order + "HII", tiff_structure.LONG, 1, (offset - base + by) % 2**32)
+                for by in (0, shift)
             )
             block = block.replace(old, new)
     return block

@@ -13,7 +13,7 @@ from truewhite.files.kinds import JPEG_START, PNG_START
 from truewhite.files.source import Buffer, Truncated
 from truewhite.files.tiff_structure import PLAIN_STARTS, Tag, first_directory
 
-APP0, APP1, APP2, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xEE, 0xEF, 0xFE
+APP0, APP1, APP2, APP11, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xEB, 0xEE, 0xEF, 0xFE
 START_OF_SCAN, END_OF_IMAGE = 0xDA, 0xD9
 
 EXIF_PREFIX = b"Exif\0\0"
@@ -31,6 +31,10 @@ class Segment:
     @property
     def is_metadata(self) -> bool:
         return APP0 <= self.marker <= APP15 or self.marker == COMMENT
+
+    @property
+    def end(self) -> int:
+        return self.start + 4 + len(self.body)
 
     def __bytes__(self) -> bytes:
         return struct.pack(">BBH", 0xFF, self.marker, len(self.body) + 2) + self.body

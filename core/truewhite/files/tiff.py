@@ -1,5 +1,6 @@
 """TIFF files: which pages hold colour, what their values mean, and the corrected copy."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -11,7 +12,7 @@ from truewhite.color import Array
 from truewhite.color.spaces import PROPHOTO, SRGB
 from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
 from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.files import exif, icc, tiff_pixels, tiff_structure
+from truewhite.files import exif, icc, tiff_pixels, tiff_structure, xmp
 from truewhite.files.picture import UNTAGGED_FLOAT, Encoding, Picture, Recolor, space_encoding
 from truewhite.files.source import Source
 from truewhite.files.tiff_editor import TiffEditor
@@ -65,8 +66,14 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
             editor.remove(directory, Tag.PHOTOSHOP_LAYERS)
             notes = ["the copy is flattened: Photoshop layers stay only in the original"]
         del picture  # before the next page is decoded
+    own = b""
+    with suppress(TruewhiteError):  # the tag may point out of the file
+        own = directories[0].value(Tag.XMP)
+    packet, more = xmp.for_copy(own, source.path)
+    if packet != own:
+        editor.replace_xmp(xmp.without_thumbnails(packet))
     editor.finish(record)
-    return notes
+    return list(dict.fromkeys(notes + editor.notes + more))
 
 
 def write_new(template: Source, pixels: Array, out: BinaryIO, record: bytes) -> None:
@@ -138,9 +145,11 @@ def _decode(
     if not isinstance(page.bitspersample, int) or page.bitspersample == 24:
         raise TruewhiteError(f"samples of {page.bitspersample} bits are not supported")
     pixels = tiff_pixels.decode(source, directory, page)
+    if pixels.shape[2] < 3 and page.photometric != PHOTOMETRIC.PALETTE:
+        raise TruewhiteError("damaged: the picture lacks some of its colours")
     if pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE:
         raise TruewhiteError(f"samples of the type {pixels.dtype} are not supported")
-    orientation = directory.integer(Tag.ORIENTATION, 1)
+    orientation = exif.orientation_in(directory)
     if page.photometric in _LAB:
         pixels = pixels.view(f"u{pixels.itemsize}")
         encoding = _lab_encoding(page.bitspersample, is_signed=page.photometric == PHOTOMETRIC.CIELAB)
@@ -152,7 +161,10 @@ def _decode(
         encoding = untagged or space_encoding(exif.color_space(source.data))
 
     if page.photometric == PHOTOMETRIC.PALETTE:
-        palette = np.array(directory.integers(Tag.COLOR_MAP), np.uint16).reshape(3, -1).T[None].copy()
+        colors = directory.integers(Tag.COLOR_MAP)
+        if not colors or len(colors) % 3 or not 0 <= min(colors) <= max(colors) <= 65535:
+            raise TruewhiteError("damaged: the TIFF has no palette")
+        palette = np.array(colors, np.uint16).reshape(3, -1).T[None].copy()
         top = 65535 if palette.max() > 255 else 255  # some writers store 8-bit colours
         indices = pixels[..., 0].view(f"u{pixels.itemsize}")
         return Picture(palette, encoding, top, indices=indices, orientation=orientation)

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from truewhite.errors import TruewhiteError
-from truewhite.files import tiff_structure
+from truewhite.files import c2pa, tiff_structure
 from truewhite.files.source import Source
-from truewhite.files.tiff_structure import LONG, LONG8, Directory, Entry, Span, Tag
+from truewhite.files.tiff_structure import BYTE, LONG, LONG8, Directory, Entry, Span, Tag
 
 Changes = dict[int, tuple[int, list[int]] | None]
 """For each tag, its new type and values, or None to remove it."""
@@ -21,15 +21,20 @@ _COPY_STEP = 1 << 24
 
 
 class TiffEditor:
-    """Call `keep_pixels` or `replace_pixels` once for each directory, in any order, then `finish`."""
+    """Call `keep_pixels` or `replace_pixels` once for each directory, in any order, then `finish`.
+
+    The copy never has the original's Content Credentials, and `notes` says so where there were any.
+    """
 
     def __init__(self, source: Source, directories: list[Directory], out: BinaryIO) -> None:
         self._source, self._directories, self._out = source, directories, out
         self._end = len(source.data)
+        self.notes = [c2pa.NOTE] if any(Tag.C2PA in directory for directory in directories) else []
         self._changes: dict[int, Changes] = {}
         self._offset_type = LONG8 if tiff_structure.is_big(source.data) else LONG
         values = (d.span(tag) for d in directories for tag in d.entries)
-        self._anchors = sorted({*(d.offset for d in directories), *(v[0] for v in values if v), self._end})
+        starts = (value[0] for value in values if value and value[1] <= self._end)
+        self._anchors = sorted({*(d.offset for d in directories), *starts, self._end})
 
         self.metadata: list[Span] = []  # all of the file that is not pixels
         position = 0
@@ -67,11 +72,21 @@ class TiffEditor:
         self._changes.setdefault(directory.offset, {}).update(changes)
 
     def remove(self, directory: Directory, tag: int) -> None:
-        """Take a tag out and blank its value."""
+        """Take a tag out and blank its value, unless a false offset or count makes it overlap another."""
         self.change(directory, {tag: None})
         start, end = directory.span(tag) or (0, 0)
-        for at, stop in _steps((start, min(end, len(directory.data)))):
-            self.write_at(at, bytes(stop - at))
+        in_pixels = any(s < end and start < e for d in self._directories for s, e in d.segments())
+        if start >= 8 and not in_pixels and end <= self._next_anchor(start):
+            for at, stop in _steps((start, end)):
+                self.write_at(at, bytes(stop - at))
+
+    def replace_xmp(self, packet: bytes) -> None:
+        """Give the first directory this XMP, less any link to Content Credentials."""
+        cleared = c2pa.without_reference(packet)
+        if cleared != packet:
+            self.notes = [c2pa.NOTE]
+        self.remove(self._directories[0], Tag.XMP)
+        self.change(self._directories[0], {Tag.XMP: (BYTE, list(cleared))})
 
     def write_at(self, offset: int, data: bytes | bytearray | memoryview) -> None:
         self._out.seek(offset)
@@ -85,7 +100,11 @@ class TiffEditor:
             if Tag.SUB_DIRECTORIES in directory:
                 children = [moved.get(child, child) for child in directory.integers(Tag.SUB_DIRECTORIES)]
                 self.change(directory, {Tag.SUB_DIRECTORIES: (self._offset_type, children)})
-            entries = self._entries(directory)
+            if Tag.C2PA in directory:
+                self.remove(directory, Tag.C2PA)
+            if not (entries := self._entries(directory)):  # a manifest may have had a directory to itself
+                moved[directory.offset] = moved.get(directory.next_offset, 0)
+                continue
             moved[directory.offset] = self._append(
                 count.pack(len(entries))
                 + b"".join(entry.pack(tag, e.type, e.count, e.field) for tag, e in sorted(entries.items()))
@@ -107,9 +126,11 @@ class TiffEditor:
 
     def _room(self, directory: Directory) -> list[Span]:
         """The space that the pixels take. A byte count that runs into a directory or a value is cut short."""
-        anchors, last = self._anchors, len(self._anchors) - 1
-        spans = directory.segments()
-        return _merged((s, min(e, anchors[min(bisect_right(anchors, s), last)])) for s, e in spans if s >= 8)
+        return _merged((s, min(e, self._next_anchor(s))) for s, e in directory.segments() if s >= 8)
+
+    def _next_anchor(self, offset: int) -> int:
+        """Where the next directory or value begins, or else the original ends."""
+        return self._anchors[min(bisect_right(self._anchors, offset), len(self._anchors) - 1)]
 
     def _append(self, data: bytes | memoryview) -> int:
         start = self._end + self._end % 2

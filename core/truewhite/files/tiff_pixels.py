@@ -1,5 +1,6 @@
 """Decoding one TIFF page's pixels, and coding them again in the same layout."""
 
+import math
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +13,11 @@ from tifffile import COMPRESSION, PHOTOMETRIC, PREDICTOR
 
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
-from truewhite.files import tiff_structure
-from truewhite.files.source import Source
+from truewhite.files import exif, tiff_structure
+from truewhite.files.decoders import decoder_errors
+from truewhite.files.source import MAX_PIXELS, Source
 from truewhite.files.tiff_editor import Changes
+from truewhite.files.tiff_jpeg import check_whole
 from truewhite.files.tiff_structure import SHORT, Directory, Tag
 
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
@@ -34,15 +37,41 @@ _YCBCR_TAGS = (
     Tag.YCBCR_POSITIONING,
     Tag.REFERENCE_BLACK_WHITE,
 )
+_DAMAGED = "damaged or unsupported pixel data"
 _STANDARD_LUMINANCE_SUM = 3688  # of the example table in ITU T.81, which libjpeg scales for its qualities
 
 
 def open_page(source: Source, directory: Directory) -> tifffile.TiffPage:
     source.file.seek(0)
-    # With flags off, tifffile reads the file as it is, and not as some microscope's series.
-    file = tifffile.TiffFile(source.file, name="", is_lsm=False, is_ndpi=False, is_scanimage=False)
-    file.filehandle.seek(directory.offset)
-    return tifffile.TiffPage(file, index=0)
+    with decoder_errors("damaged TIFF"):
+        # With flags off, tifffile reads the file as it is, and not as some microscope's series.
+        file = tifffile.TiffFile(source.file, name="", is_lsm=False, is_ndpi=False, is_scanimage=False)
+        file.filehandle.seek(directory.offset)
+        page = tifffile.TiffPage(file, index=0)
+    if not _is_sound(page, directory):
+        raise TruewhiteError("damaged: the tags that give the picture's layout make no sense")
+    return page
+
+
+def _is_sound(page: tifffile.TiffPage, directory: Directory) -> bool:
+    """tifffile takes a tag of any type and count as it comes."""
+    piece = (page.tilelength, page.tilewidth) if Tag.TILE_WIDTH in directory else (page.rowsperstrip,)
+    sizes = (page.imagewidth, page.imagelength, page.imagedepth, page.samplesperpixel, *piece)
+    codes = (page.compression, page.photometric, page.planarconfig, page.predictor, page.sampleformat)
+    if not all(
+        isinstance(number, int) for number in (*sizes, *codes, *page.dataoffsets, *page.databytecounts)
+    ):
+        return False
+    return (
+        min(sizes) > 0
+        and math.prod(piece) <= MAX_PIXELS
+        and page.planarconfig in (1, 2)
+        and isinstance(page.extrasamples, tuple)
+        and (page.imagewidth, page.imagelength)
+        == (directory.integer(Tag.WIDTH), directory.integer(Tag.HEIGHT))
+        and page.photometric in (directory.integer(Tag.PHOTOMETRIC), PHOTOMETRIC.YCBCR)
+        and page.samplesperpixel == directory.integer(Tag.SAMPLES, page.samplesperpixel)
+    )
 
 
 def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Array:
@@ -59,13 +88,15 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
     if is_jpeg and is_planar:  # each plane is a grey JPEG, which tifffile would try to read as RGB
         page = open_page(source, directory)
         page.photometric = PHOTOMETRIC.MINISBLACK
-    if len(directory.segments()) < np.prod(page.chunked) and not page.is_tiled:  # tiles may be left out
+    if len(directory.segments()) < math.prod(page.chunked) and not page.is_tiled:  # tiles may be left out
         raise TruewhiteError("damaged: some of the picture's strips are missing")
-    try:
+    with decoder_errors(_DAMAGED):
         # A small buffer, or the whole compressed file would be held beside its pixels.
         stored = page.asarray(squeeze=False, maxworkers=source.threads, buffersize=1 << 23)
-    except (RuntimeError, ValueError) as error:
-        raise TruewhiteError(f"damaged or unsupported pixel data: {error}") from None
+    if stored.shape != page.shaped:
+        raise TruewhiteError(f"samples of {page.bitspersample} bits are not supported")
+    if page.compression in (COMPRESSION.JPEG, COMPRESSION.JPEG_LOSSY):
+        check_whole(source, page, stored[:, 0])
     return np.moveaxis(stored[:, 0, :, :, 0], 0, -1) if len(stored) > 1 else np.asarray(stored[0, 0])
 
 
@@ -76,14 +107,12 @@ def _decode_by_libtiff(directory: Directory, page: tifffile.TiffPage) -> Array:
     data = bytearray(directory.data)
     pointer = tiff_structure.layout(data)[0]
     pointer.pack_into(data, pointer.size, directory.offset)
-    try:
+    with decoder_errors(_DAMAGED):
         rgb = imagecodecs.tiff_decode(data, asrgb=True)[..., :3]
-    except (imagecodecs.TiffError, IndexError) as error:
-        raise TruewhiteError(f"damaged or unsupported pixel data: {error}") from None
     if rgb.shape != (page.imagelength, page.imagewidth, 3):
         raise TruewhiteError("this layout of YCbCr is not supported")
     # It also mirrors the picture by its orientation, though it never turns it.
-    orientation = directory.integer(Tag.ORIENTATION, 1)
+    orientation = exif.orientation_in(directory)
     return np.array(
         rgb[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
     )

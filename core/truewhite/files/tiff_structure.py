@@ -3,6 +3,7 @@
 Entries keep their stored bytes, so a directory can be written again without losing tags we do not know.
 """
 
+import math
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ class Tag(IntEnum):
     PHOTOMETRIC = 262
     FILL_ORDER = 266
     MAKE = 271
+    MODEL = 272
     STRIP_OFFSETS = 273
     ORIENTATION = 274
     SAMPLES = 277
@@ -38,6 +40,7 @@ class Tag(IntEnum):
     RESOLUTION_UNIT = 296
     PREDICTOR = 317
     COLOR_MAP = 320
+    TILE_WIDTH = 322
     TILE_OFFSETS = 324
     TILE_BYTES = 325
     SUB_DIRECTORIES = 330
@@ -52,6 +55,8 @@ class Tag(IntEnum):
     PHOTOSHOP_LAYERS = 37724
     INTEROPERABILITY = 40965
     DNG_VERSION = 50706
+    DNG_PRIVATE_DATA = 50740
+    C2PA = 52545
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,10 @@ class Directory:
         return [item[0] if len(item) == 1 else item[1] and item[0] / item[1] for item in items]
 
     def integers(self, tag: int) -> list[int]:
-        return [round(value) for value in self.numbers(tag)]
+        numbers = self.numbers(tag)
+        if not all(map(math.isfinite, numbers)):
+            raise TruewhiteError(f"damaged: tag {tag} holds no number")
+        return [round(value) for value in numbers]
 
     def integer(self, tag: int, default: int = 0) -> int:
         return next(iter(self.integers(tag)), default)
@@ -114,7 +122,9 @@ class Directory:
     def segments(self) -> list[Span]:
         """Where the strips or tiles lie."""
         starts, sizes = (self.integers(tag) for tag in self.segment_tags())
-        return [(start, start + size) for start, size in zip(starts, sizes, strict=False) if size > 0]
+        return [
+            (start, start + size) for start, size in zip(starts, sizes, strict=False) if size > 0 <= start
+        ]
 
     def check_whole(self) -> None:
         end = max((end for _, end in self.segments()), default=0)

@@ -209,3 +209,60 @@ def test_xmp_too_long_for_jpeg_does_not_cost_the_exif(tmp_path):
     assert result.message == "its XMP could not be carried over"
     with Image.open(result.output) as image:
         assert image.getexif()[271] == "Truewhite"
+
+
+def test_damaged_xmp_is_named(tmp_path):
+    (result,) = truewhite.correct(
+        dng(tmp_path / "a.dng", tags={700: ("B", b"<x:xmpmeta ")}), tmp_path / "out"
+    )
+    assert "its XMP is damaged" in result.message
+
+
+def note_with(tag, order, start, header=b""):
+    """A maker note with one text. `start` is the offset that its first byte counts as."""
+    text = b"Firmware 1.2.3\0"
+    entry = struct.pack(order + "HHHIII", 1, tag, 2, len(text), start + len(header) + 18, 0)
+    return header + entry + text
+
+
+def adobe_data(*blocks):
+    return b"Adobe\0" + b"".join(n + struct.pack(">I", len(b)) + b + bytes(len(b) % 2) for n, b in blocks)
+
+
+def makn(order, offset, note):
+    return b"MakN", order + struct.pack(">I", offset) + note
+
+
+PRIVATE_DATA = {
+    "Canon": adobe_data((b"Othr", b"odd"), makn(b"MM", 900, note_with(7, ">", 900))),
+    "NIKON": adobe_data(makn(b"MM", 900, b"Nikon\0\2\x10\0\0" + note_with(0xAB, ">", 0, b"MM\0*\0\0\0\x08"))),
+    "PENTAX": note_with(0x229, "<", 0, b"PENTAX \0II"),
+    "SAMSUNG": note_with(0x229, "<", 0, b"SAMSUNG\0II"),
+    "RICOH": note_with(0x229, "<", 0, b"RICOH\0II"),
+}
+
+
+@needs_exiftool
+@pytest.mark.parametrize("format_", ["tiff", "jpeg", "png"])
+@pytest.mark.parametrize("make", PRIVATE_DATA)
+def test_a_maker_note_in_private_data_reaches_the_developed_file(tmp_path, make, format_):
+    path = dng(tmp_path / "a.dng", tags={271: ("s", make), 50740: ("B", PRIVATE_DATA[make])})
+    (result,) = truewhite.correct(path, tmp_path / "out", format=format_, **WARM)
+    for file in (path, result.output):
+        assert "Firmware 1.2.3" in tags_of(file, "-MakerNotes:all").values()
+    assert result.message is None
+
+
+def test_private_data_that_cannot_be_moved_is_kept_in_tiff_and_else_named(tmp_path):
+    private = adobe_data((b"CRW ", b"an old camera's settings"))
+    path = dng(tmp_path / "a.dng", tags={50740: ("B", private)})
+    (tiff,), (jpeg,) = (truewhite.correct(path, tmp_path / name, **WARM) for name in ("a.tif", "a.jpg"))
+    assert private in tiff.output.read_bytes()
+    assert "private data" in jpeg.message
+
+
+@needs_exiftool
+def test_a_dngs_own_tags_for_the_camera_become_exif(tmp_path):
+    path = dng(tmp_path / "a.dng", tags={50735: ("s", "0123A"), 50736: ("2I", (24, 70, 4, 4))})
+    tags = tags_of(truewhite.correct(path, tmp_path / "out", **WARM)[0].output)
+    assert (tags["ExifIFD:SerialNumber"], tags["ExifIFD:LensInfo"]) == ("0123A", "24 70 4 4")

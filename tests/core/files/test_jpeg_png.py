@@ -12,7 +12,7 @@ from scripts.simulate import with_cast
 from tests.helpers import WARM, corrected, decoded, difference, exiftool, needs_exiftool, scene, tags_of, warm
 from truewhite.color.spaces import ADOBE_RGB, DISPLAY_P3
 from truewhite.files.icc import write_profile
-from truewhite.files.segments import APP1, Segment
+from truewhite.files.segments import APP0, APP1, APP2, COMMENT, Segment, jpeg_segments, png_chunk
 
 
 def load(file):
@@ -174,9 +174,9 @@ def test_a_grainy_progressive_jpeg(tmp_path, monkeypatch):
     )
 
 
-def with_segments(path, *bodies):
+def with_segments(path, *bodies, marker=APP1):
     data = path.read_bytes()
-    path.write_bytes(data[:2] + b"".join(bytes(Segment(APP1, 0, body)) for body in bodies) + data[2:])
+    path.write_bytes(data[:2] + b"".join(bytes(Segment(marker, 0, body)) for body in bodies) + data[2:])
     return path
 
 
@@ -201,3 +201,77 @@ def test_a_thumbnail_across_segments_of_extended_xmp(tmp_path):
         False,
         True,
     ]
+
+
+def flashpix(index, stream, overlap=0):
+    pieces = ((at, stream[at : at + 1000 + overlap]) for at in range(0, len(stream), 1000))
+    return [b"FPXR\0\0\2" + struct.pack(">HI", index, at) + piece for at, piece in pieces]
+
+
+@pytest.mark.parametrize("overlap", [0, 10])
+def test_a_voice_memo_stays_and_a_flashpix_preview_is_corrected(tmp_path, overlap):
+    preview = bytes(28) + save(tmp_path / "preview.jpg", quality=95, subsampling=0).read_bytes()
+    sound = flashpix(1, b"RIFF\xff\xd8\xff" + np.random.default_rng(0).bytes(5000))
+    bodies = [b"FPXR\0\0\1 contents", *flashpix(0, preview, overlap), *sound]
+    path = with_segments(save(tmp_path / "a.jpg"), *bodies, marker=APP2)
+    after = [s.body for s in jpeg_segments(corrected(path, **WARM).read_bytes()) if s.marker == APP2]
+    assert [after[0], *after[-len(sound) :]] == [bodies[0], *sound]
+    assert error(load(b"".join(body[13:1013] for body in after[1 : -len(sound)])[28:])) < 2.5
+
+
+def test_a_comment_that_begins_with_adobe_stays(tmp_path):
+    path = with_segments(save(tmp_path / "a.jpg"), b"Adobe houses", marker=COMMENT)
+    assert load(corrected(path, **WARM)).info["comment"] == b"Adobe houses"
+
+
+# The resolution is one letter of text.
+SLOPPY_EXIF = b"Exif\0\0II*\0" + struct.pack("<IHHHI4sHHIII", 8, 2, 282, 2, 2, b"7", 296, 3, 1, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("marker", "body"),
+    [
+        (APP1, SLOPPY_EXIF),
+        (APP1, b"Exif\0\0II*\0" + struct.pack("<IHHHIfI", 8, 1, 274, 11, 1, np.nan, 0)),
+        (APP1, b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta \xfe"),
+        (APP2, b"MPF\0II*\0\xff\xff"),
+        (APP2, b"ICC_PROFILE\0"),
+        (APP0, b"JFIF\0"),
+        (0xED, b"Photoshop 3.0\08BIM\x03"),
+    ],
+)
+def test_sloppy_metadata_stops_neither_a_jpeg_nor_its_preview(tmp_path, marker, body):
+    path = with_segments(save(tmp_path / "a.jpg", quality=95, subsampling=0), body, marker=marker)
+    path.write_bytes(path.read_bytes() * 2)
+    copy = corrected(path, **WARM).read_bytes()
+    assert copy.count(body) >= 2
+    for start in (0, list(jpeg_segments(copy))[-1].start + 2):
+        assert difference(decoded(imagecodecs.jpeg8_decode(copy[start:])), scene()) < 2.5
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        (b"cHRM", bytes(32)),
+        (b"cHRM", b"short"),
+        (b"cICP", b""),
+        (b"eXIf", b"II*\0\xff"),
+        (b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0not deflated"),
+        (b"tEXt", b"Raw profile type exif\0\nexif\n4\nnot hex"),
+    ],
+)
+def test_sloppy_metadata_does_not_stop_a_png(tmp_path, name, body):
+    data = save(path := tmp_path / "a.png").read_bytes()
+    path.write_bytes(data[:33] + png_chunk(name, body) + data[33:] + b"a phone's trailer")
+    copy = corrected(path, **WARM).read_bytes()
+    assert png_chunk(name, body) in copy
+    assert copy.endswith(b"a phone's trailer")
+    assert error(load(copy.replace(png_chunk(name, body), b""))) < 0.5
+
+
+def test_pillows_size_limit_neither_applies_nor_changes(tmp_path, monkeypatch):
+    path = save(tmp_path / "a.jpg", quality=95, subsampling=0)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    copy = corrected(path, **WARM).read_bytes()
+    assert difference(decoded(imagecodecs.jpeg8_decode(copy)), scene()) < 2.5
+    assert Image.MAX_IMAGE_PIXELS == 1000

@@ -1,4 +1,5 @@
 import io
+import struct
 import subprocess
 
 import imagecodecs
@@ -226,3 +227,14 @@ def test_metadata_is_kept(tmp_path):
     before, after = (tags_of(file, *wanted) | {"SourceFile": ""} for file in (path, corrected(path, **WARM)))
     assert after == before
     assert len(after) > 5
+
+
+@pytest.mark.parametrize("tag", [270, 274, 282, 700, 34665, 52545])
+@pytest.mark.parametrize("offset", ["in the pixels", "past the end"])
+def test_a_metadata_tag_that_points_astray_harms_no_pixel(tmp_path, tag, offset):
+    path = write(tmp_path / "a.tif", warm(), extratags=[(65000, "H", 1, 0, True)], rowsperstrip=8)
+    data = path.read_bytes()
+    astray = struct.pack("<HHII", tag, 4, 999, len(data) // 2 if offset == "in the pixels" else 2**31)
+    path.write_bytes(data.replace(struct.pack("<HHII", 65000, 3, 1, 0), astray))
+    after = imagecodecs.tiff_decode(corrected(path, **WARM).read_bytes())
+    assert np.array_equal(after, truewhite.correct(warm(), **WARM))

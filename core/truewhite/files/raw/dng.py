@@ -7,12 +7,13 @@ import struct
 from enum import IntEnum
 
 import numpy as np
-from tifffile import COMPRESSION, PHOTOMETRIC
+from tifffile import PHOTOMETRIC
 
 from truewhite.color import Array
 from truewhite.color.calibration import D65_TEMPERATURE, Calibration
+from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
-from truewhite.files import tiff_pixels, tiff_structure
+from truewhite.files import exif, tiff_pixels, tiff_structure
 from truewhite.files.raw import opcodes
 from truewhite.files.raw.sensor import (
     BYTES_PER_PIXEL,
@@ -108,13 +109,6 @@ def _decode(source: Source, main: Directory) -> Array:
     page = tiff_pixels.open_page(source, main)
     if len(main.segments()) < np.prod(page.chunked):
         raise TruewhiteError("damaged: some of the sensor data is missing")
-    if page.compression in (COMPRESSION.JPEG, COMPRESSION.JPEG_LOSSY):
-        # libjpeg makes up the rest of a tile that breaks off. Some writers pad after the end marker.
-        for start, end in main.segments():
-            source.file.seek(max(start, end - 256))
-            tail = source.file.read(min(end - start, 256))
-            if not any(tail) and source.data.rfind(b"\xff\xd9", start, end) < 0:
-                raise TruewhiteError("damaged: the sensor data breaks off into zeros")
     data = tiff_pixels.decode(source, main, page)
     for axis, tag in enumerate((DngTag.ROW_INTERLEAVE, DngTag.COLUMN_INTERLEAVE)):
         if (fields := main.integer(tag, 1)) > 1:
@@ -178,7 +172,7 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         columns=columns,
         sensor=calibration,
         recorded_light=_recorded_light(first, calibration),
-        orientation=first.integer(Tag.ORIENTATION, 1),
+        orientation=exif.orientation_in(first),
         pixel_aspect=across / down if down > 0 and 0.25 <= across / down <= 4 else 1.0,
         exposure=float(np.clip(sum(first.numbers(DngTag.BASELINE_EXPOSURE)), -20, 20)),
         black_by_row=by_row,
@@ -213,7 +207,7 @@ def _calibration(first: Directory, colors: int, is_tuned: bool = True) -> Calibr
         matrix = matrix.reshape(colors, 3)
         if is_tuned and body.size == colors**2 and body.any() and is_same_reference:
             matrix = body.reshape(colors, colors) @ matrix
-        if np.linalg.matrix_rank(matrix) == 3:
+        if np.linalg.matrix_rank(matrix) == 3 and (colors == 3 or (matrix @ D65).min() > 0):
             code = first.integer(DngTag.ILLUMINANT + which)
             temperature = next((t for t, codes in _LIGHT_SOURCES.items() if code in codes), D65_TEMPERATURE)
             matrices.setdefault(temperature, balance[:, None] * matrix)

@@ -12,7 +12,6 @@ from truewhite.color import Array
 from truewhite.files.raw.dng import DngTag
 from truewhite.files.tiff_structure import Tag
 
-_MODEL = 272
 Tags = Mapping[int, tuple[str, ArrayLike | str | bytes]]
 """For each tag, a tifffile type code and the values. Fractions ("2i", "2I") are given as plain numbers."""
 
@@ -21,7 +20,7 @@ def write_dng(file: Path | IO[bytes], data: Any, pattern: Array | None, tags: Ta
     """`data` and `options` are those of `tifffile.imwrite`. Without a pattern, it is a linear DNG."""
     entries: dict[int, tuple[str, Any]] = {
         Tag.MAKE: ("s", "Truewhite"),
-        _MODEL: ("s", "Simulated"),
+        Tag.MODEL: ("s", "Simulated"),
         DngTag.CAMERA_MODEL: ("s", "Truewhite Simulated"),
         Tag.DNG_VERSION: ("B", (1, 4, 0, 0)),
         DngTag.BACKWARD_VERSION: ("B", (1, 1, 0, 0)),

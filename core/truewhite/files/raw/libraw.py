@@ -10,6 +10,7 @@ from truewhite.color import Array
 from truewhite.color.calibration import Calibration
 from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
+from truewhite.files.decoders import decoder_errors
 from truewhite.files.kinds import is_phase_one
 from truewhite.files.raw.containers import declared_size
 from truewhite.files.raw.sensor import (
@@ -33,6 +34,7 @@ UNTOUCHED: dict[str, Any] = {
     "no_auto_bright": True,
     "adjust_maximum_thr": 0,
 }
+_UNDECODED = "damaged: the sensor data does not decode"
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's flip
 
 
@@ -51,11 +53,13 @@ def read(source: Source) -> Raw:
     filters = None if is_diagonal or handle.raw_type == rawpy.RawType.Stack else _filters(handle)
     if is_diagonal or is_phase_one(source.data) or (filters is not None and not can_demosaic(filters)):
         # Only LibRaw knows these sensors' geometry or black level, so it also demosaics them.
-        data: Array = handle.postprocess(**UNTOUCHED)
+        with decoder_errors(_UNDECODED):
+            data: Array = handle.postprocess(**UNTOUCHED)
         whole = range(data.shape[0]), range(data.shape[1])
         return Raw(data, None, np.zeros((1, 1, 1), np.float32), np.array(65535), *whole, **common)
 
-    data, levels = handle.raw_image_visible, np.array(handle.black_level_per_channel, np.float32)
+    with decoder_errors(_UNDECODED):
+        data, levels = handle.raw_image_visible, np.array(handle.black_level_per_channel, np.float32)
     if filters is None:
         data, pattern, black = data[..., :colors], None, levels[None, None, :colors]
     else:
@@ -109,13 +113,14 @@ def _cause(error: rawpy.LibRawError, is_open: bool) -> str:
         return "LibRaw knows this camera, but cannot decode this kind of compression"
     if isinstance(error, rawpy.LibRawIOError):
         return "truncated or damaged: the sensor data ends early"
-    return "damaged: the sensor data does not decode"
+    return _UNDECODED
 
 
 def _filters(handle: rawpy.RawPy) -> Array:
     """One period of colour numbers, from the visible corner. rawpy's own pattern starts in the margin."""
     top, left = handle.sizes.top_margin, handle.sizes.left_margin
-    filters = np.array([[handle.raw_color(top + y, left + x) for x in range(48)] for y in range(48)])
+    with decoder_errors(_UNDECODED):
+        filters = np.array([[handle.raw_color(top + y, left + x) for x in range(48)] for y in range(48)])
     return one_period(filters)
 
 
