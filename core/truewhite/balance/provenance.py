@@ -11,6 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from truewhite.files import xmp
 from truewhite.files.cameras import Gains, cameras_for
 from truewhite.files.source import Source
 from truewhite.files.stamp import Stamp, source_digest
@@ -18,7 +19,11 @@ from truewhite.settings import VARIANTS, Settings, shipped_model
 
 _RAW_ONLY = ("format", "space", "exposure")
 _RECORDED_BY_EFFECT = ("model", "calibration", "cameras", "given")
-_CHANGES = {"model": "another model", "calibration": "another calibration of its camera"}
+_CHANGES = {
+    "model": "another model",
+    "calibration": "another calibration of its camera",
+    "sidecar": "other ratings or keywords in its sidecar",
+}
 _MODELS_OF_VERSION_1 = {  # its records do not name the shipped model
     "sensor": "b84feb461a23",
     "rendered": "2765c4f5c789",
@@ -42,9 +47,11 @@ def make_stamp(source: Source, settings: Settings, is_raw: bool, fell_back: bool
         used["given"] = [given.method, *(round(value, 5) for value in xy or ())]
     elif kind := _kind_of_model(settings, is_raw, fell_back):
         model = _model_in_use(kind, settings)
-        used["model"] = _digest_of(model, model.stat().st_mtime_ns)  # its path is private
+        used["model"] = _digest_of_model(model, model.stat().st_mtime_ns)  # its path is private
         if is_raw and (gains := _gains_of_camera(source, cameras_for(settings))):
             used["calibration"] = gains
+    if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
+        used["sidecar"] = _digest(description)
     return Stamp(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(used)))
 
 
@@ -54,6 +61,8 @@ def difference_from(found: Stamp, source: Source, settings: Settings, is_raw: bo
     fell_back = settings.method == "as-shot" and "model" in old
     new = make_stamp(source, settings, is_raw, fell_back).settings
     changed = {name for name in old | new if old.get(name) != new.get(name)}
+    if found.version == 1:  # its copies took nothing from sidecars, and still count as done
+        changed.discard("sidecar")
     if changed <= _CHANGES.keys():
         return " and ".join(words for name, words in _CHANGES.items() if name in changed) or None
     options = ", ".join(f"{name} {value}" for name, value in old.items() if name not in _CHANGES)
@@ -75,8 +84,12 @@ def _model_in_use(kind: str, settings: Settings) -> Path:
 
 
 @lru_cache(maxsize=4)
-def _digest_of(model: Path, modified: int) -> str:
-    return hashlib.sha256(model.read_bytes()).hexdigest()[:12]
+def _digest_of_model(model: Path, modified: int) -> str:
+    return _digest(model.read_bytes())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
 
 
 def _gains_of_camera(source: Source, cameras: dict[str, Gains]) -> list[float] | None:
@@ -105,4 +118,4 @@ def _cameras_with_digest(digest: str, cameras: dict[str, Gains]) -> dict[str, Ga
     """Version 1 holds a digest of all the cameras of its day. More may have been calibrated since."""
     counts = range(len(cameras), 0, -1) if len(cameras) <= _MOST_CAMERAS else [len(cameras)]
     subsets = (dict(chosen) for count in counts for chosen in combinations(cameras.items(), count))
-    return next((s for s in subsets if hashlib.sha256(repr(s).encode()).hexdigest()[:12] == digest), None)
+    return next((s for s in subsets if _digest(repr(s).encode()) == digest), None)

@@ -43,7 +43,7 @@ def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
             status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
             if job.output and not job.is_finished:
-                with open_output(job.output, job.overwrite) as out:
+                with open_output(job.output, job.overwrite, source) as out:
                     outcome, capture = correct_file(source, job.settings, out, watch), None
             else:
                 photo = read_photo(source)

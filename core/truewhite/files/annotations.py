@@ -5,6 +5,7 @@ from contextlib import suppress
 import exiv2
 
 from truewhite.errors import TruewhiteError
+from truewhite.files.description import read_metadata
 from truewhite.files.kinds import PNG_START
 from truewhite.files.segments import png_chunks
 from truewhite.files.source import Buffer
@@ -20,10 +21,8 @@ _OTHER_EXIF = (
 def annotations_in(data: Buffer) -> set[tuple[str, str | bytes]]:
     """The names and values of titles, keywords, ratings, dates, places and the like."""
     found: set[tuple[str, str | bytes]] = set()
-    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
-    with suppress(exiv2.Exiv2Error):
-        image = exiv2.ImageFactory.open(data)
-        image.readMetadata()
+    with suppress(TruewhiteError):
+        image = read_metadata(data)
         exif = (d for d in image.exifData() if d.typeId() in _TEXT_TYPES or d.key().startswith(_OTHER_EXIF))
         found |= {(datum.key(), datum.toString()) for datum in (*exif, *image.iptcData(), *image.xmpData())}
         if comment := image.comment():

@@ -5,16 +5,16 @@ from datetime import UTC, datetime
 
 import exiv2
 
+from truewhite.errors import TruewhiteError
+from truewhite.files.description import read_metadata
 from truewhite.files.source import Buffer
 
 
 def camera_and_time(data: Buffer) -> tuple[str, float | None]:
     """The body's name, or nothing; and the seconds on the camera's own clock."""
-    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
     try:
-        image = exiv2.ImageFactory.open(data)
-        image.readMetadata()
-    except exiv2.Exiv2Error:  # photos are balanced without their metadata too
+        image = read_metadata(data)
+    except TruewhiteError:  # photos are balanced without their metadata too
         return "", None
     exif = image.exifData()
 

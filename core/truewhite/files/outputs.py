@@ -14,7 +14,7 @@ from typing import BinaryIO
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.files.atomic import atomic_write, remove_abandoned_parts
 from truewhite.files.kinds import PNG_START
-from truewhite.files.source import open_source
+from truewhite.files.source import Source, open_source
 from truewhite.files.stamp import matches_checksum, read_stamp, seal, stamped_png
 
 # How pictures start, also in formats that we do not read: a phone's HEIC is often named .jpg.
@@ -54,14 +54,14 @@ def check_not_original(path: Path, is_input: bool) -> None:
 
 
 @contextmanager
-def open_output(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
+def open_output(path: Path, overwrite: bool, original: Source | None = None) -> Iterator[BinaryIO]:
     """Write a command's output. The file in its way is judged at the last moment: a run may take hours."""
     with atomic_write(path, overwrite) as file:
         yield file
         seal(file)
         if overwrite:
             check_not_original(path, is_input=False)
-            if _has_content(path) and _was_edited(path, file):
+            if _has_content(path) and _was_edited(path, file, original):
                 raise TruewhiteError(f"{path} has been edited since it was made, so it is never replaced")
 
 
@@ -70,7 +70,7 @@ def write_output(path: Path, content: bytes, overwrite: bool) -> None:
         file.write(stamped_png(content) if content.startswith(PNG_START) else content)
 
 
-def _was_edited(path: Path, replacement: BinaryIO) -> bool:
+def _was_edited(path: Path, replacement: BinaryIO, original: Source | None) -> bool:
     with open_source(path) as existing:
         stamp = read_stamp(existing.data)
         if stamp is None:
@@ -82,7 +82,8 @@ def _was_edited(path: Path, replacement: BinaryIO) -> bool:
 
         replacement.flush()
         with open_source(Path(replacement.name)) as new:
-            return not annotations_in(existing.data) <= annotations_in(new.data)
+            expected = annotations_in(new.data) | (annotations_in(original.data) if original else set())
+        return not annotations_in(existing.data) <= expected
 
 
 def _has_content(path: Path) -> bool:

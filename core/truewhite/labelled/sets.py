@@ -21,6 +21,7 @@ from truewhite.color import Array
 from truewhite.color.calibration import Calibration
 from truewhite.errors import TruewhiteError
 from truewhite.files.capture import camera_and_time
+from truewhite.files.decoders import decoder_errors
 from truewhite.files.raw.sensor import unknown_camera
 from truewhite.files.table import PHOTO_COLUMNS, Row, read_table
 from truewhite.illuminant.sample import Sample, sample_grid
@@ -95,11 +96,11 @@ def _light(row: Row) -> Array:
 def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[_Read]:
     cameras, matrices = defaultdict(unknown_camera), stack.with_name(_MATRICES)
     if matrices.exists():
-        with opened(matrices) as source:
+        with opened(matrices) as source, decoder_errors("expected JSON with a 3 x 3 matrix for each camera"):
             for camera, matrix in json.loads(bytes(source.data)).items():
                 cameras[camera] = Calibration((np.array(matrix, float).reshape(3, 3),))
                 np.linalg.inv(cameras[camera].matrix())
-    with opened(stack) as source, tifffile.TiffFile(source.file) as tiff:
+    with opened(stack) as source, decoder_errors("damaged"), tifffile.TiffFile(source.file) as tiff:
         shape = tiff.series[0].shape
         if len(shape) != 4 or (shape[0], shape[3]) != (len(rows), 3):
             raise TruewhiteError(f"expected {len(rows)} RGB thumbnails, one for each row, not {shape}")

@@ -9,6 +9,7 @@ from torch import Tensor
 from truewhite.balance.photo import opened
 from truewhite.errors import TruewhiteError
 from truewhite.files.atomic import atomic_write
+from truewhite.files.decoders import decoder_errors
 
 VERSION = 1
 
@@ -23,7 +24,7 @@ def restore(path: Path, run: str, state: dict[str, Tensor]) -> int | None:
     """Fill in the tensors of `state`, and return the steps done; None if there is no checkpoint."""
     if not path.exists():
         return None
-    with opened(path) as source, np.load(source.file, allow_pickle=False) as saved:
+    with opened(path) as source, decoder_errors("damaged"), np.load(source.file, allow_pickle=False) as saved:
         if saved["version"] != VERSION or saved["run"] != run:
             raise TruewhiteError("is of a run with other photos or options; delete it to start again")
         for name, tensor in state.items():

@@ -174,6 +174,6 @@ def write_converted(
 
     format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
     record = bytes(Stamp(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
-    with open_output(output, overwrite) as out:
+    with open_output(output, overwrite, source) as out:
         notes = developed.write(source, pixels, profile, format_, out, record)
     tell_notes(f"{source.path}: {note}" for note in notes)

@@ -117,3 +117,28 @@ def test_a_version_1_copy_with_new_metadata_is_never_replaced(monkeypatch, name,
     copy_as_version_1(monkeypatch, Path(name), name, {})
     exiftool("-overwrite_original", edit, Path("out", name))
     assert "edited" in truewhite.correct(name, "out", overwrite=True)[0].message
+
+
+def rate(stars, exposure=0):
+    Path("in/a.xmp").write_text(f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about=""
+      xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/"
+      xmp:Rating="{stars}" crs:Exposure2012="{exposure}"/></rdf:RDF></x:xmpmeta>""")
+
+
+def test_a_sidecars_rating_bears_on_the_copy_and_its_editing_settings_do_not():
+    rate(3)
+    truewhite.correct("in", "out")
+    rate(3, exposure=1)
+    assert rerun() == ["finished"] * 3
+    rate(5)
+    assert rerun() == ["skipped", "finished", "finished"]
+
+
+@needs_exiftool
+def test_a_rating_that_a_version_1_copy_has_from_its_original_is_no_edit(monkeypatch):
+    exiftool("-overwrite_original", "-XMP:Rating=1", "in/a.dng")
+    copy_as_version_1(monkeypatch, Path("in/a.dng"), "a.tif", {})
+    rate(5)
+    assert truewhite.correct("in/a.dng", "out")[0].status == "finished"
+    assert truewhite.correct("in/a.dng", "out", overwrite=True)[0].status == "corrected"
