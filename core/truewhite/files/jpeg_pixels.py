@@ -85,8 +85,8 @@ def decode(data: Buffer, segments: list[Segment], frame: Frame) -> Array:
             scan = bytes(data[segment.end : following.start]).rstrip(b"\xff")
             if interval and (len(_RESTART.findall(scan)) + 1) * interval < frame.units(_components(segment)):
                 raise TruewhiteError(_BREAKS_OFF)
-            if frame.is_arithmetic:  # its decoder cannot pause, and may rightly read past the data
-                decoder.hold(scan)
+            if frame.is_arithmetic:  # its decoder may rightly read past the data
+                decoder.feed(scan)
             else:
                 _decode_scan(decoder, scan, may_hide_zeros=not interval)
     decoder.finish()
@@ -130,7 +130,8 @@ class _Decoder:
         self._decoder = Image._getdecoder("RGB", "jpeg", ("RGB", ""))
         self._decoder.setimage(self.image.im, (0, 0, frame.width, frame.height))
         self._unread = bytearray(_START)
-        self._is_done = self._is_held = False
+        self._is_done = False
+        self._is_held = frame.is_arithmetic  # its decoder cannot pause, so it gets everything at the end
 
     def feed(self, data: bytes) -> None:
         if self._is_done:
@@ -143,11 +144,6 @@ class _Decoder:
                 raise TruewhiteError("damaged JPEG: its tables or scans do not decode")
             self._is_done = used < 0
             del self._unread[: len(self._unread) if self._is_done else used]
-
-    def hold(self, data: bytes) -> None:
-        """Keep this, and all that follows, until `finish`."""
-        self._is_held = True
-        self.feed(data)
 
     def leaves_scan(self, data: bytes) -> bool:
         """Feed it, and say whether the scan has all its blocks by then.

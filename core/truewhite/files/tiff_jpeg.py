@@ -12,7 +12,10 @@ import tifffile
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.files.decoders import decoder_errors
+from truewhite.files.kinds import JPEG_START
+from truewhite.files.segments import jpeg_segments
 from truewhite.files.source import Source
+from truewhite.files.tiff_structure import Directory
 
 _END = b"\xff\xd9"
 _OTHER_BYTES = bytes(range(255)) * 4  # with no marker among them
@@ -30,6 +33,20 @@ def check_whole(source: Source, page: tifffile.TiffPage, planes: Array) -> None:
         if is_grey or not any(tail[:-2]) or _END not in tail:
             source.file.seek(start)
             _check_piece(page, index, source.file.read(size))
+
+
+def check_old_style(directory: Directory, pixels: Array) -> None:
+    """Old-style JPEG is mostly one strip that is a JPEG file, with or without its end marker."""
+    strips = directory.segments()
+    if len(strips) == 1 and (pixels[-1, -1] == 128).all():
+        from truewhite.files import jpeg_pixels
+
+        stream = bytes(directory.data[slice(*strips[0])]) + _END
+        if stream.startswith(JPEG_START):
+            segments = list(jpeg_segments(stream))
+            frame = jpeg_pixels.read_frame(segments)
+            if (frame.height, frame.width) == pixels.shape[:2]:
+                jpeg_pixels.decode(stream, segments, frame)
 
 
 def _ends_in_grey(page: tifffile.TiffPage, planes: Array) -> Array:

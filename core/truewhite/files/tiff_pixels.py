@@ -17,7 +17,7 @@ from truewhite.files import exif, tiff_structure
 from truewhite.files.decoders import decoder_errors
 from truewhite.files.source import MAX_PIXELS, Source
 from truewhite.files.tiff_editor import Changes
-from truewhite.files.tiff_jpeg import check_whole
+from truewhite.files.tiff_jpeg import check_old_style, check_whole
 from truewhite.files.tiff_structure import SHORT, Directory, Tag
 
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
@@ -84,7 +84,10 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
     if page.compression == COMPRESSION.OJPEG or (
         page.photometric == PHOTOMETRIC.YCBCR and (is_planar or not is_jpeg)
     ):
-        return _decode_by_libtiff(directory, page)
+        pixels = _decode_by_libtiff(directory, page)
+        if page.compression == COMPRESSION.OJPEG:
+            check_old_style(directory, pixels)
+        return pixels
     if is_jpeg and is_planar:  # each plane is a grey JPEG, which tifffile would try to read as RGB
         page = open_page(source, directory)
         page.photometric = PHOTOMETRIC.MINISBLACK

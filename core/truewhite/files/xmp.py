@@ -84,7 +84,7 @@ def _read_sidecars(photo: Path) -> tuple[dict[str, "Element"], list[str]]:
                     raise TruewhiteError(f"over the limit of {_LARGEST_SIDECAR >> 20} MB")
                 properties = {each.tag: each for each in _properties(_parse(source.data[:]))}
         except (TruewhiteError, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
+            cause = error.strerror if isinstance(error, OSError) else str(error)
             notes.append(f"the rating and keywords in {path.name} could not be read ({cause})")
             continue
         if _belongs_to(photo, path, properties):

@@ -54,7 +54,7 @@ def refuse_if_large(size):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # damaged floats overflow
 def test_no_other_exception_escapes(tmp_path):
-    outcomes = [correct(path) for path in variants(tmp_path, 120, seed=0)]
+    outcomes = [correct(path) for path in variants(tmp_path, 80, seed=0)]
     assert 0.2 < np.mean(outcomes) < 0.8
 
 

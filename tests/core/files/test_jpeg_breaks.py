@@ -17,6 +17,11 @@ from truewhite.files.source import open_source
 END = b"\xff\xd9"
 GRAIN = np.random.default_rng(0).integers(60, 180, (203, 317, 3), np.uint8)
 FLAT_BOTTOM = np.concatenate([GRAIN[:32], np.full((600, 317, 3), 128, np.uint8)])
+ARITHMETIC = (  # eight orange pixels square, from cjpeg -arithmetic
+    "ffd8ffe000104a46494600010100000100010000ffdb00430001010101010101010101010101010101010101010101010101"
+    "010101010101010101010101010101010101010101010101010101010101010101010101010101ffc9001108000800080301"
+    "2200021100031100ffcc000a0010100501101105ffda000c03010002110311003f00d293c96a2d9e3d70ffd9"
+)
 CODINGS = [
     {},
     {"optimize": True, "subsampling": 0},
@@ -68,6 +73,27 @@ def test_a_whole_jpeg_is_read_as_pillow_reads_it(tmp_path, options, pixels):
     extras = [b"", b"\xff" * 9, b"stray", *([bytes(900), b"stray" * 99] if pixels is not FLAT_BOTTOM else [])]
     for extra in extras:
         assert np.array_equal(read(tmp_path, data[:-2] + extra + END), Image.open(io.BytesIO(data)))
+
+
+def test_an_arithmetic_jpeg_is_read(tmp_path):
+    data = bytes.fromhex(ARITHMETIC)
+    assert np.array_equal(read(tmp_path, data), Image.open(io.BytesIO(data)))
+
+
+def test_old_style_jpeg_in_a_tiff(tmp_path):
+    def estimate(strip):
+        path, shape = tmp_path / "a.tif", FLAT_BOTTOM.shape
+        tifffile.imwrite(
+            path, iter([strip]), shape=shape, dtype="u1", compression="jpeg", rowsperstrip=shape[0]
+        )
+        with tifffile.TiffFile(path, mode="r+b") as file:
+            file.pages[0].tags["Compression"].overwrite(6)
+        return truewhite.estimate(path, method="grey-world")
+
+    data = coded(FLAT_BOTTOM)
+    assert estimate(data).illuminant == pytest.approx((1, 1, 1), abs=0.02)
+    with pytest.raises(truewhite.TruewhiteError, match="breaks off"):
+        estimate(data[: len(data) // 3] + END)
 
 
 def container(tmp_path, kind, pixels, spoil=lambda tile: tile):

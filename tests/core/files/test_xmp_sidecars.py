@@ -47,7 +47,7 @@ def photo(path):
 
 def copy_of(path, **options):
     (result,) = truewhite.correct(path, path.parent / "out", overwrite=True, **WARM, **options)
-    assert result.status == "corrected"
+    assert result.status == "corrected", result.message
     return result
 
 

@@ -78,30 +78,35 @@ _SRGB, _UNCALIBRATED = 1, 0xFFFF
 
 def with_metadata(picture: bytes, source: Source, is_srgb: bool) -> tuple[bytes, list[str]]:
     """The file `picture` with the metadata of a photo and its sidecars, and notes on what was left out."""
-    raw, is_tiff = source.data, picture[:4] in tiff_structure.PLAIN_STARTS
-    exif, iptc, properties, comment = exiv2.ExifData(), exiv2.IptcData(), exiv2.XmpData(), ""
-    notes = [c2pa.NOTE] if c2pa.has_manifest(raw) else []
-    try:
-        original = read_metadata(raw)
-        # exiv2 finds the XMP and IPTC of a Panasonic file only if it takes it for a plain TIFF.
-        described = read_metadata(b"II*\0" + raw[4:]) if raw[:4] == b"IIU\0" else original
-    except TruewhiteError as error:
-        notes.append(str(error))
-    else:
-        _add_panasonic_preview(raw, original.exifData())
-        _copy_exif(original.exifData(), exif)
-        notes += _add_private_data(raw, original.exifData(), exif, is_tiff)
-        notes += _copy_xmp(raw, described, properties)
-        iptc, comment = described.iptcData(), as_text(original.comment())
-    if comment and "Exif.Photo.UserComment" not in exif:
-        exif["Exif.Photo.UserComment"] = comment if comment.isascii() else f"charset=Unicode {comment}"
+    exif, iptc, properties = exiv2.ExifData(), exiv2.IptcData(), exiv2.XmpData()
+    notes = [c2pa.NOTE] if c2pa.has_manifest(source.data) else []
+    notes += _add_own(source.data, exif, iptc, properties, picture[:4] in tiff_structure.PLAIN_STARTS)
     exif["Exif.Photo.ColorSpace"] = _SRGB if is_srgb else _UNCALIBRATED
-
     packet, problems = xmp.from_sidecars(source.path)
     if packet:
         problems += _add_sidecar(packet, exif, iptc, properties)
     written, losses = _write(picture, exif, iptc, properties)
     return written, list(dict.fromkeys(notes + problems + losses))
+
+
+def _add_own(
+    raw: Buffer, exif: exiv2.ExifData, iptc: exiv2.IptcData, properties: exiv2.XmpData, is_for_tiff: bool
+) -> list[str]:
+    """Copy the photo's own metadata, so that nothing of exiv2's holds on to its file afterwards."""
+    try:
+        original = read_metadata(raw)
+        # exiv2 finds the XMP and IPTC of a Panasonic file only if it takes it for a plain TIFF.
+        described = read_metadata(b"II*\0" + raw[4:]) if raw[:4] == b"IIU\0" else original
+    except TruewhiteError as error:
+        return [str(error)]
+    _add_panasonic_preview(raw, original.exifData())
+    _copy_exif(original.exifData(), exif)
+    if (comment := as_text(original.comment())) and "Exif.Photo.UserComment" not in exif:
+        exif["Exif.Photo.UserComment"] = comment if comment.isascii() else f"charset=Unicode {comment}"
+    for datum in described.iptcData():
+        iptc.add(datum)
+    notes = _add_private_data(raw, original.exifData(), exif, is_for_tiff)
+    return notes + _copy_xmp(raw, described, properties)
 
 
 def _write(
@@ -189,7 +194,7 @@ def _erase(data: exiv2.ExifData | exiv2.IptcData | exiv2.XmpData, is_unwanted: C
 
 
 def _add_private_data(
-    raw: Buffer, original: exiv2.ExifData, result: exiv2.ExifData, is_tiff: bool
+    raw: Buffer, original: exiv2.ExifData, result: exiv2.ExifData, is_for_tiff: bool
 ) -> list[str]:
     """Put the maker note in a DNG's private data where programs look for it in other files."""
     if _PRIVATE_DATA not in original or _MAKER_NOTE in original or not is_dng(raw):
@@ -209,7 +214,7 @@ def _add_private_data(
                     if _is_of_the_photo(datum) and datum.groupName() != "Image":
                         result.add(datum)
                 return []
-    if is_tiff:  # ExifTool reads it there, as it does in a DNG
+    if is_for_tiff:  # ExifTool reads it there, as it does in a DNG
         result.add(original[_PRIVATE_DATA])
         return []
     return ["the maker's private data in it could not be carried over; a TIFF copy keeps that"]
