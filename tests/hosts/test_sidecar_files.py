@@ -26,6 +26,7 @@ from truewhite.illuminant.terms import Terms
 from truewhite.results import Capture
 from truewhite_hosts.darktable.steps import decoded
 from truewhite_hosts.rawtherapee.keyfile import KeyFile
+from truewhite_hosts.rawtherapee.probe import matrix_between
 from truewhite_hosts.xmp import NAMESPACES, Packet
 
 DT = f"{{{NAMESPACES['darktable']}}}"
@@ -192,6 +193,25 @@ def test_rawtherapee_starts_from_the_users_own_default(photo):
     sidecar(photo, "rawtherapee")
     profile = KeyFile(photo.with_name("a.dng.pp3").read_bytes())
     assert (profile.get("Exposure", "Contrast"), profile.get("White Balance", "Setting")) == ("20", "Custom")
+
+
+def test_what_rawtherapee_cannot_be_asked_is_noted(photo, monkeypatch):
+    monkeypatch.setenv("PATH", os.fspath(photo.parent))
+    Image.fromarray(warm()).save(jpeg := photo.with_suffix(".jpg"))
+    assert "note" not in sidecar(jpeg, "rawtherapee").stderr
+    assert sidecar(photo, "rawtherapee").stderr.count("found no rawtherapee-cli") == 1
+    (program := photo.with_name("rawtherapee-cli")).write_text("#!/bin/sh\nexit 1\n")
+    program.chmod(0o755)
+    result = sidecar(photo, "rawtherapee", "--strength", 0.5)
+    assert "1 written" in result.stderr and "rawtherapee-cli could not render it" in result.stderr
+
+
+def test_four_colours_fix_a_matrix():
+    rng = np.random.default_rng(0)
+    for _ in range(50):
+        matrix, colors = np.eye(3) + rng.uniform(-0.3, 0.3, (3, 3)), rng.uniform(0.1, 2, (4, 3))
+        found = matrix_between(colors, colors @ matrix.T * rng.uniform(0.5, 2, (4, 1)))
+        assert found / found[1, 1] == pytest.approx(matrix / matrix[1, 1], abs=1e-6)
 
 
 def by_the_dng_specification(neutral, warm_matrix, daylight_matrix):

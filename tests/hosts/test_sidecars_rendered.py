@@ -1,12 +1,13 @@
 """Sidecars and styles in real darktable and RawTherapee."""
 
+import json
 import shutil
 import sqlite3
 
 import pytest
 import tifffile
 
-from scripts.simulate import CAMERA
+from scripts.simulate import CAMERA, camera_light, digitize, mosaic, on_sensor, save_dng
 from tests.editors import NEW, OLD, run_in
 from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.real_raws import EDITORS, errors_in
@@ -20,8 +21,10 @@ from tests.hosts.rendering import (
     chroma,
     raw_photo,
     rendered_photo,
+    with_card,
 )
 from truewhite.files.raw.dng import DngTag
+from truewhite.files.tiff_structure import Tag
 
 TUNED = {
     DngTag.ANALOG_BALANCE: ("2I", [1.1, 1, 0.92]),
@@ -74,6 +77,53 @@ def test_grey_is_grey_in_rawtherapee_and_its_default_profile_stays(photos, relea
     assert_grey(by_rawtherapee(photos.parent, release))
 
 
+def named(make, model):
+    return {Tag.MAKE: ("s", make), 272: ("s", model), DngTag.CAMERA_MODEL: ("s", model)}
+
+
+@pytest.mark.parametrize("release", [OLD, NEW])
+def test_grey_is_grey_in_rawtherapee_whichever_matrix_it_takes(tmp_path, release):
+    (folder := tmp_path / "in").mkdir()
+    canon = named("Canon", "Canon EOS 5D")
+    retuned = {**TUNED, DngTag.ANALOG_BALANCE: ("2I", [1.25, 1, 0.85])}
+    cameras = {
+        "canon": canon,
+        "nikon": named("NIKON CORPORATION", "NIKON D700"),
+        "tuned": TUNED,
+        "tuned-again": retuned,
+    }
+    for name, tags in cameras.items():
+        raw_photo(folder / f"{name}.dng", tags=tags)
+    raw_photo(folder / "canon-shade.dng", "shade", canon)
+    colors = on_sensor(0.6 * with_card(), camera_light(*LIGHTS["tungsten"]))
+    save_dng(folder / "linear.dng", digitize(colors), None, canon)
+    save_dng(
+        folder / "converted.dng", digitize(mosaic(colors)), tags=canon, software="Adobe DNG Converter 15.0"
+    )
+    command = "truewhite", "sidecar", "in", "--for", "rawtherapee", "--grey", GREY
+    assert "note" not in run_in(release, tmp_path, *command).stderr
+    assert_grey(by_rawtherapee(tmp_path, release), count=7)
+
+    # RawTherapee is asked once about each kind of file, also across runs.
+    stored = {path: path.stat().st_mtime_ns for path in tmp_path.glob(".cache/truewhite/rawtherapee/*")}
+    assert len(stored) == 5 and "7 already done" in run_in(release, tmp_path, *command).stderr
+    assert all(path.stat().st_mtime_ns == time for path, time in stored.items())
+
+
+def test_rawtherapee_is_asked_again_when_the_user_gives_it_another_matrix(tmp_path):
+    (tmp_path / "in").mkdir()
+    raw_photo(tmp_path / "in/a.dng", tags=named("Canon", "Canon EOS 5D"))
+    command = "truewhite", "sidecar", "in", "--for", "rawtherapee", "--grey", GREY
+    run_in(NEW, tmp_path, *command)
+    (settings := tmp_path / ".config/RawTherapee").mkdir(parents=True)
+    (settings / "options").write_text("[General]\nVersion=5.11\n")
+    matrix = (1e4 * CAMERA * [[1.2], [1], [0.8]]).astype(int).ravel().tolist()
+    cameras = [{"make_model": "Canon EOS 5D", "dcraw_matrix": matrix}]
+    (settings / "camconst.json").write_text(json.dumps({"camera_constants": cameras}))
+    assert "1 written" in run_in(NEW, tmp_path, *command).stderr
+    assert_grey(by_rawtherapee(tmp_path, NEW), count=1)
+
+
 @pytest.mark.parametrize("workflow", ["4.2 legacy", "5.0 modern"])
 def test_a_style_serves_darktable_cli(tmp_path, workflow):
     (tmp_path / "in").mkdir()
@@ -103,6 +153,13 @@ def test_a_style_serves_darktable_cli(tmp_path, workflow):
 def test_real_raw_files_land_on_our_light_where_the_matrices_agree(tmp_path, editor):
     errors = errors_in(editor, tmp_path, ["canon_30d.cr2", "canon_eos_6d.dng", "panasonic_lx7.rw2"])
     assert len(errors) == 3 and max(errors.values()) < 0.5, errors
+
+
+@needs_shared
+@pytest.mark.parametrize("editor", ["RawTherapee 5.9", "RawTherapee 5.11"])
+def test_real_raw_files_land_on_our_light_where_rawtherapee_has_another_matrix(tmp_path, editor):
+    errors = errors_in(editor, tmp_path, ["colorchart.dng", "nikon_d2h.nef"])
+    assert len(errors) == 2 and max(errors.values()) < 0.5, errors
 
 
 @needs_shared

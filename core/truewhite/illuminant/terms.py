@@ -70,8 +70,12 @@ class Terms:
     def srgb_gains(self, is_of_model: bool) -> Array:
         """As linear sRGB for sensor data; as what to divide a rendered picture's stored values by."""
         if self.capture.is_sensor:
-            return np.asarray(SRGB.from_xyz() @ self._xyz(is_of_model))
+            return self.srgb_gains_through(self._matrix(is_of_model))
         return self.light ** (1 / self.capture.gamma)
+
+    def srgb_gains_through(self, matrix: Array) -> Array:
+        """As linear sRGB in a program that has this matrix from XYZ to the sensor's colours."""
+        return np.asarray(SRGB.from_xyz() @ np.linalg.solve(matrix, self.light))
 
     @cached_property
     def _calibration(self) -> Calibration:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 _ADVICE = {
     "darktable": "darktable ignores a new sidecar for a photo that it has already imported; "
     'for those, use the panel of "truewhite install darktable"',
-    "rawtherapee": None,
+    "rawtherapee": "found no rawtherapee-cli, so the values assume each RAW file's own matrix; RawTherapee "
+    "prefers its own for some cameras, so run this again where it is installed",
     "adobe": "for photos that Lightroom already has, keep this order, or it loses the edits that are only in "
     "its catalog: (1) Metadata > Save Metadata to Files, (2) this command, again if you had not saved, "
     "(3) Metadata > Read Metadata from Files",
@@ -77,7 +78,17 @@ def sidecar(
         ]
         writer = aside.submit(_writer, editor, photos, output, overwrite, workflow)  # loads as the workers do
         results = written(session.run(plan), writer.result)
-        report(results, len(plan), json_row if as_json else lambda result: None, _ADVICE[editor])
+        report(results, len(plan), json_row if as_json else lambda result: None, _advice(editor, photos))
+
+
+def _advice(editor: str, photos: Sequence["Found"]) -> str | None:
+    if editor == "rawtherapee":
+        from truewhite.files.kinds import SUFFIXES
+        from truewhite_hosts.rawtherapee.installed import program
+
+        if program() or not any(photo.path.suffix.lower() in SUFFIXES["raw"] for photo in photos):
+            return None
+    return _ADVICE[editor]
 
 
 def _writer(

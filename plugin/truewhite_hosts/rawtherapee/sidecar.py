@@ -1,11 +1,18 @@
 """IMG.EXT.pp3"""
 
+from functools import cache
+from pathlib import Path
+
+from truewhite.color import Array
 from truewhite.color.locus import temperature_and_green
+from truewhite.errors import TruewhiteError
 from truewhite.illuminant.terms import Terms
 from truewhite.results import Result
 from truewhite_hosts import sidecars
-from truewhite_hosts.rawtherapee.defaults import default_profile, reads_tuning
+from truewhite_hosts.rawtherapee import installed
+from truewhite_hosts.rawtherapee.defaults import default_profile
 from truewhite_hosts.rawtherapee.keyfile import KeyFile
+from truewhite_hosts.rawtherapee.matrices import Matrices
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
 _VISIBLE = 0.5  # degrees
@@ -24,9 +31,8 @@ _OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version sin
 
 
 def write(result: Result, terms: Terms, overwrite: bool) -> Result:
-    temperature, green, is_reached = temperature_and_green(
-        terms.srgb_gains(terms.tuning > 0.01 and not reads_tuning())
-    )
+    gains, notes = _gains(result.path, terms)
+    temperature, green, is_reached = temperature_and_green(gains)
     values = {
         "Enabled": "true",
         "Setting": "Camera" if terms.is_white and not terms.capture.is_sensor else "Custom",
@@ -35,10 +41,8 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
         "Equal": "1",
         "StandardObserver": _OBSERVER,
     }
-    notes = [] if is_reached else ["its light lies beyond RawTherapee's sliders"]
-    if terms.tuning > _VISIBLE:
-        versions = "5.11 or newer" if reads_tuning() else "5.10 or older"
-        notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
+    if not is_reached:
+        notes.append("its light lies beyond RawTherapee's sliders")
 
     def merge(existing: bytes | None) -> bytes | None:
         if existing is None:
@@ -57,7 +61,29 @@ def write(result: Result, terms: Terms, overwrite: bool) -> Result:
         return bytes(profile)
 
     sidecar = result.path.with_name(f"{result.path.name}.pp3")
-    return sidecars.noted(sidecars.merged(result, sidecar, merge), "; ".join(notes))
+    return sidecars.noted(sidecars.merged(result, sidecar, merge), "; ".join(dict.fromkeys(notes)))
+
+
+def _gains(photo: Path, terms: Terms) -> tuple[Array, list[str]]:
+    """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
+    notes = []
+    if terms.capture.is_sensor and len(terms.capture.model_matrix) == 3 and (matrices := _matrices()):
+        try:
+            return terms.srgb_gains_through(matrices.of(photo, terms)), []
+        except TruewhiteError as error:
+            notes.append(f"its values assume the file's own matrix, which may leave a cast: {error}")
+    # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
+    is_of_model = terms.tuning > 0.01 and not installed.uses_libraw()
+    if terms.tuning > _VISIBLE:
+        versions = "5.10 or older" if is_of_model else "5.11 or newer"
+        notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
+    return terms.srgb_gains(is_of_model), notes
+
+
+@cache
+def _matrices() -> Matrices | None:
+    program = installed.program()
+    return Matrices(program) if program else None
 
 
 def _is_untouched(profile: KeyFile) -> bool:
