@@ -29,7 +29,7 @@ class Block:
             )
             for number, words in self.lines
         ]
-        return Table(self.heading, self.titles, rows)
+        return Table(self.heading, self.titles, self.lines[0][1] if rows else [], rows)
 
 
 def is_cgats(lines: Lines) -> bool:

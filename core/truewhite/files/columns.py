@@ -38,6 +38,9 @@ _BAND = re.compile(
     r"(\d+(?:[.,]\d*)?(?:e\+?\d\d?)?)[ _]?(?:[(\[]?nm[)\]]?)?",
     re.I,
 )
+_SUMMARY = re.compile(
+    r"(mean|average|avg|median|total|sum|min(imum)?|max(imum)?|sd|std?\.? ?(dev)?)\W*", re.I
+)
 _LONGEST_TITLE = 100
 _TO_B, _TO_DIGITS = str.maketrans("ag", "bb"), str.maketrans("OolI", "0011")
 
@@ -50,7 +53,8 @@ def column_names(titles: list[str]) -> list[str | None]:
         plain = [_LIGHT_IN_TITLE.sub("", short) for short in plain]
         names = [name or _TITLES.get(short) for name, short in zip(names, plain, strict=True)]
     bare = [index for index, short in enumerate(plain) if short in ("b", "refb", "measuredb")]
-    if "a*" in names and "b*" not in names and bare:
+    is_only_blue = "G" in names and [names[index] for index in bare] == ["B"] and names.count("B") == 1
+    if "a*" in names and "b*" not in names and bare and not is_only_blue:
         names[_labs_b(titles, names, bare)] = "b*"
     for index in range(len(plain)):
         if plain[index : index + 3] in (["c", "m", "y"], ["cyan", "magenta", "yellow"]):
@@ -83,6 +87,15 @@ def unnamed(number: int) -> str:
     return f"number {number}"
 
 
+def is_summary(name: str) -> bool:
+    return bool(_SUMMARY.fullmatch(name))
+
+
+def without_summaries(rows: list[Row]) -> list[Row]:
+    """People add rows such as Mean and Total."""
+    return [row for row in rows if not is_summary(row.cells.get("name", ""))] or rows
+
+
 def names_in(rows: list[Row]) -> list[str]:
     return [row.cells.get("name") or unnamed(number) for number, row in enumerate(rows, start=1)]
 
@@ -107,7 +120,7 @@ def has_bands(names: Iterable[str | None]) -> bool:
     return sum(bool(name and name.endswith(" nm")) for name in names) >= FEWEST_BANDS
 
 
-def check_end_bands(path: Path, titles: list[str]) -> None:
+def check_end_bands(path: Path, titles: list[str], first_cells: list[str]) -> None:
     """A damaged title among the wavelengths leaves a gap, which shows. One at either end leaves none."""
     places = [index for index, title in enumerate(titles) if band_in(title)]
     if len(places) < FEWEST_BANDS:
@@ -121,8 +134,9 @@ def check_end_bands(path: Path, titles: list[str]) -> None:
         if not (0 <= beyond < len(titles) and band_in(f"{expected:g}")):
             continue
         title, whole = titles[beyond], re.sub(r"\d+(?:[.,]\d+)?", f"{expected:g}", titles[end], count=1)
-        # Hardly any instrument stops short of 400 or 700 nm, so there any strange title is suspect.
-        is_strange = beyond > 0 and 400 <= expected <= 700 and column_names(titles)[beyond] is None
+        # Hardly any instrument stops short of 400 or 700 nm, so there any unknown title is suspect.
+        is_fraction = re.search(r"\d[.,]\d", "".join(first_cells[beyond : beyond + 1]))
+        is_strange = is_fraction and 400 <= expected <= 700 and column_names(titles)[beyond] is None
         if is_strange or _is_slip_of(title[:_LONGEST_TITLE], whole):
             raise TruewhiteError(f"{path}: {title!r} is no wavelength; is it {expected:g} nm?")
 

@@ -21,17 +21,16 @@ from truewhite.files.columns import (
     column_names,
     curves_in,
     has_bands,
+    is_summary,
     names_in,
     reflectance_in,
+    without_summaries,
 )
 from truewhite.files.lines import MAX_CELLS, check_limit, read_lines
 from truewhite.files.table import HEADER_WITHIN, Line, Row, Table, check_width, lines_by_separator, table_in
 
 _WAVELENGTH = re.compile(r"nm\b|wave ?l|waves?$|lambda|\N{GREEK SMALL LETTER LAMDA}", re.I)
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]+(e[-+]?\d+)? ?%?", re.I)
-_SUMMARY = re.compile(
-    r"(mean|average|avg|median|total|sum|min(imum)?|max(imum)?|sd|std?\.? ?(dev)?)\W*", re.I
-)
 
 
 class Surfaces(NamedTuple):
@@ -82,7 +81,7 @@ def _read_rows(path: Path) -> list[Row]:
         rows = next(filter(None, tables), [])
     if not rows or not has_bands([*rows[0].cells]):
         raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
-    return [row for row in rows if not _SUMMARY.fullmatch(row.cells.get("name", ""))] or rows
+    return without_summaries(rows)
 
 
 def _either_way(path: Path, lines: list[Line]) -> list[Row]:
@@ -98,12 +97,8 @@ def _either_way(path: Path, lines: list[Line]) -> list[Row]:
 
 
 def _checked_rows(path: Path, table: Table) -> list[Row]:
-    check_end_bands(path, table.titles)
+    check_end_bands(path, table.titles, table.first_cells)
     return table.rows
-
-
-def _is_label(title: str) -> bool:
-    return bool(_WAVELENGTH.match(title) or _SUMMARY.fullmatch(title))
 
 
 def _header(titles: list[str]) -> list[str | None] | None:
@@ -130,8 +125,8 @@ def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
         check_width(path, line, len(titles))
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise TruewhiteError(f"{path}: {repeated[0]} is in two rows")
-    with_numbers = [cells[key] for _, cells in lines if _NUMBER.fullmatch(cells[key + 1])]
-    check_end_bands(path, ["name", *(title for title in with_numbers if not _is_label(title))])
+    others = [cells for _, cells in lines if not (_WAVELENGTH.match(cells[key]) or is_summary(cells[key]))]
+    check_end_bands(path, [cells[key] for cells in others], [cells[key + 1] for cells in others])
     check_limit(path, len(titles) - key - 1, MAX_PATCHES, "curves")
     check_limit(path, len(titles) * len(bands), MAX_CELLS, "cells")
     columns = zip_longest(titles, *(line.cells for line in bands), fillvalue="")

@@ -25,6 +25,7 @@ from truewhite.files.columns import (
     names_in,
     reflectance_in,
     values_in,
+    without_summaries,
 )
 from truewhite.files.conditions import Conditions, stated_in, with_white
 from truewhite.files.lines import read_lines
@@ -65,6 +66,7 @@ def read_measurements(path: Path, device_class: str | None = None) -> Measuremen
     else:
         needed = "R, G and B, with L, a and b, or X, Y and Z, or wavelengths"
         table = find_table(path, lines, _header, needed, MAX_PATCHES)
+        table = table._replace(rows=without_summaries(table.rows))
     rows = table.rows
     if not rows:
         raise TruewhiteError(f"{path}: it holds no patches")
@@ -185,7 +187,7 @@ def _between(xyz: Array, lab: Array) -> Conditions | None:
 
 
 def _from_spectra(path: Path, table: Table, is_display: bool) -> Array:
-    check_end_bands(path, table.titles)
+    check_end_bands(path, table.titles, table.first_cells)
     if not is_display:
         return reflectance_to_xyz(*reflectance_in(path, table.rows))
     xyz = emission_to_xyz(*curves_in(path, table.rows))

@@ -53,6 +53,7 @@ class Row:
 class Table(NamedTuple):
     heading: list[str]  # the lines above the titles
     titles: list[str]
+    first_cells: list[str]  # under the titles, also in columns that do not matter
     rows: list[Row]
 
 
@@ -125,7 +126,7 @@ def table_in(path: Path, lines: Iterator[Line], header_of: Header, max_rows: int
         check_width(path, line, len(header))
         cells = {name: line.cells[index] if index < len(line.cells) else "" for index, name in named}
         rows.append(Row(f"{path}: line {line.number}", cells))
-    return Table(heading, titles.cells, rows)
+    return Table(heading, titles.cells, body[0].cells if body else [], rows)
 
 
 def check_width(path: Path, line: Line, columns: int) -> None:

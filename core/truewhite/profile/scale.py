@@ -12,7 +12,7 @@ from truewhite.files.measurements import Measurements
 from truewhite.profile.device import Device
 from truewhite.profile.folds import far_apart
 
-_USUAL = (1, 100, 255, 1023, 4095, 16383, 65535)
+_USUAL: tuple[float, ...] = (1, 100, 255, 1023, 4095, 16383, 65535)
 _OF_SENSORS = (1023, 4095, 16383)  # a linear 16-bit picture may stay below these too
 _WHEN_REACHED = (256, 1024, 4096, 16384, 32768, 65536)  # 32,768 is Photoshop's
 _LEEWAY = 0.02  # of full scale, for noise

@@ -148,3 +148,12 @@ def test_a_damaged_wavelength_at_either_end_is_named(tmp_path, at, title, in_col
 def test_other_columns_may_stand_beside_the_wavelengths(tmp_path, title):
     (tmp_path / "a.csv").write_text(",".join([title, *map(str, BANDS), f"{title} 2"]) + "\n" + "0.5," * 33)
     assert np.allclose(read_surfaces(tmp_path / "a.csv").spectra, 0.5)
+
+
+def test_an_unknown_first_title_is_a_wavelength_only_over_fractions(tmp_path):
+    titles = ",".join(["item", *map(str, BANDS[1:])])
+    (tmp_path / "a.csv").write_text(f"{titles}\n7" + ",0.5" * 30)
+    assert np.allclose(read_surfaces(tmp_path / "a.csv").spectra, 0.5)
+    (tmp_path / "a.csv").write_text(f"{titles}\n0.4" + ",0.5" * 30)
+    with pytest.raises(TruewhiteError, match="is it 400 nm"):
+        read_surfaces(tmp_path / "a.csv")

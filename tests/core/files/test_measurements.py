@@ -32,6 +32,7 @@ def read(tmp_path, text, **options):
         "B,G,R,L,A,B\n0,0.2,1,50.5,-3,4\n1,1,1,95,0,-2",
         "R,L,G,a,B,b\n1,50.5,0.2,-3,0,4\n1,95,1,0,1,-2",
         "R,G,B,L*_D50,a*_D50,b*_D50\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
+        "name,R,G,B,L,a,b\nA,1,0.2,0,50.5,-3,4\nB,1,1,1,95,0,-2\nMean,1,0.6,0.5,72.75,-1.5,1",
         "r,g,b,l,a,b\n1,0.2,0,50.5,-3,4\n1,1,1,95,0,-2",
         "My chart\n\nL*;a*;b*;Red (%);Green (%);Blue (%);note\r\n"
         "50,5;-3;4;100;20;0;x\r\n;;\r\n95;0;-2;100;100;100\r\n",
@@ -75,6 +76,10 @@ def test_spectra_in_percent_or_not(tmp_path, title, value):
 def test_what_cannot_be_read_is_named(tmp_path, text, cause):
     with pytest.raises(TruewhiteError, match=cause):
         read(tmp_path, text)
+
+
+def test_blue_does_not_stand_in_for_a_missing_b(tmp_path):
+    assert read(tmp_path, "R,G,B,L,a\n90,80,70,50,3").xyz is None
 
 
 def test_damage_gives_our_error_or_finite_numbers(tmp_path):
