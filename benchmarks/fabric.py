@@ -16,7 +16,7 @@ from truewhite.color.spectra import responses, standard_light
 from truewhite.files.curves import read_sensitivities
 from truewhite.files.raw.dng import DngTag
 from truewhite.files.raw.dng_writer import Tags
-from truewhite.profile.compare import Swatch, compared, read_swatch
+from truewhite.profile.compare import compared, read_swatch
 from truewhite.settings import METHODS, Settings
 from truewhite.spectral.model import daylight
 
@@ -50,8 +50,10 @@ def shot(path: Path, dye: Array, lamp: str, has_backdrop: bool, rng: np.random.G
     return save_dng(path, digitize(rng.normal(values, np.sqrt(values.clip(0) / 15000))), tags=TAGS)
 
 
-def difference(first: Swatch, second: Swatch) -> float:
-    return float(delta_e2000(*compared(first, second, ignores_lightness=False).means))
+def colors_in(shots: list[Path], settings: Settings) -> Array:
+    """The Lab (2, 3) that `compare` finds."""
+    first, second = (read_swatch(path, REGION, settings) for path in shots)
+    return np.array(compared(first, second, ignores_lightness=False).means)
 
 
 def measure(dye: Array, folder: Path, rng: np.random.Generator) -> tuple[dict[str, list[float]], Array]:
@@ -61,13 +63,10 @@ def measure(dye: Array, folder: Path, rng: np.random.Generator) -> tuple[dict[st
         [shot(folder / f"{lamp}-{backed}.dng", dye, lamp, backed, rng) for lamp in lamps]
         for backed in (False, True)
     )
-    right = [read_swatch(path, REGION, Settings(grey=GREY)) for path in on_grey]
-    found = {"`--grey` on the backdrop": [np.nan, np.nan, difference(*right), 0]}
-    for name, settings in WAYS.items():
-        found[name] = []
-        for shots in (alone, on_grey):
-            swatches = [read_swatch(path, REGION, settings) for path in shots]
-            found[name] += [difference(*swatches), sum(map(difference, swatches, right)) / 2]
+    right = colors_in(on_grey, Settings(grey=GREY))
+    colors = {name: colors_in(on_grey, settings) for name, settings in WAYS.items()}
+    colors |= {"`--grey` on the backdrop": right, "No backdrop": colors_in(alone, Settings())}
+    found = {name: [float(delta_e2000(*lab)), delta_e2000(lab, right).mean()] for name, lab in colors.items()}
     return found, np.vstack(
         [truewhite.correct(p, method=m) for m in ("as-shot", "shufflenet") for p in on_grey]
     )
@@ -81,10 +80,10 @@ def main() -> None:
     picture = np.hstack([shots for _, shots in results[:8]])
     picture = cv2.resize(picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) // 256
     Image.fromarray(picture.astype(np.uint8)).save(Path(__file__).parents[1] / "docs/fabric.jpg", quality=85)
-    print("| dE2000 between the shots / from the grey card's answer | Fabric only | On a grey backdrop |")
+    print("| Method | Between the shots | From the grey card's answer |")
     for name in results[0][0]:
         means = np.mean([found[name] for found, _ in results], axis=0)
-        print("| {} | {:.1f} / {:.1f} | {:.1f} / {:.1f} |".format(name, *means))
+        print("| {} | {:.1f} | {:.1f} |".format(name, *means))
 
 
 if __name__ == "__main__":
