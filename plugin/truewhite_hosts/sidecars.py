@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,10 @@ Writer = Callable[[Result, "Terms"], Result]
 class SetByHand(TruewhiteError):
     def __init__(self) -> None:
         super().__init__("its white balance was set by hand; --overwrite replaces it")
+
+
+class _SavedMeanwhile(Exception):
+    """Another program has saved the sidecar since we read it."""
 
 
 def mark(white_balance: str) -> str:
@@ -74,13 +79,17 @@ def merged(result: Result, sidecar: Path, merge: Callable[[bytes | None], bytes 
             if existing and sidecar.name == f"{result.path.name}.xmp":
                 _check_owner(result.path, existing)
             content = merge(existing)
-            if _content(sidecar) != existing:
-                continue
         if content is None:
             return replace(result, status="finished", output=sidecar)
-        rewrite(sidecar, content)
-        return replace(result, status="written", output=sidecar)
+        with suppress(_SavedMeanwhile):
+            rewrite(sidecar, content, check=partial(_check_unchanged, sidecar, existing))
+            return replace(result, status="written", output=sidecar)
     raise TruewhiteError(f"{sidecar} is left alone: another program keeps changing it")
+
+
+def _check_unchanged(sidecar: Path, content: bytes | None) -> None:
+    if _content(sidecar) != content:
+        raise _SavedMeanwhile
 
 
 def check_outside_libraries(path: Path) -> None:

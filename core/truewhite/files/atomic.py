@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -17,10 +17,14 @@ from truewhite.errors import TruewhiteError
 _PART = re.compile(r"\.truewhite-(\d+)-(\w+)\.part")
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 _STALE = 3600  # seconds, for a writer on another machine
+Check = Callable[[], None]
+"""Called at the last moment before the new file takes its name. It raises to keep the old one."""
 
 
 @contextmanager
-def atomic_write(path: Path, overwrite: bool, sync: bool = False) -> Iterator[BinaryIO]:
+def atomic_write(
+    path: Path, overwrite: bool, sync: bool = False, check: Check = lambda: None
+) -> Iterator[BinaryIO]:
     """Without `overwrite`, a file that appears at `path` in the meantime is left alone too.
 
     A file that is replaced hands on its owner and attributes, and stays until the new one is on the disk.
@@ -36,6 +40,7 @@ def atomic_write(path: Path, overwrite: bool, sync: bool = False) -> Iterator[Bi
             if sync := sync or os.path.lexists(path):
                 file.flush()
                 os.fsync(file.fileno())
+        check()
         if overwrite:
             part.replace(path)
         else:
@@ -49,13 +54,13 @@ def atomic_write(path: Path, overwrite: bool, sync: bool = False) -> Iterator[Bi
             part.unlink()
 
 
-def rewrite(path: Path, content: bytes) -> None:
+def rewrite(path: Path, content: bytes, check: Check = lambda: None) -> None:
     """For a file that we add to, such as a sidecar. A link stays a link."""
     real = Path(os.path.realpath(path))
     exists = os.path.isfile(real)
     if exists and not real.stat().st_mode & stat.S_IWUSR:
         raise TruewhiteError(f"cannot write {path}: it is read-only")
-    with atomic_write(real, overwrite=exists, sync=True) as file:
+    with atomic_write(real, overwrite=exists, sync=True, check=check) as file:
         file.write(content)
 
 

@@ -29,13 +29,10 @@ OLDER_FIELDS = {  # and the XMP property of each; a later one overrules an earli
 def read_metadata(data: Buffer) -> exiv2.Image:
     """A file's EXIF, IPTC and XMP."""
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
-    try:
-        with decoder_errors("its metadata could not be read"):
-            image = exiv2.ImageFactory.open(data)
-            image.readMetadata()
-        return image
-    finally:
-        image = None  # in a traceback, it would keep the file's memory map from being closed
+    with decoder_errors("its metadata could not be read"):
+        image = exiv2.ImageFactory.open(data)
+        image.readMetadata()
+    return image
 
 
 def described(*paths: Path) -> bytes:

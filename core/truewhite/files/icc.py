@@ -15,7 +15,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.files.picture import Encoding
 
 _PCS_WHITE = np.array([0.9642, 1.0, 0.8249])
-_ROUNDING = 0.3  # in Lab: the colorants of a working space add up to white within this
+_ROUNDING = 0.3  # in Lab: colorants that are meant to add up to white do so within this
 WORKING = RgbSpace("Linear ProPhoto", PROPHOTO.primaries, PROPHOTO.white, LINEAR)
 _Function = Callable[[Array], Array]
 
@@ -31,7 +31,8 @@ def read_profile(profile: bytes) -> Encoding:
         return Encoding(PROPHOTO.to_xyz(), partial(_look_up, profile), None)
     exact = matrix_encoding(profile)
     white = exact.to_xyz.sum(axis=1)
-    if np.linalg.norm(xyz_to_lab(white, D65) - (100, 0, 0)) < _ROUNDING:
+    # On a display or in a working space, full RGB is white by definition, even if its colorants are sloppy.
+    if profile[12:16] != b"scnr" or np.linalg.norm(xyz_to_lab(white, D65) - (100, 0, 0)) < _ROUNDING:
         return replace(exact, to_xyz=adaptation_matrix(white, D65) @ exact.to_xyz)
     # Equal values of a scanner or camera are not grey, so its matrix is treated as its table would be.
     return Encoding(PROPHOTO.to_xyz(), partial(_through_matrix, exact), None)

@@ -56,13 +56,16 @@ def check_not_original(path: Path, is_input: bool) -> None:
 @contextmanager
 def open_output(path: Path, overwrite: bool, original: Source | None = None) -> Iterator[BinaryIO]:
     """Write a command's output. The file in its way is judged at the last moment: a run may take hours."""
-    with atomic_write(path, overwrite) as file:
-        yield file
-        seal(file)
+
+    def check() -> None:
         if overwrite:
             check_not_original(path, is_input=False)
-            if _has_content(path) and _was_edited(path, file, original):
+            if _has_content(path) and _was_edited(path, Path(file.name), original):
                 raise TruewhiteError(f"{path} has been edited since it was made, so it is never replaced")
+
+    with atomic_write(path, overwrite, check=check) as file:
+        yield file
+        seal(file)
 
 
 def write_output(path: Path, content: bytes, overwrite: bool) -> None:
@@ -70,7 +73,7 @@ def write_output(path: Path, content: bytes, overwrite: bool) -> None:
         file.write(stamped_png(content) if content.startswith(PNG_START) else content)
 
 
-def _was_edited(path: Path, replacement: BinaryIO, original: Source | None) -> bool:
+def _was_edited(path: Path, replacement: Path, original: Source | None) -> bool:
     with open_source(path) as existing:
         stamp = read_stamp(existing.data)
         if stamp is None:
@@ -80,8 +83,7 @@ def _was_edited(path: Path, replacement: BinaryIO, original: Source | None) -> b
         # Version 1 has no checksum. Changing the pixels removes such a record, but adding a title does not.
         from truewhite.files.annotations import annotations_in
 
-        replacement.flush()
-        with open_source(Path(replacement.name)) as new:
+        with open_source(replacement) as new:
             expected = annotations_in(new.data) | (annotations_in(original.data) if original else set())
         return not annotations_in(existing.data) <= expected
 

@@ -3,7 +3,7 @@
 import mmap
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -41,8 +41,13 @@ def open_source(path: Path, reserve: Reserve = lambda size: None, threads: int =
         raise TruewhiteError("not a regular file")
     if status.st_size == 0:
         raise TruewhiteError("the file is empty")
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        yield Source(path, file, data, reserve, threads)
+    with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        try:
+            yield Source(path, file, data, reserve, threads)
+        finally:
+            with suppress(BufferError):  # a traceback holds a view of it, and this must not hide that error
+                data.close()
 
 
 class Truncated(TruewhiteError):

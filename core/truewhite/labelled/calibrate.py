@@ -39,9 +39,9 @@ def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[Label
     for table in tables:
         yield from read_set(table)
     photos, others = find_photos([path for path in paths if path not in tables])
-    yield from (
-        TruewhiteError(f"{other.path}: {other.message}") for other in others if other.status == "failed"
-    )
+    for other in others:
+        if other.status == "failed" or other.path in paths:  # a library that was named is no use either
+            yield TruewhiteError(f"{other.path}: {other.message}")
     for photo in photos:
         try:
             if shot := _reference_shot(photo.path, photo.is_named, settings):

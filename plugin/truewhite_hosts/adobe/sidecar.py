@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +16,7 @@ from truewhite.files.kinds import is_dng
 from truewhite.files.source import Source, open_source
 from truewhite.files.stamp import source_digest
 from truewhite.files.tiff_editor import TiffEditor
-from truewhite.files.tiff_structure import BYTE, Tag
+from truewhite.files.tiff_structure import Tag
 from truewhite.illuminant.terms import Terms
 from truewhite.results import Result
 from truewhite_hosts import ownership, sidecars
@@ -94,11 +95,9 @@ class Writer:
             packet.fields.set(_SOURCE, digest)
             if not self._set(packet.fields, values) and is_rerun:
                 return replace(result, status="finished", output=target)
-            with atomic_write(target, overwrite=is_rerun) as out:
-                _write_with(bytes(packet), source, out)
-                if _state(base) != state:
-                    raise TruewhiteError("another program has just changed it; run this again")
-        return replace(result, status="written", output=target)
+            with atomic_write(target, is_rerun, check=partial(_check_unchanged, base, state)) as out:
+                notes = _write_with(bytes(packet), source, out)
+        return sidecars.noted(replace(result, status="written", output=target), "; ".join(notes))
 
     def _set(self, fields: Fields, values: list[str]) -> bool:
         present = [fields.get(key) for key in _KEYS]
@@ -116,14 +115,20 @@ class Writer:
         return True
 
 
-def _write_with(packet: bytes, source: Source, out: BinaryIO) -> None:
+def _write_with(packet: bytes, source: Source, out: BinaryIO) -> list[str]:
+    """Returns notes for the user."""
     directories = list(tiff_structure.directories(source.data))
     editor = TiffEditor(source, directories, out)
     for directory in directories:
         editor.keep_pixels(directory)
-    editor.remove(directories[0], Tag.XMP)
-    editor.change(directories[0], {Tag.XMP: (BYTE, list(packet))})
+    editor.replace_xmp(packet)
     editor.finish(b"")
+    return editor.notes
+
+
+def _check_unchanged(path: Path, state: tuple[int, int, int]) -> None:
+    if _state(path) != state:
+        raise TruewhiteError("another program has just changed it; run this again")
 
 
 def _state(path: Path) -> tuple[int, int, int]:

@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image, PngImagePlugin
 
 import truewhite
-from tests.helpers import WARM, dng, warm
+from tests.helpers import WARM, dng, run, warm
 from truewhite.files import c2pa, tiff_structure
 from truewhite.files.segments import APP11, Segment, png_chunk
 from truewhite.files.source import open_source
@@ -103,3 +103,10 @@ def test_a_directory_that_held_only_the_manifest_is_unlinked(tmp_path):
     assert b"signed" not in out.getvalue()
     assert len(list(tiff_structure.directories(out.getvalue()))) == 1
     assert np.array_equal(tifffile.imread(io.BytesIO(out.getvalue())), tifffile.imread(tmp_path / "a.dng"))
+
+
+def test_a_dngs_copy_for_adobe_has_no_manifest_and_says_so(tmp_path):
+    original = photo(tmp_path / "a.dng", xmp(f'terms:provenance="{LINK}"'), STORE)
+    assert "C2PA" in run("sidecar", original, "--for", "adobe", "-o", tmp_path / "out").stderr
+    copy = (tmp_path / "out/a.dng").read_bytes()
+    assert b"Harbour" in copy and not [word for word in (b"signed", b"provenance") if word in copy]
