@@ -1,8 +1,12 @@
 """The core's side of the Lua script: `python -m truewhite_hosts.darktable.bridge REQUEST`.
 
-The request is a JSON file, and deleting it cancels the work. Each answer is a line on standard output, of
-words between tabs: `style` or `unsure`, a photo's id and its style, if it needs one;
-`kept` or `error`, an id and the cause; `note` or `stop`, 0 and a message; and last of all `end`.
+The request is a JSON file, and deleting it cancels the work. Each line on standard output is a word, an
+image's id or 0, and a text, between tabs. The words are of three kinds:
+
+- Orders: `save`, `apply`, `discard`, `tag` and `untag`. The script adds a byte to the request when it has
+  carried one out, and we wait for that. So a history is read just before it is changed, and checked after.
+- An image's outcome: `balanced`, `unsure`, `taken_back`, `by_hand`, `undone`, `removed`, `kept`, `error`.
+- About the whole: `total`, `note` and `stop`, and last of all `end`.
 """
 
 import json
@@ -11,28 +15,38 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truewhite.batch.jobs import Job
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, one_line_errors
 from truewhite.results import Result
 from truewhite.shoot.session import Session
 from truewhite_hosts.cli.reporting import printable
 
-PROTOCOL = 1
-STYLE_NAME = "Auto Color Constancy (Truewhite)"
-Answer = tuple[str, int, str]
+if TYPE_CHECKING:
+    from truewhite_hosts.darktable.panel import Panel
+
+PROTOCOL = 2
+Request = dict[str, Any]
+Order = Callable[[str, int, str], None]
 
 
-def answers(request: dict[str, Any]) -> Iterator[Answer]:
+def serve(request: Request, order: Order) -> None:
     if request["protocol"] != PROTOCOL:
         raise TruewhiteError(
             'the script is out of date: run "truewhite install darktable" and restart darktable'
         )
+    if request["task"] == "balance":
+        _balance(request, order)
+    elif request["task"] == "take_back":
+        _take_back(_panel(request, order))
+
+
+def _balance(request: Request, order: Order) -> None:
     photos = defaultdict(list)  # duplicates in the library share a file
     for photo in request["photos"]:
         photos[Path(photo["path"])].append(photo)
@@ -44,47 +58,67 @@ def answers(request: dict[str, Any]) -> Iterator[Answer]:
         if session.shoot.reference is None:
             raise
         plan = replace(session, shoot=replace(session.shoot, reference_method="auto")).prepare(jobs)
-        yield "note", 0, "the reference shows no chart or grey card, so its light is an estimate"
+        _say("note", 0, "the reference shows no chart or grey card, so its light is an estimate")
+    _say("total", 0, str(len(request["photos"])))
+    panel = None
     with closing(session.run(plan)) as results:
         for result in results:
+            panel = panel or _panel(request, order)  # only now, so that the workers start first
             for photo in photos[result.path]:
-                try:
-                    yield _answer(result, photo, request)
-                except TruewhiteError as error:
-                    yield "error", photo["id"], str(error)
+                with _reported(photo["id"]):
+                    _balance_photo(panel, photo, result, request)
 
 
-def _answer(result: Result, photo: dict[str, Any], request: dict[str, Any]) -> Answer:
-    # Imported only now, so that the workers start first.
+def _balance_photo(panel: "Panel", fields: dict[str, Any], result: Result, request: Request) -> None:
     from truewhite.illuminant.terms import Terms
-    from truewhite_hosts.darktable.library import history_in
-    from truewhite_hosts.darktable.recipe import chosen_white_balance, is_in_place, steps_for
-    from truewhite_hosts.darktable.steps import CALIBRATION
-    from truewhite_hosts.darktable.style import style
+    from truewhite_hosts.darktable.panel import UNSURE_TAG, Photo
+    from truewhite_hosts.darktable.style import PANEL_TAG
 
     if not (result.estimate and result.capture):
-        return "error" if result.status == "failed" else "kept", photo["id"], result.message or ""
-    terms, workflow = Terms.of(result.estimate, result.capture), request["workflow"]
-    if (history := history_in(Path(request["library"]), photo["id"], result.path)) is None:
-        history, workflow = [], "any" if workflow == "modern-4.2" else workflow
-        is_chosen = photo["is_altered"]
-    else:
-        is_chosen = bool(chosen_white_balance(history, terms))
-    if is_chosen and request["is_import"]:
-        return "kept", photo["id"], "it came with a white balance"
-    steps = steps_for(terms, workflow, history)
-    if any(step.instance for step in history):
-        # Among several instances, darktable takes any that is switched off, unless the name is insisted on.
-        steps = [
-            replace(step, is_named_by_hand=bool(step.name)) if step.operation == CALIBRATION else step
-            for step in steps
-        ]
-    is_unsure = result.estimate.is_unsure or result.estimate.note
-    return (
-        "unsure" if is_unsure else "style",
-        photo["id"],
-        "" if is_in_place(steps, history) else style(STYLE_NAME, "", steps),
-    )
+        return _say("error" if result.status == "failed" else "kept", fields["id"], result.message or "")
+    tags = [tag for tag in (PANEL_TAG, UNSURE_TAG) if tag in fields["tags"]]
+    photo = Photo(fields["id"], result.path, Path(fields["sidecar"]), fields["is_altered"], tags)
+    terms = Terms.of(result.estimate, result.capture)
+    outcome = panel.balance(photo, terms, request["overwrite"], request["is_import"])
+    if outcome == "balanced":
+        is_unsure = bool(result.estimate.is_unsure or result.estimate.note)
+        if is_unsure != (UNSURE_TAG in tags):
+            panel.order("tag" if is_unsure else "untag", photo.id, UNSURE_TAG)
+        outcome = "unsure" if is_unsure else outcome
+    return _say(outcome, photo.id)
+
+
+def _take_back(panel: "Panel") -> None:
+    run, changes = panel.journal.last_run()
+    if not changes:
+        raise TruewhiteError("there is no run to take back")
+    _say("note", 0, time.strftime("the run was on %Y-%m-%d at %H:%M", time.localtime(run)))
+    _say("total", 0, str(len(changes)))
+    for number, path, change in changes:
+        with _reported(number):
+            outcome = panel.take_back(number, path, change)
+            (panel.journal.remove if outcome == "taken_back" else panel.journal.close_change)(run, number)
+            _say(outcome, number)
+
+
+def _panel(request: Request, order: Order) -> "Panel":
+    from truewhite_hosts.darktable.journal import Journal
+    from truewhite_hosts.darktable.library import library_in_use
+    from truewhite_hosts.darktable.panel import Panel
+
+    library = library_in_use(Path(request["library"]))
+    journal = Journal(Path(request["folder"]), library)
+    return Panel(library, journal, request["workflow"], request["is_4_2"], order)
+
+
+@contextmanager
+def _reported(number: int = 0) -> Iterator[None]:
+    """Tell what went wrong with an image, or with the whole request, and go on."""
+    try:
+        with one_line_errors():
+            yield
+    except TruewhiteError as error:
+        _say("error" if number else "stop", number, str(error))
 
 
 def _say(word: str, number: int = 0, text: str = "") -> None:
@@ -95,18 +129,26 @@ def _say(word: str, number: int = 0, text: str = "") -> None:
 def main() -> None:
     request = Path(sys.argv[1])
 
-    def watch() -> None:
-        while request.exists():
-            time.sleep(0.1)
-        os._exit(1)  # the workers end with us
+    def size() -> int:
+        try:
+            return request.stat().st_size
+        except FileNotFoundError:
+            os._exit(1)  # the workers end with us
 
-    try:
+    def watch() -> None:
+        while size():
+            time.sleep(0.1)
+
+    def order(word: str, number: int, text: str) -> None:
+        before = size()
+        _say(word, number, text)
+        while size() == before:
+            time.sleep(0.002)
+
+    with _reported():
         fields = json.loads(request.read_text("utf-8", "surrogateescape"))
         threading.Thread(target=watch, daemon=True).start()
-        for answer in answers(fields):
-            _say(*answer)
-    except (OSError, TruewhiteError) as error:
-        _say("stop", 0, str(error))
+        serve(fields, order)
     _say("end")
 
 

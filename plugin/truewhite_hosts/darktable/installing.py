@@ -59,7 +59,7 @@ def examine(folder: Path) -> Iterator[Finding]:
 def _ask_core(python: str) -> Finding:
     with tempfile.TemporaryDirectory() as scratch:
         request = Path(scratch) / "request"
-        request.write_text(f'{{"protocol": {PROTOCOL}, "photos": [], "options": {{}}}}')
+        request.write_text(f'{{"protocol": {PROTOCOL}, "task": "answer"}}')
         command = [python, "-E", "-P", "-m", "truewhite_hosts.darktable.bridge", os.fspath(request)]
         try:
             result = subprocess.run(command, capture_output=True, text=True, errors="replace")

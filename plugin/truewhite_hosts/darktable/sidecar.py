@@ -1,5 +1,7 @@
 """IMG.EXT.xmp"""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from truewhite.errors import TruewhiteError
@@ -10,11 +12,17 @@ from truewhite_hosts import sidecars
 from truewhite_hosts.darktable.recipe import (
     Workflow,
     chosen_white_balance,
+    drops_mixing,
+    fingerprint,
+    has_lost_a_color,
     is_in_place,
+    is_set_by_hand,
+    is_switched_off,
     steps_for,
     with_defaults_marked,
 )
 from truewhite_hosts.darktable.steps import CALIBRATION, ORIENTATION, WHITE_BALANCE, Step, decoded
+from truewhite_hosts.darktable.style import PANEL_TAG
 from truewhite_hosts.xmp import EMPTY, Fields, Packet
 
 _HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
@@ -24,9 +32,24 @@ def write(result: Result, terms: Terms, overwrite: bool, workflow: Workflow) -> 
     def merge(existing: bytes | None) -> bytes | None:
         # A sidecar takes the place of the rating, keywords and author in the photo, so it starts with them.
         packet = Packet(existing or _description(result.path), "darktable", "truewhite")
-        return bytes(packet) if _set_light(packet.fields, terms, overwrite, workflow) else None
+        had_panel = PANEL_TAG.encode() in (existing or b"")
+        return bytes(packet) if _set_light(packet.fields, terms, overwrite, workflow, had_panel) else None
 
     return sidecars.merged(result, result.path.with_name(f"{result.path.name}.xmp"), merge)
+
+
+def mark_in(sidecar: Path) -> str | None:
+    """What we last wrote into a sidecar, if it can be read. darktable keeps this when it rewrites one."""
+    with suppress(OSError, TruewhiteError):
+        return Packet(sidecars.read(sidecar) or EMPTY, "truewhite").fields.get(_MARK)
+    return None
+
+
+def is_as_marked(mark: str | None, history: Sequence[Step], terms: Terms) -> bool:
+    """Whether the white balance is still the one that we wrote. Marks from 0.4.0 hold only the light."""
+    if mark == sidecars.mark(chosen_white_balance(history, terms)):
+        return not is_switched_off(history, terms)
+    return mark == sidecars.mark(fingerprint(history))
 
 
 def _description(photo: Path) -> bytes:
@@ -34,7 +57,7 @@ def _description(photo: Path) -> bytes:
     return described(photo, photo.with_suffix(".xmp")) or EMPTY
 
 
-def _set_light(fields: Fields, terms: Terms, overwrite: bool, workflow: Workflow) -> bool:
+def _set_light(fields: Fields, terms: Terms, overwrite: bool, workflow: Workflow, had_panel: bool) -> bool:
     if fields.get("darktable:xmp_version") is None and not fields.items(_HISTORY):
         fields.set("darktable:xmp_version", 5)
         fields.set("darktable:auto_presets_applied", 0)  # so that darktable still adds its defaults
@@ -47,34 +70,45 @@ def _set_light(fields: Fields, terms: Terms, overwrite: bool, workflow: Workflow
     history = with_defaults_marked(
         [_step(item) for name, item in named if name in (WHITE_BALANCE, CALIBRATION, ORIENTATION)]
     )
-    present = chosen_white_balance(history, terms)
-    is_ours = fields.get(_MARK) == sidecars.mark(present)
-    if present and not is_ours and not overwrite:
-        raise sidecars.SetByHand
-
+    is_ours = is_as_marked(mark := fields.get(_MARK), history, terms)
+    # A step of ours that was reset or undone leaves the camera's white balance, which is then a choice too.
+    was_balanced = bool(items) and (had_panel or mark is not None)
+    is_users = not is_ours and (was_balanced or is_set_by_hand(history, terms))
     steps = steps_for(terms, workflow, history)
+    if not overwrite and (
+        (is_users and not has_lost_a_color(history, terms)) or drops_mixing(steps, history)
+    ):
+        raise sidecars.SetByHand
     if is_ours and is_in_place(steps, history):
         return False
-    # Our earlier steps are the last of their modules, and the new ones take their places.
-    earlier = [
-        (step, item) for step, item in zip(history, ours, strict=True) if is_ours and not step.is_default
-    ]
-    places: list[Fields | None] = []
-    for step in reversed(steps):
-        alike = [
-            pair
-            for pair in earlier
-            if (pair[0].operation, pair[0].instance) == (step.operation, step.instance)
-        ]
-        places.append(earlier.pop(earlier.index(alike[-1]))[1] if alike else None)
-    for step, item in zip(steps, reversed(places), strict=True):
-        _store(step, item or _new_item(fields, end))
-        end += item is None
+    places = _places_of(steps, history) if is_ours else None
+    for index, step in enumerate(steps):
+        _store(step, ours[places[index]] if places else _new_item(fields, end))
+        end += not places
     fields.set("darktable:history_end", end)
-    fields.set(_MARK, sidecars.mark(chosen_white_balance([*history, *steps], terms)))
+    fields.set(_MARK, sidecars.mark(fingerprint([*history, *steps])))
     for kind in ("basic", "auto", "current"):  # darktable trusts them, and works them out if they are missing
         fields.remove(f"darktable:history_{kind}_hash")
     return True
+
+
+def _places_of(steps: Sequence[Step], history: Sequence[Step]) -> list[int] | None:
+    """Where in the history our earlier steps are, if each of the new ones has one to replace.
+
+    They are the last of their modules. Four colours take two steps, which then differ only in version.
+    """
+    places: list[int] = []
+    for step in reversed(steps):
+        alike = [
+            index
+            for index, old in enumerate(history)
+            if (old.operation, old.instance) == (step.operation, step.instance) and not old.is_default
+        ]
+        free = [index for index in alike if index not in places]
+        if not free or history[free[-1]].parameters[:12] != history[alike[-1]].parameters[:12]:
+            return None
+        places.insert(0, free[-1])
+    return places
 
 
 def _new_item(fields: Fields, end: int) -> Fields:

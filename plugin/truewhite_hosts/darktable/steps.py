@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import math
 import struct
 import zlib
 from dataclasses import dataclass, replace
@@ -60,6 +61,14 @@ class Step:
         """Of a white balance: the first three, with green at 1."""
         red, green, blue = _unpacked(struct.Struct("<3f"), self.parameters, 4 * (self.version == 2))
         return (red / green, 1, blue / green) if green > 0 else (0, 0, 0)
+
+    @property
+    def fourth_multiplier(self) -> float:
+        """Of a white balance. darktable keeps NaN or any number here unless the sensor has four colours."""
+        if self.version == 2:
+            return math.nan
+        _, green, _, fourth = _unpacked(struct.Struct("<4f"), self.parameters, 0)
+        return float(fourth / green) if green > 0 else 0.0
 
     @property
     def is_as_shot(self) -> bool:

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
-from truewhite_hosts.darktable.steps import Step
+from truewhite_hosts.darktable.steps import WHITE_BALANCE, Step
+
+PANEL_STYLE = "Auto Color Constancy (Truewhite)"
+PANEL_TAG = (
+    f"darktable|style|{PANEL_STYLE}"  # darktable gives it to the photos, until their history is discarded
+)
 
 
 def style(name: str, description: str, steps: Sequence[Step]) -> str:
@@ -18,7 +23,8 @@ def style(name: str, description: str, steps: Sequence[Step]) -> str:
                 enabled=int(step.is_enabled),
                 blendop_params=step.blend.hex(),
                 blendop_version=step.blend_version,
-                multi_priority=step.instance,
+                # darktable applies a module's items by priority, and in no set order where that is equal.
+                multi_priority=number if step.operation == WHITE_BALANCE else step.instance,
                 multi_name=step.name,
                 multi_name_hand_edited=int(step.is_named_by_hand),
             )

@@ -31,11 +31,15 @@ function press(button, images)
   dt.gui = gui
 end
 
-function balance(images)
+local function outcome_of(button, images)
   panel().outcome.label = ""
-  press("run", images)
+  press(button, images)
   return wait_for_outcome()
 end
+
+function balance(images) return outcome_of("run", images) end
+function overwrite(images) return outcome_of("overwrite", images) end
+function take_back() return outcome_of("take_back") end
 
 -- Does what the job's cancel button does, once its bar has moved.
 function balance_and_cancel(images)
@@ -106,6 +110,7 @@ end
 function tags(image)
   local names = {}
   for _, tag in ipairs(image:get_tags()) do names[#names + 1] = tag.name end
+  table.sort(names)
   return table.concat(names, "\n")
 end
 

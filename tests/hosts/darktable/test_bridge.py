@@ -1,48 +1,20 @@
 """The Lua script in a running darktable, 4.2 and 5.0, in both workflows."""
 
 import shutil
-import struct
 import time
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from tests.helpers import SHARED, needs_shared, run
-from tests.hosts.darktable.driving import started
-from tests.hosts.rendering import GREY, WORKFLOWS, card_in, chroma, photo_with_card_as_found, raw_photo
+from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown
+from tests.hosts.rendering import GREY, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite.settings import METHODS
-from truewhite_hosts.darktable.steps import CALIBRATION, Step, calibration, white_balance
-from truewhite_hosts.darktable.style import style
+from truewhite_hosts.darktable.steps import CALIBRATION, white_balance
 
 ODD_NAME = 'it\'s "d\N{LATIN SMALL LETTER E WITH ACUTE}j\N{LATIN SMALL LETTER A WITH GRAVE}" $(x) 100%.dng'
 DOUBLE = ("applied twice", "double application", "double CAT")
-
-
-@pytest.fixture(scope="module", params=WORKFLOWS)
-def darktable(request, tmp_path_factory):
-    with started(request.param, tmp_path_factory.mktemp("dark table's")) as running:
-        running.workflow = request.param
-        yield running
-
-
-def imported(darktable, name, light="tungsten", variable="image"):
-    path = darktable.home / "in" / name
-    photo_with_card_as_found(path, light)
-    darktable(f"{variable} = import([==[{name}]==])")
-    return path
-
-
-def shown(darktable, variable="image"):
-    (darktable.home / "out.tif").unlink(missing_ok=True)
-    darktable(f"export({variable})")
-    return darktable.home / "out.tif"
-
-
-def give(darktable, *steps):
-    (darktable.home / "own.dtstyle").write_text(style("own", "", steps))
-    darktable("apply_style(image, 'own.dtstyle', 'own')")
 
 
 def test_each_photo_gets_its_own_light_in_the_users_workflow(darktable):
@@ -86,13 +58,11 @@ def test_the_panels_method_is_used(darktable):
 def test_other_edits_stay_and_it_is_never_applied_twice(darktable):
     imported(darktable, "edited.dng")
     shown(darktable)
-    mixer = calibration()
-    mixer = replace(mixer, parameters=struct.pack("<4f", 0.9, 0.1, 0, 0) + mixer.parameters[16:])
-    exposure = Step("exposure", 6, struct.pack("<i4fi", 0, 0, -2, 50, -4, 0))
-    give(darktable, white_balance([3, 1, 1.1]), mixer, exposure)
+    mixer = mixing()
+    give(darktable, white_balance([3, 1, 1.1]), mixer, DARKER)
     give(darktable, replace(mixer, instance=1, name="mine", is_named_by_hand=True, is_enabled=False))
     before = {step.instance: step for step in darktable.history("image") if step.operation == CALIBRATION}
-    darktable("balance({image}) balance({image})")
+    darktable("overwrite({image}) balance({image})")
     lab = card_in(shown(darktable))
     assert lab[0] < 30 and np.hypot(*lab[1:]) <= 1.5
     after = {step.instance: step for step in darktable.history("image") if step.operation == CALIBRATION}
@@ -172,6 +142,7 @@ def test_a_locked_series_shares_one_light_and_cancel_stops_the_rest(darktable):
     assert first == second
     outcome = darktable("return balance_and_cancel(frames)")
     assert "cancelled" in outcome and int(outcome.split()[0]) < 20
+    assert darktable("return take_back()").startswith(f"{outcome.split()[0]} taken back")
     assert not list((darktable.home / ".cache/darktable").glob("truewhite*"))
 
 

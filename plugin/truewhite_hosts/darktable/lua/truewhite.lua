@@ -6,6 +6,7 @@
     USAGE
     * select photos, and press the button in the "Auto Color Constancy" panel
     * or give "Auto Color Constancy" a key in preferences > shortcuts > lua scripts
+    * "overwrite" also replaces a white balance that was set by hand, and "take back" undoes the last run
 ]]
 
 local dt = require "darktable"
@@ -28,6 +29,7 @@ script_data.metadata = {
 }
 
 local MODULE, TITLE = "truewhite", "Auto Color Constancy"
+local OVERWRITE, TAKE_BACK = MODULE .. "_overwrite", MODULE .. "_take_back" -- each shortcut needs a name
 local SERIES = { "off", "auto", "lock", "smooth" }
 local NO_REFERENCE = "no reference photo"
 local IMPORT_PAUSE = 1500 -- milliseconds without a new photo, after which an import counts as over
@@ -79,19 +81,27 @@ local function remember()
   return values
 end
 
-local function run(images, is_import)
+local function show(words)
+  controls.outcome.label, controls.outcome.tooltip = words, words
+  dt.print((words:gsub("%%", "%%%%")))
+end
+
+local function run(images, manner)
   local values = remember()
   local options = { strength = values.strength / 100, ambience = values.ambience / 100 }
-  if reference and not is_import then
+  if reference and manner ~= "import" then
     options.reference = reference
   else
     options.method = METHODS[values.method]
     options.series = values.series > 1 and SERIES[values.series] or nil
   end
   controls.outcome.label = ""
-  local words = balance.run(images, options, is_import)
-  controls.outcome.label, controls.outcome.tooltip = words, words
-  dt.print((words:gsub("%%", "%%%%")))
+  show(balance.run(images, options, manner))
+end
+
+local function take_back()
+  controls.outcome.label = ""
+  dt.control.dispatch(function() show(balance.take_back()) end)
 end
 
 -- As with darktable's own keys, a shortcut acts on the photo under the pointer if that is not selected.
@@ -102,12 +112,15 @@ local function chosen_images(is_by_key)
   return #images > 0 and images or dt.gui.selection()
 end
 
-local function run_on_chosen(event)
+local function run_on_chosen(event, manner)
   local images = chosen_images(event == "shortcut")
   if #images == 0 then return dt.print("select some photos first") end
   -- In a thread of its own: darktable holds back further events while one is being handled.
-  dt.control.dispatch(run, images, false)
+  dt.control.dispatch(run, images, manner)
 end
+
+local function balance_chosen(event) run_on_chosen(event, "careful") end
+local function overwrite_chosen(event) run_on_chosen(event, "overwrite") end
 
 local function set_reference(image)
   reference = image and balance.path_of(image)
@@ -127,7 +140,7 @@ local function queue_import(_, image)
     until #imported == count
     local images = imported
     imported = {}
-    run(images, true)
+    run(images, "import")
   end)
 end
 
@@ -135,7 +148,16 @@ controls.on_import.clicked_callback = remember
 controls.method.changed_callback = remember
 controls.series.changed_callback = remember
 controls.run = dt.new_widget("button") {
-  label = TITLE, tooltip = "set the white balance of each selected photo", clicked_callback = run_on_chosen,
+  label = TITLE, tooltip = "set the white balance of each selected photo, unless it was set by hand",
+  clicked_callback = balance_chosen,
+}
+controls.overwrite = dt.new_widget("button") {
+  label = "overwrite", tooltip = "set the white balance of each selected photo, even if it was set by hand",
+  clicked_callback = overwrite_chosen,
+}
+controls.take_back = dt.new_widget("button") {
+  label = "take back", tooltip = "give all photos of the last run the white balance that they had before it",
+  clicked_callback = take_back,
 }
 controls.set_reference = dt.new_widget("button") {
   label = "set reference",
@@ -155,13 +177,17 @@ local function add_panel()
     orientation = "vertical",
     controls.method, controls.strength, controls.ambience, controls.series, controls.reference,
     dt.new_widget("box") { orientation = "horizontal", controls.set_reference, controls.clear_reference },
-    controls.on_import, controls.run, controls.outcome,
+    controls.on_import, controls.run,
+    dt.new_widget("box") { orientation = "horizontal", controls.overwrite, controls.take_back },
+    controls.outcome,
   }
   dt.register_lib(MODULE, TITLE, true, false, { [dt.gui.views.lighttable] = { "DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 750 } }, box)
 end
 
 local function start()
-  dt.register_event(MODULE, "shortcut", run_on_chosen, TITLE)
+  dt.register_event(MODULE, "shortcut", balance_chosen, TITLE)
+  dt.register_event(OVERWRITE, "shortcut", overwrite_chosen, TITLE .. ": overwrite")
+  dt.register_event(TAKE_BACK, "shortcut", take_back, TITLE .. ": take back")
   dt.register_event(MODULE, "post-import-image", queue_import)
   dt.register_event(MODULE, "view-changed", function()
     add_panel() -- which can be done only while its view is shown
@@ -172,6 +198,7 @@ end
 
 function script_data.destroy()
   for _, event in ipairs { "shortcut", "post-import-image", "view-changed" } do dt.destroy_event(MODULE, event) end
+  for _, name in ipairs { OVERWRITE, TAKE_BACK } do dt.destroy_event(name, "shortcut") end
   if has_panel then dt.gui.libs[MODULE].visible = false end
 end
 

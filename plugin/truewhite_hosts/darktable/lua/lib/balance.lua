@@ -1,11 +1,11 @@
--- Giving photos their white balance. Lua cannot write a history, so each gets a style that lasts a moment.
+-- Running the core on photos, and doing what it says. Lua cannot write a history, so steps come as a passing style.
 
 local dt = require "darktable"
 local core = require "truewhite/lib/core"
 
 local balance = {}
 local STYLE_NAME = "Auto Color Constancy (Truewhite)"
-local UNSURE_TAG = "truewhite|unsure"
+local IS_4_2 = dt.configuration.api_version_major == 9 and dt.configuration.api_version_minor == 0
 local is_busy, style_index = false, 1
 
 local function setting(key)
@@ -13,7 +13,7 @@ local function setting(key)
 end
 
 local function workflow()
-  if dt.configuration.api_version_major == 9 and dt.configuration.api_version_minor == 0 then
+  if IS_4_2 then
     return setting("plugins/darkroom/chromatic-adaptation") == "modern" and "modern-4.2" or "any"
   end
   return setting("plugins/darkroom/workflow"):match("^scene%-referred") and "modern" or "any"
@@ -48,74 +48,126 @@ function balance.path_of(image)
   return image.path .. "/" .. image.filename
 end
 
-local function apply(image, text)
+local function apply(id, text)
   local path = dt.configuration.cache_dir .. "/truewhite.dtstyle"
   core.write(path, text)
   dt.styles.import(path)
   os.remove(path)
   local style = assert(our_style(), "darktable did not take the style")
   balance.open_image()
-  dt.styles.apply(style, image)
+  dt.styles.apply(style, dt.database.get_image(id))
   dt.styles.delete(style)
 end
 
-local function flag(image, is_unsure)
-  local tag = is_unsure and dt.tags.create(UNSURE_TAG) or dt.tags.find(UNSURE_TAG)
-  if tag then (is_unsure and dt.tags.attach or dt.tags.detach)(tag, image) end
-end
+local ORDERS = {
+  save = balance.open_image,
+  apply = apply,
+  discard = function(id) dt.database.get_image(id):reset() end,
+  tag = function(id, name) dt.tags.attach(dt.tags.create(name), dt.database.get_image(id)) end,
+  untag = function(id, name)
+    local tag = dt.tags.find(name)
+    if tag then dt.tags.detach(tag, dt.database.get_image(id)) end
+  end,
+}
 
-local function summary(counts, remarks, is_cancelled)
-  local parts = { ("%d balanced"):format(counts.style + counts.unsure) }
-  if counts.unsure > 0 then parts[#parts + 1] = ("%d tagged as unsure"):format(counts.unsure) end
-  if counts.kept > 0 then parts[#parts + 1] = ("%d left alone"):format(counts.kept) end
-  if counts.error > 0 then parts[#parts + 1] = ("%d failed"):format(counts.error) end
+local OUTCOMES = {
+  { "unsure", "%d tagged as unsure" },
+  { "by_hand", "%d set by hand and kept" },
+  { "undone", "%d with undone steps kept" },
+  { "removed", "%d no longer in the library" },
+  { "kept", "%d left alone" },
+  { "error", "%d failed" },
+}
+
+local function summary(task, counts, remarks, is_cancelled)
+  local function count(word) return counts[word] or 0 end
+  local parts = {
+    task == "balance" and ("%d balanced"):format(count("balanced") + count("unsure"))
+      or ("%d taken back"):format(count("taken_back")),
+  }
+  for _, outcome in ipairs(OUTCOMES) do
+    if count(outcome[1]) > 0 then parts[#parts + 1] = outcome[2]:format(count(outcome[1])) end
+  end
   if is_cancelled then parts[#parts + 1] = "cancelled" end
+  if task == "balance" and count("by_hand") + count("undone") > 0 then
+    table.insert(remarks, 1, '"overwrite" balances those too')
+  end
   return table.concat({ table.concat(parts, ", "), table.unpack(remarks, 1, math.min(#remarks, 3)) }, "\n")
 end
 
-local function run(images, options, is_import)
-  local photos, by_id = {}, {}
-  for _, image in ipairs(images) do
-    photos[#photos + 1] = { id = image.id, path = balance.path_of(image), is_altered = image.is_altered }
-    by_id[image.id] = image
-  end
+local function run(request, title)
   local leftover = our_style() -- importing a style does not replace one of its name
   if leftover then dt.styles.delete(leftover) end
-  balance.open_image()
+  request.workflow, request.is_4_2 = workflow(), IS_4_2
+  request.library, request.folder = library(), dt.configuration.config_dir
 
-  local counts, remarks, done, is_cancelled = { style = 0, unsure = 0, kept = 0, error = 0 }, {}, 0, false
-  local job = dt.gui.create_job(("Auto Color Constancy: %d photos"):format(#photos), true, function()
-    is_cancelled = true
-  end)
+  local counts, remarks, done, total = {}, {}, 0, 1
+  local is_cancelled, is_within_photo = false, false
+  local job = dt.gui.create_job(title, true, function() is_cancelled = true end)
+  local orders = {}
+  for word, order in pairs(ORDERS) do
+    orders[word] = function(id, text)
+      is_within_photo = true
+      order(id, text)
+    end
+  end
   local function take(word, id, text)
-    local image = by_id[id]
-    if word == "style" or word == "unsure" then
-      if text ~= "" then apply(image, text) end
-      flag(image, word == "unsure")
-    elseif word ~= "kept" then
+    if word == "total" then
+      total = tonumber(text)
+    elseif text ~= "" and word ~= "kept" then
+      local image = id > 0 and dt.database.get_image(id)
       remarks[#remarks + 1] = (image and image.filename .. ": " or "") .. text
       dt.print_log("Truewhite: " .. remarks[#remarks])
     end
-    if image then
-      counts[word], done = counts[word] + 1, done + 1
-      job.percent = done / #photos
+    if id > 0 then
+      counts[word], done, is_within_photo = (counts[word] or 0) + 1, done + 1, false
+      job.percent = done / total
       dt.control.sleep(0) -- lets a click on cancel through
     end
   end
-  local request = { photos = photos, options = options, workflow = workflow(), library = library(), is_import = is_import }
-  local _, problem = pcall(core.ask, request, take, function() return is_cancelled or dt.control.ending end)
+  -- A photo is finished first, or its step could not be taken back.
+  local function should_stop() return is_cancelled and not is_within_photo or dt.control.ending end
+  local _, problem = pcall(core.ask, request, orders, take, should_stop)
   job.valid = false
   if problem then table.insert(remarks, 1, "Truewhite could not run: " .. tostring(problem)) end
-  return summary(counts, remarks, is_cancelled)
+  return summary(request.task, counts, remarks, is_cancelled)
 end
 
--- Returns what happened, in words. Runs take turns, as they share the style's name.
-function balance.run(images, options, is_import)
+local function described(image)
+  local tags = {}
+  for _, tag in ipairs(image:get_tags()) do tags[#tags + 1] = tag.name end
+  return { id = image.id, path = balance.path_of(image), sidecar = image.sidecar, is_altered = image.is_altered, tags = tags }
+end
+
+-- Runs take turns, as they share the style's name.
+local function in_turn(work)
   while is_busy do dt.control.sleep(100) end
   is_busy = true
-  local _, words = pcall(run, images, options, is_import)
+  local _, words = pcall(work)
   is_busy = false
   return words
+end
+
+-- Returns what happened, in words. `manner` is "careful", "overwrite" or "import".
+function balance.run(images, options, manner)
+  return in_turn(function()
+    balance.open_image()
+    local photos = {}
+    for _, image in ipairs(images) do
+      if dt.database.get_image(image.id) then photos[#photos + 1] = described(image) end
+    end
+    if #photos == 0 then return "darktable finds no such photos: is its library locked by another program?" end
+    local request = {
+      task = "balance", photos = photos, options = options,
+      overwrite = manner == "overwrite", is_import = manner == "import",
+    }
+    return run(request, ("Auto Color Constancy: %d photos"):format(#photos))
+  end)
+end
+
+-- Gives the photos of the last run what they had before it. Returns what happened, in words.
+function balance.take_back()
+  return in_turn(function() return run({ task = "take_back" }, "Auto Color Constancy: taking back") end)
 end
 
 return balance

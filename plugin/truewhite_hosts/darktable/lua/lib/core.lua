@@ -1,10 +1,10 @@
--- Asking the installed core for a style for each photo. truewhite_hosts/darktable/bridge.py answers.
+-- Talking to the installed core. truewhite_hosts/darktable/bridge.py answers, and explains the words.
 
 local dt = require "darktable"
 local installed = require "truewhite/lib/installed"
 
 local core = {}
-local PROTOCOL = 1
+local PROTOCOL = 2
 local IS_WINDOWS = dt.configuration.running_os == "windows"
 
 local function json(value)
@@ -24,8 +24,8 @@ local function quoted(word)
   return IS_WINDOWS and '"' .. word .. '"' or "'" .. word:gsub("'", "'\\''") .. "'"
 end
 
-function core.write(path, text)
-  local file = assert(io.open(path, "wb"))
+function core.write(path, text, mode)
+  local file = assert(io.open(path, mode or "wb"))
   assert(file:write(text))
   file:close()
 end
@@ -37,8 +37,9 @@ local function last_line(path)
   return text:match("([^\r\n]+)%s*$") or "it gave no reason"
 end
 
--- Calls `take(word, id, text)` with each answer until `is_cancelled()`. Returns why it broke off, if it did.
-function core.ask(request, take, is_cancelled)
+-- Until `is_cancelled()`, carries out the core's orders with `orders[word](id, text)`, and hands its other
+-- lines to `take(word, id, text)`. Returns why it broke off, if it did.
+function core.ask(request, orders, take, is_cancelled)
   -- No photo's name passes through the shell.
   local stem = ("%s/truewhite-%d-%d."):format(dt.configuration.cache_dir, os.time(), math.random(1 << 30))
   local asked, answered, errors = stem .. "request", stem .. "answers", stem .. "errors"
@@ -59,15 +60,21 @@ function core.ask(request, take, is_cancelled)
     while not (has_ended or is_cancelled()) do
       local is_last_look = has_exited
       rest = rest .. answers:read("a")
-      for word, id, text in rest:gmatch("(%l+)\t(%d+)\t([^\n]*)\n") do
+      for word, id, text in rest:gmatch("([%l_]+)\t(%d+)\t([^\n]*)\n") do
         has_ended = word == "end"
-        if not (has_ended or is_cancelled()) then take(word, tonumber(id), text) end
+        if has_ended or is_cancelled() then break end
+        if orders[word] then
+          orders[word](tonumber(id), text)
+          core.write(asked, " ", "ab")
+        else
+          take(word, tonumber(id), text)
+        end
       end
       rest = rest:match("^.*\n(.*)$") or rest
       if is_last_look and not (has_ended or is_cancelled()) then
         error(last_line(errors) .. '. In a terminal, run "truewhite doctor"', 0)
       end
-      if not has_ended then dt.control.sleep(20) end
+      if not has_ended then dt.control.sleep(3) end
     end
   end)
 
