@@ -64,6 +64,17 @@ class _Layer:
     def _sample(self) -> Sample:
         return sample_photo(self.picture, grid=Grid(1, 1))
 
+    def with_headroom(self, part: Picture) -> Picture:
+        """A part of the layer that clips where the layer does, whichever of its pixels go past white.
+
+        If any do, the part gets one more row, which is brighter than white and transparent.
+        """
+        if self.picture.clip_level == 1:
+            return part
+        row = np.full_like(part.pixels[:1], 2)
+        row[..., 3:] = 0
+        return replace(part, pixels=np.vstack([part.pixels, row]))
+
     def lights(self, choices: Fields) -> tuple[Estimate, Array]:
         """The light that was found, and the one to make white."""
         options = {name.replace("-", "_"): value for name, value in choices.items() if name != "grey"}
@@ -83,17 +94,16 @@ class _Layer:
         pixels = picture.pixels[area["top"] :, area["left"] :][: len(mask), : mask.shape[1]]
         if method != "grey":
             alpha = is_selected * (pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.top))
-            return estimate_photo(
-                replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3), Settings(method)
-            )
+            selected = replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3)
+            return estimate_photo(self.with_headroom(selected), Settings(method))
         # Packed into a square, a thin or scattered selection counts as well as a solid one.
         greys = pixels[is_selected]
         side = isqrt(len(greys))
         square = replace(picture, pixels=greys[: side * side].reshape(side, side, -1))
         try:
-            return estimate_photo(square, Settings(grey=(0, 0, side, side)))
-        except TruewhiteError:
-            raise TruewhiteError("the selection is clipped, black or transparent") from None
+            return estimate_photo(self.with_headroom(square), Settings(grey=(0, 0, side, side)))
+        except TruewhiteError as error:
+            raise TruewhiteError(str(error).replace("grey rectangle", "selection")) from None
 
 
 def _find(layer: _Layer, choices: Fields) -> Fields:
@@ -119,11 +129,11 @@ def _find(layer: _Layer, choices: Fields) -> Fields:
 
 def _corrected(layer: _Layer, request: Fields, parts: list[bytearray]) -> memoryview:
     """The pixels that came with the request, which are those of a group's member, or else the layer's."""
-    picture = _picture(request["pixels"], *parts) if parts else layer.picture
+    picture = layer.with_headroom(_picture(request["pixels"], *parts)) if parts else layer.picture
     light = layer.lights(request["choices"])[1]
     if (on_xyz := adaptation_to_white(picture.encoding.to_xyz @ light)) is not None:
         adapt(picture, on_xyz, _THREADS)
-    return picture.pixels.data.cast("B")
+    return picture.pixels[: request["pixels"]["height"] if parts else None].data.cast("B")
 
 
 def _developed(path: str) -> memoryview:

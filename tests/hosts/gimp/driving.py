@@ -1,8 +1,12 @@
 """A running GIMP with the plug-in installed, which evaluates Python for us."""
 
 import json
+import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
+from PIL import Image
 
 from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, run_in, running_in
 
@@ -28,6 +32,19 @@ class Gimp(Remote):
 
     def keys(self, keys):
         self.xdotool(f"key --delay 150 {keys}")
+
+    def screen(self):
+        """What the screen shows, in RGB."""
+        self("photograph_screen('screen.bmp')")
+        with Image.open(self.home / "screen.bmp") as picture:
+            return np.asarray(picture)
+
+
+def soon(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
 
 
 @contextmanager

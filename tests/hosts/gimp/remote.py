@@ -50,9 +50,15 @@ if sys.version_info[0] == 2:
         name = precision.replace("non-linear", "gamma").replace("-", "_").upper()
         pdb.gimp_image_convert_precision(image, getattr(gimpfu, "PRECISION_" + name))
 
-    def grouped(image, paths):
+    def deselect(image):
+        pdb.gimp_selection_none(image)
+
+    def duplicate(image):
+        return pdb.gimp_image_duplicate(image)
+
+    def grouped(image, paths, parent=None):
         group = pdb.gimp_layer_group_new(image)
-        pdb.gimp_image_insert_layer(image, group, None, 0)
+        pdb.gimp_image_insert_layer(image, group, parent, 0)
         for path in paths:
             pdb.gimp_image_insert_layer(image, pdb.gimp_file_load_layer(image, path), group, 0)
         return group
@@ -66,7 +72,8 @@ if sys.version_info[0] == 2:
         pdb.gimp_item_set_lock_content(layer, True)
 
 else:
-    from gi.repository import Gimp, Gio
+    import gi
+    from gi.repository import Gegl, Gimp, Gio
 
     def load(path):
         return Gimp.file_load(Gimp.RunMode.NONINTERACTIVE, Gio.File.new_for_path(path))
@@ -105,9 +112,15 @@ else:
     def convert(image, precision):
         image.convert_precision(getattr(Gimp.Precision, precision.replace("-", "_").upper()))
 
-    def grouped(image, paths):
+    def deselect(image):
+        Gimp.Selection.none(image)
+
+    def duplicate(image):
+        return image.duplicate()
+
+    def grouped(image, paths, parent=None):
         group = Gimp.GroupLayer.new(image, "group")
-        image.insert_layer(group, None, 0)
+        image.insert_layer(group, parent, 0)
         for path in paths:
             layer = Gimp.file_load_layer(Gimp.RunMode.NONINTERACTIVE, image, Gio.File.new_for_path(path))
             image.insert_layer(layer, group, 0)
@@ -123,6 +136,30 @@ else:
 
     def filters(layer):
         return [each.get_name() for each in reversed(layer.get_filters())]
+
+    def add_filter(layer, operation="gegl:channel-mixer", **settings):
+        """One of the user's own. Without settings, it gives a yellow cast."""
+        effect = Gimp.DrawableFilter.new(layer, operation, "Mine")
+        for name, value in (settings or {"bb_gain": 0.6}).items():
+            effect.get_config().set_property(name, value)
+        layer.append_filter(effect)
+        return effect
+
+    def selection_bytes(image):
+        area = Gegl.Rectangle.new(0, 0, image.get_width(), image.get_height())
+        return list(image.get_selection().get_buffer().get(area, 1.0, "Y u8", Gegl.AbyssPolicy.NONE))
+
+    def photograph_screen(path):
+        gi.require_version("Gdk", "3.0")
+        from gi.repository import Gdk
+
+        Gdk.init([])
+        root = Gdk.get_default_root_window()
+        Gdk.pixbuf_get_from_window(root, *root.get_geometry()).savev(path, "bmp", [], [])
+
+    def gains(effect):
+        names = [output + source + "-gain" for output in "rgb" for source in "rgb"]
+        return [effect.get_config().get_property(name) for name in names]
 
 
 def balance(image, layer=None, **options):

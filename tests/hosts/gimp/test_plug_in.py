@@ -1,81 +1,21 @@
 """The plug-in in real GIMP 2.10 and 3, without a window."""
 
 import json
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
-import skimage.data
 import tifffile
 from PIL import Image
 
 import truewhite
 from scripts.simulate import with_cast
 from tests.core.files.test_icc import scanner_profile
-from tests.editors import NEW, OLD
-from tests.helpers import SAMPLES, corrected, dng, encoded, scene, still_life
-from tests.hosts.gimp.driving import started
-from truewhite.balance.photo import opened, read_photo
+from tests.helpers import SAMPLES, corrected, dng, scene, still_life
+from tests.hosts.gimp.pictures import CLICK, PHOTO, after, assert_matches, lab, photo
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import ADOBE_RGB, LINEAR_REC2020, PROPHOTO, SRGB
-from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.files.icc import write_profile
-
-PHOTO = SRGB.curve.decode(skimage.data.astronaut() / 255)
-
-
-@pytest.fixture(scope="module")
-def gimps(tmp_path_factory):
-    with (
-        started(OLD, tmp_path_factory.mktemp("old")) as old,
-        started(NEW, tmp_path_factory.mktemp("new")) as new,
-    ):
-        yield {"2.10": old, "3": new}
-
-
-@pytest.fixture(params=["2.10", "3"])
-def gimp(request, gimps):
-    return gimps[request.param]
-
-
-@pytest.fixture
-def gimp3(gimps):
-    return gimps["3"]
-
-
-def photo(
-    gimp, dtype=np.uint8, space=SRGB, kelvin=4000, linear=PHOTO, alpha=None, name="a.tif", profile=None
-):
-    """With a cast, and a blown corner."""
-    cast = np.clip(with_cast(linear, kelvin), 0, 1)
-    cast[-24:, -24:] = 1
-    pixels = encoded(cast, np.uint16 if dtype == np.float32 else dtype, space)
-    pixels = pixels if alpha is None else np.dstack([pixels, alpha.astype(pixels.dtype)])
-    pixels = (pixels / 65535).astype(dtype) if dtype == np.float32 else pixels
-    extra = {} if alpha is None else {"extrasamples": ["unassalpha"]}
-    tifffile.imwrite(
-        gimp.home / name, pixels, photometric="rgb", iccprofile=profile or write_profile(space), **extra
-    )
-    return gimp.home / name
-
-
-def lab(path):
-    with opened(path) as source:
-        picture = read_photo(source)
-        values = np.clip(picture.scaled(picture.pixels)[0], 0, 1)
-    return xyz_to_lab(picture.encoding.decode(values) @ picture.encoding.to_xyz.T, D65)
-
-
-def after(gimp, code, name="a.tif"):
-    gimp(f"image = load('{name}')\n{code}\nexport(image, 'b.tif')")
-    return lab(gimp.home / "b.tif")
-
-
-def assert_matches(result, expected, original):
-    assert delta_e2000(lab(original), expected).mean() > 3
-    assert delta_e2000(result, expected).mean() < 0.5
-
-
-CLICK = "error = balance(image)\nassert not error, error"
 
 
 @pytest.mark.parametrize(
@@ -215,24 +155,47 @@ def test_what_cannot_be_done_is_said_and_changes_nothing(gimp, code, cause):
     assert np.array_equal(tifffile.imread(gimp.home / "b.tif")[..., :3], tifffile.imread(original))
 
 
+@contextmanager
+def core_replaced(gimp, script):
+    """By a shell script, in which {python} is the real one, or by nothing."""
+    record = gimp.folder / "plug-ins/truewhite/installed.json"
+    sound, python = record.read_text(), gimp.home / f"p\N{LATIN SMALL LETTER Y WITH ACUTE}thon {bool(script)}"
+    if script:
+        python.write_text(f"#!/bin/sh\n{script.format(**json.loads(sound))}")
+        python.chmod(0o755)
+    record.write_text(json.dumps(json.loads(sound) | {"python": str(python)}))
+    try:
+        yield
+    finally:
+        record.write_text(sound)
+
+
 @pytest.mark.parametrize(
     ("script", "cause"),
     [(None, "could not be started"), ("echo 'No module named truewhite' >&2", "No module named")],
 )
 def test_a_missing_or_failing_core_says_what_to_do(gimp, script, cause):
-    original, record = photo(gimp), gimp.folder / "plug-ins/truewhite/installed.json"
-    sound, python = record.read_text(), gimp.home / f"p\N{LATIN SMALL LETTER Y WITH ACUTE}thon {bool(script)}"
-    if script:
-        python.write_text(f"#!/bin/sh\n{script}")
-        python.chmod(0o755)
-    record.write_text(json.dumps(json.loads(sound) | {"python": str(python)}))
-    try:
+    original = photo(gimp)
+    with core_replaced(gimp, script):
         error = gimp("image = load('a.tif')\nresult = balance(image)\nexport(image, 'b.tif')")
-    finally:
-        record.write_text(sound)
     assert error and all(words in error + gimp.log[-400:] for words in (cause, "truewhite install gimp"))
     assert "Traceback" not in gimp.log
     assert np.array_equal(tifffile.imread(gimp.home / "b.tif")[..., :3], tifffile.imread(original))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("import no_such_library", "cannot load a library"), ("[][0]", "bug in Truewhite (IndexError")],
+)
+def test_our_own_faults_are_not_blamed_on_the_picture(gimp, fault, cause):
+    photo(gimp, linear=scene())
+    (gimp.home / "faulty.py").write_text(
+        "from truewhite_hosts.gimp import serve\n"
+        f"serve.estimate_photo = lambda *arguments: exec({fault!r})\nserve.main()"
+    )
+    with core_replaced(gimp, f"exec {{python}} {gimp.home}/faulty.py"):
+        error = gimp("image = load('a.tif')\nselect(image, 0, 0, 9, 9)\nresult = balance(image, grey=True)")
+    assert error and cause in error + gimp.log[-300:]
 
 
 def test_the_filters_survive_xcf_and_a_second_run_replaces_them(gimp3):
@@ -260,9 +223,7 @@ def test_the_filters_follow_a_crop_and_a_flip(gimp3):
 def test_it_sees_the_cast_of_the_users_own_filter(gimp3, target):
     photo(gimp3, linear=scene(), kelvin=6500)
     code = f"""layer = {target}
-own = Gimp.DrawableFilter.new(layer, 'gegl:channel-mixer', 'Mine')
-own.get_config().set_property('bb-gain', 0.6)
-layer.append_filter(own)
+add_filter(layer)
 assert not balance(image, layer, method='grey-world') and not balance(image, layer, method='grey-world')"""
     assert after(gimp3, code)[8, 8, 1:] == pytest.approx([0, 0], abs=1.5)
     assert gimp3("result = filters(layer)")[:3] == [

@@ -8,7 +8,7 @@ import tifffile
 
 from tests.editors import NEW, OLD
 from tests.helpers import SAMPLES
-from tests.hosts.gimp.driving import started
+from tests.hosts.gimp.driving import soon, started
 
 
 def opened(gimp):
@@ -21,13 +21,6 @@ def opened(gimp):
 def pixels(gimp):
     gimp("export(image, 'b.tif')")
     return tifffile.imread(gimp.home / "b.tif")[..., :3].astype(int)
-
-
-def soon(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.3)
 
 
 @pytest.mark.parametrize("release", [OLD, NEW])

@@ -1,5 +1,7 @@
 """What "Auto Color Constancy" does, in whichever GIMP. A `Layer` is the shim that each version fills in."""
 
+import hashlib
+
 from .core import Failure
 
 MYPY = False
@@ -32,6 +34,7 @@ SLIDERS = (  # name, label, help, lowest, highest, default
     ("tint-offset", "_Tint offset", "Turns the result to magenta, or to green", -100.0, 100.0, 0.0),
 )
 NAMES = [METHOD[0]] + [slider[0] for slider in SLIDERS] + [GREY[0]]
+WHOLE = "whole"  # the area of a run that is not confined to a selection
 _STRIP = 256  # rows: whole tiles in both versions
 
 
@@ -59,9 +62,18 @@ class Layer(object):
         # type: () -> bytes
         raise NotImplementedError
 
-    def pixels(self):
-        # type: () -> Pixels
-        """What it shows without our filters. Described by `dtype` and `is_linear`."""
+    def size(self):
+        # type: () -> tuple[int, int]
+        raise NotImplementedError
+
+    def replaced_by(self, area):
+        # type: (str) -> list[Any]
+        """The filters whose place a run on this area takes."""
+        return []
+
+    def pixels(self, without):
+        # type: (list[Any]) -> Pixels
+        """What it shows without these filters. Described by `dtype` and `is_linear`."""
         raise NotImplementedError
 
     def selection(self):
@@ -73,45 +85,73 @@ class Layer(object):
         # type: () -> ContextManager[None]
         raise NotImplementedError
 
-    def unselected(self, is_wanted):
-        # type: (bool) -> ContextManager[None]
-        """Sets the selection aside for a while."""
+    def confined_to(self, area):
+        # type: (str) -> ContextManager[None]
+        """Makes this area the selection for a while."""
         raise NotImplementedError
 
-    def carry_out(self, core, choices, found):
-        # type: (Core, Choices, dict[str, Any]) -> None
+    def carry_out(self, core, choices, found, area):
+        # type: (Core, Choices, dict[str, Any], str) -> None
         raise NotImplementedError
 
 
 class Balance(object):
-    """One layer, read once. The core keeps its estimates, so other sliders cost no new one."""
+    """One layer and its selection. The core keeps its estimates, so other sliders cost no new one."""
 
     def __init__(self, core, layer):
         # type: (Core, Layer) -> None
         if layer.is_locked():
             raise Failure("The layer's pixels are locked.")
-        self._core, self.layer = core, layer
-        pixels, selection = layer.pixels(), layer.selection()
-        self.has_selection = selection is not None
-        if selection and not selection.strips:
+        self._core, self.layer, self._selection = core, layer, layer.selection()
+        self.has_selection = self._selection is not None
+        if self._selection and not any(strip.strip(b"\0") for strip in self._selection.strips):
             raise Failure("The selection lies outside the layer.")
-        core.ask(
-            "open",
-            [[layer.profile()], pixels.strips, selection.strips if selection else []],
-            pixels=pixels.description,
-            selection=selection and selection.description,
-        )
+        self._selected_area = _area_of(self._selection, layer) if self._selection else WHOLE
+        self._opened_for = None  # type: str | None
+        self._left_out = None  # type: list[Any] | None
+
+    def area(self, choices):
+        # type: (Choices) -> str
+        """What will be corrected: `WHOLE`, or a fingerprint of the selection."""
+        return WHOLE if choices.get("grey") else self._selected_area
 
     def find(self, choices):
         # type: (Choices) -> dict[str, Any]
         """`light` and `doubt` in words, a `remark` if one is due, and the `filters` that correct it."""
         if choices.get("grey") and not self.has_selection:
             raise Failure("Select something grey first.")
+        if self.area(choices) != self._opened_for:
+            self._open(self.area(choices))
         return self._core.ask("find", choices=choices)[0]
+
+    def _open(self, area):
+        # type: (str) -> None
+        """Give the core the pixels that a run on this area starts from, unless it has them."""
+        replaced, selection = self.layer.replaced_by(area), self._selection
+        if replaced != self._left_out:
+            pixels = self.layer.pixels(without=replaced)
+            self._core.ask(
+                "open",
+                [[self.layer.profile()], pixels.strips, selection.strips if selection else []],
+                pixels=pixels.description,
+                selection=selection and selection.description,
+            )
+        self._opened_for, self._left_out = area, replaced
 
     def apply(self, choices, found=None):
         # type: (Choices, dict[str, Any] | None) -> dict[str, Any]
-        found = found or self.find(choices)
-        with self.layer.undo_step(), self.layer.unselected(bool(choices.get("grey"))):
-            self.layer.carry_out(self._core, choices, found)
+        found, area = found or self.find(choices), self.area(choices)
+        with self.layer.undo_step(), self.layer.confined_to(area):
+            self.layer.carry_out(self._core, choices, found, area)
         return found
+
+
+def _area_of(selection, layer):
+    # type: (Pixels, Layer) -> str
+    bounds = tuple(selection.description[side] for side in ("left", "top", "width", "height"))
+    if bounds[2:] == layer.size() and not any(strip.strip(b"\xff") for strip in selection.strips):
+        return WHOLE  # as after Select > All
+    fingerprint = hashlib.sha256(repr(bounds).encode("ascii"))
+    for strip in selection.strips:
+        fingerprint.update(strip)
+    return fingerprint.hexdigest()

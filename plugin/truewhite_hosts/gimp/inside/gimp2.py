@@ -30,8 +30,12 @@ class PaintedLayer(flow.Layer):
         # type: () -> bytes
         return bytes(bytearray(pdb.gimp_image_get_effective_color_profile(self.image)[1]))
 
-    def pixels(self):
-        # type: () -> flow.Pixels
+    def size(self):
+        # type: () -> tuple[int, int]
+        return self.layer.width, self.layer.height
+
+    def pixels(self, without):
+        # type: (list[Any]) -> flow.Pixels
         return self._read(self.layer)
 
     def _read(self, layer):
@@ -60,9 +64,9 @@ class PaintedLayer(flow.Layer):
             pdb.gimp_image_undo_group_end(self.image)
 
     @contextmanager
-    def unselected(self, is_wanted):
-        # type: (bool) -> Iterator[None]
-        if not is_wanted:
+    def confined_to(self, area):
+        # type: (str) -> Iterator[None]
+        if area != flow.WHOLE or pdb.gimp_selection_is_empty(self.image):
             yield
             return
         active, saved = self.image.active_layer, pdb.gimp_selection_save(self.image)
@@ -77,8 +81,8 @@ class PaintedLayer(flow.Layer):
             pdb.gimp_image_remove_channel(self.image, saved)
             self.image.active_layer = active
 
-    def carry_out(self, core, choices, found):
-        # type: (Core, dict[str, Any], dict[str, Any]) -> None
+    def carry_out(self, core, choices, found, area):
+        # type: (Core, dict[str, Any], dict[str, Any], str) -> None
         layers = _leaves(self.layer) if found["filters"] else []
         for layer in layers:
             # The core still has the pixels of a layer that is no group.

@@ -10,48 +10,59 @@ from gi.repository import Gimp, GimpUi, GLib, Gtk
 
 from .core import Failure
 from .flow import NAMES, SLIDERS, TITLE, Balance, choices_of
-from .gimp3_layer import FilteredLayer, adjust
+from .gimp3_layer import FilteredLayer
+from .gimp3_runs import adjust
 
 
 class _Preview:
-    """Filters that stand in for those of an earlier run, and leave no trace in the undo history."""
+    """Filters that stand in for those that OK would replace, and leave no trace in the undo history.
+
+    The history is frozen only while they change, as the user may go on working beside the dialog.
+    """
 
     def __init__(self, layer: FilteredLayer) -> None:
         self._layer = layer
-        self._earlier = [each for each in layer.our_filters() if each.get_visible()]
         self._shown: list[Any] = []
-        self._shape: object = None
+        self._hidden: list[Any] = []
+        self._kinds: list[str] = []
+        self.area: str | None = None
 
-    def __enter__(self) -> "_Preview":
-        self._layer.image.undo_freeze()
-        for each in self._earlier:
-            each.set_visible(False)
-        return self
-
-    def show(self, steps: list[dict[str, Any]], is_whole: bool = False) -> None:
-        shape = [step["kind"] for step in steps], is_whole
-        if shape == self._shape:
+    def show(self, steps: list[dict[str, Any]], area: str) -> None:
+        layer, kinds = self._layer, [step["kind"] for step in steps]
+        if (kinds, area) == (self._kinds, self.area):
             for effect, step in zip(self._shown, steps):
                 adjust(effect, step)
         else:
-            for effect in self._shown:
-                effect.delete()
-            with self._layer.unselected(is_whole):
-                self._shown, self._shape = self._layer.add_filters(steps), shape
+            self.clear()
+            self._hidden, self._kinds, self.area = layer.replaced_by(area), kinds, area
+            with layer.outside_history(), layer.confined_to(area):
+                self._set_earlier_visible(False)
+                self._shown = layer.runs.add(steps)
         Gimp.displays_flush()
 
-    def __exit__(self, *exception: object) -> None:
-        self.show([])
-        for each in self._earlier:
-            each.set_visible(True)
-        self._layer.image.undo_thaw()
+    def clear(self) -> None:
+        """Show the layer as it was."""
+        if self._layer.layer.is_valid():
+            with self._layer.outside_history():
+                for effect in filter(Gimp.DrawableFilter.is_valid, self._shown):
+                    effect.delete()
+                self._set_earlier_visible(True)
+        self._shown, self._hidden, self.area = [], [], None
         Gimp.displays_flush()
+
+    def _set_earlier_visible(self, is_visible: bool) -> None:
+        for effect in filter(Gimp.DrawableFilter.is_valid, self._hidden):
+            effect.set_visible(is_visible)
+        if self._hidden and not self._layer.is_gone():
+            self._layer.layer.update(0, 0, *self._layer.size())  # GIMP would not draw it again
 
 
 def confirmed(procedure: Any, config: Any, balance: Balance, layer: FilteredLayer) -> bool:
-    GimpUi.init("truewhite")
-    if not balance.has_selection:
+    if balance.has_selection:
+        layer.hold_selection()
+    else:
         config.set_property("grey", False)
+    GimpUi.init("truewhite")
     dialog = GimpUi.ProcedureDialog.new(procedure, config, TITLE)
     for name, _, _, _, highest, _ in SLIDERS:
         dialog.get_spin_scale(name, 1.0).set_digits(2 if highest == 1 else 0)
@@ -60,28 +71,41 @@ def confirmed(procedure: Any, config: Any, balance: Balance, layer: FilteredLaye
     dialog.set_sensitive("method", True, config, "grey", True)
     is_previewed = Gtk.CheckButton(label="_Preview", use_underline=True, active=True, visible=True)
     words = Gtk.Label(xalign=0, wrap=True, max_width_chars=40, margin=6, visible=True)
-    for widget in (is_previewed, words):
+    kept = Gtk.Label(label="An earlier run stays, and this one adds to it.", xalign=0, margin=6)
+    for widget in (is_previewed, words, kept):
         dialog.get_content_area().pack_start(widget, False, False, 0)
     waiting: list[int] = []
+    preview = _Preview(layer)
 
     def refresh() -> bool:
         waiting.clear()
+        if layer.is_gone():
+            GLib.idle_add(dialog.response, Gtk.ResponseType.CANCEL)
+            return False
         choices = choices_of(config.get_property)
         choices["grey"] &= balance.has_selection  # saved settings may hold it
+        area = balance.area(choices)
+        if area != preview.area:
+            preview.clear()  # the pixels may be read again
         try:
             found = balance.find(choices)
         except Failure as failure:
             found = {"light": str(failure), "filters": None}
+        if preview.area is None:
+            kept.set_visible(len(layer.runs.shown()) > len(layer.replaced_by(area)))
         words.set_text("\n".join(filter(None, map(found.get, ("light", "doubt", "remark")))))
         dialog.set_response_sensitive(Gtk.ResponseType.OK, found["filters"] is not None)
-        preview.show((found["filters"] or []) if is_previewed.get_active() else [], choices["grey"])
+        if is_previewed.get_active() and found["filters"] is not None:
+            preview.show(found["filters"], area)
+        else:
+            preview.clear()
         return False
 
     def changed(*arguments: object) -> None:
         if not waiting:  # a dragged slider changes faster than the canvas is drawn
             waiting.append(GLib.idle_add(refresh))
 
-    with _Preview(layer) as preview:
+    try:
         watching = config.connect("notify", changed)
         is_previewed.connect("toggled", changed)
         refresh()
@@ -90,5 +114,7 @@ def confirmed(procedure: Any, config: Any, balance: Balance, layer: FilteredLaye
         for source in waiting:
             GLib.source_remove(source)
         dialog.destroy()
+    finally:
+        preview.clear()
     config.set_property("grey", config.get_property("grey") and balance.has_selection)
-    return is_confirmed
+    return is_confirmed and not layer.is_gone()

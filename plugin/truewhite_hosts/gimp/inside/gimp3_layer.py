@@ -7,40 +7,46 @@ from typing import Any
 from gi.repository import Babl, Gegl, Gimp
 
 from .core import Core
-from .flow import TITLE, Layer, Pixels
-
-_NAMES = {"mix": TITLE, "lift": f"{TITLE}: highlights", "clip": f"{TITLE}: whites"}
-_GAINS = [f"{output}{source}-gain" for output in "rgb" for source in "rgb"]
+from .flow import WHOLE, Layer, Pixels
+from .gimp3_runs import Runs
 
 
 class FilteredLayer(Layer):
     def __init__(self, image: Any, layer: Any) -> None:
-        self.image, self.layer = image, layer
+        self.image, self.layer, self.runs = image, layer, Runs(layer)
+        self._held_selection: Any = None
 
     def is_locked(self) -> bool:
         return bool(self.layer.get_lock_content())
 
+    def is_gone(self) -> bool:
+        """The user can delete it, or close the image, while the dialog is open."""
+        return not self.layer.is_valid() or self.image.get_layer_by_name(self.layer.get_name()) != self.layer
+
     def profile(self) -> bytes:
         return bytes(self.image.get_effective_color_profile().get_icc_profile())
 
-    def pixels(self) -> Pixels:
-        if not any(each.get_visible() for each in self.layer.get_filters() if not _is_ours(each)):
+    def size(self) -> tuple[int, int]:
+        return self.layer.get_width(), self.layer.get_height()
+
+    def replaced_by(self, area: str) -> list[Any]:
+        return self.runs.replaced_by(area)
+
+    def pixels(self, without: list[Any]) -> Pixels:
+        if not any(each.get_visible() for each in self.layer.get_filters() if each not in without):
             return self._read(self.layer)
-        # The layer's buffer holds its pixels before any filter, and ours will come after the user's.
-        scratch = self.image.duplicate()
-        try:
-            scratch.undo_disable()
-            copy = scratch.get_layer_by_tattoo(self.layer.get_tattoo())
-            for each in filter(_is_ours, copy.get_filters()):
-                each.delete()
+        # The layer's buffer holds its pixels before any filter, so they are merged in a copy.
+        with _scratch_copy(self.image) as scratch:
+            # No two layers of an image share a name. Their tattoos are dealt anew in a copy.
+            copy = scratch.get_layer_by_name(self.layer.get_name())
+            names = {each.get_name() for each in without}
+            for each in copy.get_filters():
+                if each.get_name() in names:
+                    each.delete()
             if copy.is_group():
                 copy = copy.merge()
             copy.merge_filters()
-            x, y = (a - b for a, b in zip(copy.get_offsets()[1:], self.layer.get_offsets()[1:]))
-            copy.resize(self.layer.get_width(), self.layer.get_height(), x, y)  # a blur makes it grow
             return self._read(copy)
-        finally:
-            scratch.delete()
 
     def _read(self, layer: Any) -> Pixels:
         precision = self.image.get_precision().value_nick  # such as u16-non-linear
@@ -48,7 +54,7 @@ class FilteredLayer(Layer):
         depth = depth if depth in ("u8", "u16") else "float"
         model = ("RGB" if curve == "linear" else "R'G'B'") + "A" * layer.has_alpha()
         format_ = Babl.get_name(Babl.format_with_space(f"{model} {depth}", layer.get_format()))
-        area = 0, 0, layer.get_width(), layer.get_height()
+        area = 0, 0, *self.size()  # a blur makes a copy larger
         return _pixels(layer, format_, *area, dtype=depth, is_linear=curve == "linear")
 
     def selection(self) -> Pixels | None:
@@ -68,54 +74,76 @@ class FilteredLayer(Layer):
             self.image.undo_group_end()
 
     @contextmanager
-    def unselected(self, is_wanted: bool) -> Iterator[None]:
-        if not is_wanted:
-            yield
-            return
-        layers, saved = self.image.get_selected_layers(), Gimp.Selection.save(self.image)
-        Gimp.Selection.none(self.image)
-        Gimp.context_push()
+    def outside_history(self) -> Iterator[None]:
+        self.image.undo_freeze()
         try:
-            Gimp.context_set_feather(False)
             yield
         finally:
-            self.image.select_item(Gimp.ChannelOps.REPLACE, saved)
-            Gimp.context_pop()
+            self.image.undo_thaw()
+
+    def hold_selection(self) -> None:
+        """Keep to the present selection, even if the user changes it while the dialog is open."""
+        with self.outside_history(), self._saved_selection() as saved:
+            self._held_selection = saved.copy()
+
+    @contextmanager
+    def confined_to(self, area: str) -> Iterator[None]:
+        is_ready = Gimp.Selection.is_empty(self.image) if area == WHOLE else self._held_selection is None
+        if is_ready:
+            yield
+            return
+        with self._saved_selection() as saved:
+            try:
+                if area == WHOLE:
+                    Gimp.Selection.none(self.image)
+                else:
+                    held = self._held_selection.copy()
+                    self.image.insert_channel(held, None, 0)
+                    self._select(held)
+                    self.image.remove_channel(held)
+                yield
+            finally:
+                self._select(saved)
+
+    @contextmanager
+    def _saved_selection(self) -> Iterator[Any]:
+        """The selection as a channel, for a while."""
+        layers, channels = self.image.get_selected_layers(), self.image.get_selected_channels()
+        saved = Gimp.Selection.save(self.image)
+        try:
+            yield saved
+        finally:
             self.image.remove_channel(saved)
-            self.image.set_selected_layers(layers)
+            if layers:
+                self.image.set_selected_layers(layers)
+            else:
+                self.image.set_selected_channels(channels)
 
-    def carry_out(self, core: Core, choices: dict[str, Any], found: dict[str, Any]) -> None:
-        for each in self.our_filters():
+    def _select(self, channel: Any) -> None:
+        Gimp.context_push()
+        Gimp.context_set_feather(False)
+        self.image.select_item(Gimp.ChannelOps.REPLACE, channel)
+        Gimp.context_pop()
+
+    def carry_out(self, core: Core, choices: dict[str, Any], found: dict[str, Any], area: str) -> None:
+        for each in self.replaced_by(area):
             each.delete()
-        self.add_filters(found["filters"])
-
-    def our_filters(self) -> list[Any]:
-        return list(filter(_is_ours, self.layer.get_filters()))
-
-    def add_filters(self, steps: list[dict[str, Any]]) -> list[Any]:
-        added = []
-        for step in steps:
-            operation = "gegl:rgb-clip" if step["kind"] == "clip" else "gegl:channel-mixer"
-            added.append(Gimp.DrawableFilter.new(self.layer, operation, _NAMES[step["kind"]]))
-            adjust(added[-1], step)
-            self.layer.append_filter(added[-1])
-        return added
+        if added := self.runs.add(found["filters"]):
+            self.runs.remember(added, area)
 
 
-def adjust(effect: Any, step: dict[str, Any]) -> None:
-    config = effect.get_config()
-    if step["kind"] == "clip":
-        config.set_property("clip-low", False)
-    else:
-        for name, gain in zip(_GAINS, step["gains"]):
-            config.set_property(name, gain)
-    if step["kind"] == "lift":
-        effect.set_blend_mode(Gimp.LayerMode.PIN_LIGHT)
-    effect.update()
-
-
-def _is_ours(effect: Any) -> bool:
-    return effect.get_name() in _NAMES.values()
+@contextmanager
+def _scratch_copy(image: Any) -> Iterator[Any]:
+    """GIMP crops the filters of a group's members to the selection as it copies them, so it copies twice."""
+    first = image.duplicate()
+    Gimp.Selection.none(first)
+    scratch = first.duplicate()
+    first.delete()
+    try:
+        scratch.undo_disable()
+        yield scratch
+    finally:
+        scratch.delete()
 
 
 def _pixels(
