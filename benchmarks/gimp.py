@@ -19,16 +19,16 @@ _THEIRS = {
 }
 _SLIDER = """
 sys.path.append(Gimp.directory() + '/plug-ins/truewhite')
-from truewhite_gimp import core, flow, gimp3, gimp3_layer
+from truewhite_gimp import core, flow, gimp3, gimp3_layer, gimp3_runs
 gimp3.Gegl.init(None)
 with core.Core(core.installation()['python']) as process:
     layer = gimp3_layer.FilteredLayer(image, layers(image)[0])
     found = flow.Balance(process, layer)
-    shown = layer.add_filters(found.find({})['filters'])
+    shown = layer.runs.add(found.find({})['filters'])
     start = time.time()
     for step in range(20):
         for pair in zip(shown, found.find({'strength': 1 - step / 200})['filters']):
-            gimp3_layer.adjust(*pair)
+            gimp3_runs.adjust(*pair)
     result = (time.time() - start) / 20
 """
 

@@ -41,6 +41,7 @@ class Picture:
     indices: Array | None = None  # (height, width)
     orientation: int = 1  # as in EXIF
     is_preview: bool = False  # a small copy of the picture before it
+    has_headroom: bool = False  # it is part of a float picture that goes past white
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -56,6 +57,8 @@ class Picture:
         """The linear level at which highlights are blown. A float picture that goes past 1 has none."""
         if not self.is_float:
             return 1.0
+        if self.has_headroom:
+            return np.inf
         for strip in np.array_split(self.pixels, min(len(self.pixels), 1 + self.pixels.size // 1_000_000)):
             # The maximum is quick to find, but may be an alpha value, infinite or no number.
             if not strip.max() <= _PAST_WHITE:

@@ -65,15 +65,8 @@ class _Layer:
         return sample_photo(self.picture, grid=Grid(1, 1))
 
     def with_headroom(self, part: Picture) -> Picture:
-        """A part of the layer that clips where the layer does, whichever of its pixels go past white.
-
-        If any do, the part gets one more row, which is brighter than white and transparent.
-        """
-        if self.picture.clip_level == 1:
-            return part
-        row = np.full_like(part.pixels[:1], 2)
-        row[..., 3:] = 0
-        return replace(part, pixels=np.vstack([part.pixels, row]))
+        """A part of the layer that clips where the layer does, whichever of its pixels go past white."""
+        return replace(part, has_headroom=self.picture.clip_level > 1)
 
     def lights(self, choices: Fields) -> tuple[Estimate, Array]:
         """The light that was found, and the one to make white."""
@@ -133,7 +126,7 @@ def _corrected(layer: _Layer, request: Fields, parts: list[bytearray]) -> memory
     light = layer.lights(request["choices"])[1]
     if (on_xyz := adaptation_to_white(picture.encoding.to_xyz @ light)) is not None:
         adapt(picture, on_xyz, _THREADS)
-    return picture.pixels[: request["pixels"]["height"] if parts else None].data.cast("B")
+    return picture.pixels.data.cast("B")
 
 
 def _developed(path: str) -> memoryview:
