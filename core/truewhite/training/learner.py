@@ -30,11 +30,16 @@ class Learner(nn.Module):
 
     def pace(self, step: int, steps: int) -> float:
         """The share of the full learning rate: half a cosine, after a short warm-up."""
-        return min((step + 1) / 30, 1) * (1 + math.cos(math.pi * step / steps)) / 2
+        return min(warm_up(step, steps), 1) * (1 + math.cos(math.pi * step / steps)) / 2
 
     def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
         """What one step lowers, each with its batch's mean error in degrees."""
         raise NotImplementedError
+
+
+def warm_up(step: int, steps: int) -> float:
+    """Rises to 1 in 30 steps, or in a tenth of a short run, which would otherwise end before it got there."""
+    return (step + 1) / min(30, math.ceil(steps / 10))
 
 
 def degrees_between(found: Tensor, light: Tensor) -> Tensor:

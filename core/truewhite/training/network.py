@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from truewhite.illuminant.chroma import COLUMNS, ROWS
 from truewhite.training.histograms import AXES, COUNT, NODES, histogram, histograms, to_chroma
-from truewhite.training.learner import Draw, Learner, degrees_between
+from truewhite.training.learner import Draw, Learner, degrees_between, warm_up
 from truewhite.training.optimizer import Optimizer
 
 BATCH = 64
@@ -70,7 +70,8 @@ class Network(Learner):
         return Optimizer(self, rate=0.004, muon=True)
 
     def pace(self, step: int, steps: int) -> float:
-        return min((step + 1) / 30, 1, (1 - step / steps) / 0.7)
+        haste = 1.5 if steps < 100 else 1  # or a short run would leave half of a camera's offset
+        return haste * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
 
     def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
         """The angle of the belief's mean, and the likelihood of the truth, which keeps its spread honest."""

@@ -101,7 +101,7 @@ def test_a_users_photos_give_a_model_that_knows_their_camera(tmp_path):
         json.loads(run("evaluate", unseen, "--json", *options).stdout.splitlines()[-1])["mean"]
         for options in ([], ["--model", model])
     )
-    assert tuned < 0.8 * shipped
+    assert tuned < shipped / 2
     jpeg = SAMPLES / "astronaut_fluorescent.jpg"
     assert truewhite.estimate(jpeg, model=model) == truewhite.estimate(jpeg)
 
