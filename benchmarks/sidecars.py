@@ -48,7 +48,7 @@ def time_script(photo: Path, workflow: str) -> None:
             for prepare in ("dt.control.sleep(20000)", "hide_all() dt.control.sleep(10000)"):
                 darktable(prepare)
                 start = time.perf_counter()
-                outcome = darktable("return require('truewhite/lib/balance').run(all, {}, false)")
+                outcome = darktable("return require('truewhite/lib/balance').run(all, {}, 'careful')")
                 times.append(1000 * (time.perf_counter() - start - sidecars) / COUNT)
                 assert outcome.startswith(f"{COUNT} balanced")
     print(

@@ -261,3 +261,13 @@ def test_a_dngs_copy_that_is_saved_in_the_meantime_is_kept(tmp_path, monkeypatch
 def test_the_advice_for_lightroom_saves_before_it_reads(tmp_path):
     advice = run("sidecar", dng(tmp_path / "a.nef"), "--for", "adobe").stderr
     assert advice.index("Save Metadata") < advice.index("this command") < advice.index("Read Metadata")
+
+
+@pytest.mark.parametrize("extension", ["DNG", "NEF"])
+def test_darktables_sidecar_starts_with_the_rating_of_its_own_photo_only(tmp_path, extension):
+    (tmp_path / "a.xmp").write_text(f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+    <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about=""
+      xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
+      xmp:Rating="4" photoshop:SidecarForExtension="{extension}"/></rdf:RDF></x:xmpmeta>""")
+    run("sidecar", dng(tmp_path / "a.dng"), "--for", "darktable")
+    assert ('Rating="4"' in (tmp_path / "a.dng.xmp").read_text()) == (extension == "DNG")

@@ -8,6 +8,7 @@ from pathlib import Path
 import exiv2
 
 from truewhite.errors import TruewhiteError
+from truewhite.files import xmp
 from truewhite.files.decoders import decoder_errors
 from truewhite.files.source import Buffer, open_source
 
@@ -35,12 +36,14 @@ def read_metadata(data: Buffer) -> exiv2.Image:
     return image
 
 
-def described(*paths: Path) -> bytes:
-    """An XMP packet, or nothing. A later file overrules an earlier one, unless it cannot be read."""
+def described(photo: Path) -> bytes:
+    """An XMP packet, or nothing. The photo's sidecars overrule the photo, unless they cannot be read."""
     result = exiv2.XmpData()
-    for path in paths:
-        with suppress(OSError, TruewhiteError), open_source(path) as source, suppress(exiv2.Exiv2Error):
-            _add(source.data, result)
+    with suppress(OSError, TruewhiteError, exiv2.Exiv2Error), open_source(photo) as source:
+        _add(source.data, result)
+    if packet := xmp.from_sidecars(photo)[0]:
+        with suppress(TruewhiteError, exiv2.Exiv2Error):
+            _add(packet, result)
     if not len(result):
         return b""
     sidecar = exiv2.ImageFactory.create(exiv2.ImageType.xmp)

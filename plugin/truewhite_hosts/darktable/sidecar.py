@@ -30,8 +30,9 @@ _HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
 
 def write(result: Result, terms: Terms, overwrite: bool, workflow: Workflow) -> Result:
     def merge(existing: bytes | None) -> bytes | None:
-        # A sidecar takes the place of the rating, keywords and author in the photo, so it starts with them.
-        packet = Packet(existing or _description(result.path), "darktable", "truewhite")
+        # A sidecar takes the place of the rating, keywords and author in the photo and in Lightroom's
+        # sidecar, so it starts with them.
+        packet = Packet(existing or described(result.path) or EMPTY, "darktable", "truewhite")
         had_panel = PANEL_TAG.encode() in (existing or b"")
         return bytes(packet) if _set_light(packet.fields, terms, overwrite, workflow, had_panel) else None
 
@@ -50,11 +51,6 @@ def is_as_marked(mark: str | None, history: Sequence[Step], terms: Terms) -> boo
     if mark == sidecars.mark(chosen_white_balance(history, terms)):
         return not is_switched_off(history, terms)
     return mark == sidecars.mark(fingerprint(history))
-
-
-def _description(photo: Path) -> bytes:
-    """With no sidecar of its own, darktable would also have looked at Lightroom's."""
-    return described(photo, photo.with_suffix(".xmp")) or EMPTY
 
 
 def _set_light(fields: Fields, terms: Terms, overwrite: bool, workflow: Workflow, had_panel: bool) -> bool:
