@@ -25,6 +25,26 @@ base() {
   cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/" # this machine's proxy may need its own
 }
 
+# darktable's own luarc registers a preference at once. On a busy machine that can come before the window's main
+# loop runs, and darktable then hangs, with or without our script. So it waits until the first view has settled.
+steady_darktable() {
+  local luarc=$root/usr/share/darktable/luarc
+  grep -q is_settled "$luarc" && return
+  cat - "$luarc" >"$luarc.new" <<'LUA'
+do
+  local dt, is_settled = require "darktable", false
+  if dt.configuration.has_gui then
+    dt.register_event("settling", "view-changed", function() is_settled = false end)
+    repeat
+      is_settled = true
+      dt.control.sleep(1500)
+    until is_settled
+  end
+end
+LUA
+  mv "$luarc.new" "$luarc"
+}
+
 # Only the dependencies: in_host.sh shows the checkout under test at /opt/truewhite.
 core() {
   inside python3 -m venv /opt/core
@@ -70,8 +90,8 @@ rm -r /opt/source
 BUILD
 }
 
-bookworm() { base; core; gimpfu; }
-trixie() { base python3-gi gir1.2-gimp-3.0 gir1.2-gtk-3.0; core; }
+bookworm() { base; steady_darktable; core; gimpfu; }
+trixie() { base python3-gi gir1.2-gimp-3.0 gir1.2-gtk-3.0; steady_darktable; core; }
 
 mkdir -p "$hosts"
 builds=()
