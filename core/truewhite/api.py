@@ -212,7 +212,9 @@ def _path_of(photo: object) -> Path | None:
 
 def _as_paths(paths: object) -> list[Path]:
     if getattr(paths, "ndim", 0) > 1:
-        raise UsageError("an array is corrected without an output: correct(array) returns the new array")
+        raise UsageError(
+            "a batch takes paths; an array goes to estimate(array), or correct(array) with no output"
+        )
     if isinstance(paths, str | bytes) or not isinstance(paths, Iterable):
         return [as_path("a photo", paths)]
     return [as_path("a photo", path) for path in paths]

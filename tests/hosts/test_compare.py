@@ -89,10 +89,15 @@ def test_a_samples_own_colour_is_never_taken_for_the_light(tmp_path, options):
     assert (difference, status) == (pytest.approx(APART, abs=0.5), 1) and "--grey" in notes
 
 
-@pytest.mark.parametrize("options", ["--method chart", f"--method chart {MIDDLE}", "--grey 5,5,40,40"])
-def test_the_sample_is_not_its_own_grey_card(tmp_path, options):
+@pytest.mark.parametrize("shading", [0, 0.6])
+@pytest.mark.parametrize(
+    "options",
+    ["--method chart", f"--method chart {MIDDLE}", "--grey 5,5,40,40", f"--grey 5,90,40,40 {MIDDLE}"],
+)
+def test_the_sample_is_not_its_own_grey_card(tmp_path, options, shading):
+    light = np.linspace(1, 1 - shading, 256)[:, None, None]
     for name, color in (("beige.png", BEIGE), ("sky.png", SKY)):
-        Image.fromarray(encoded(cloth(color))).save(tmp_path / name)
+        Image.fromarray(encoded(light * cloth(color))).save(tmp_path / name)
     result = run("compare", tmp_path / "beige.png", tmp_path / "sky.png", *options.split())
     assert result.returncode == 2 and "the sample" in result.stderr
 
@@ -131,3 +136,9 @@ def test_a_raw_file_is_exposed_as_its_corrected_copy_is(tmp_path, light, level):
     raw = save_dng(tmp_path / "a.dng", wall, tags={DngTag.AS_SHOT_NEUTRAL: ("2I", light)})
     (copy,) = truewhite.correct(raw, tmp_path / "out", method="as-shot")
     assert measured(raw, copy.output, "--method", "as-shot", *MIDDLE.split())[0] < 0.3
+
+
+def test_grey_cloth_beside_a_grey_card_is_compared(tmp_path):
+    shots = [swatch(tmp_path / f"{kelvin}.png", (0.4,) * 3, kelvin) for kelvin in (6500, 3800)]
+    difference, status, notes = measured(*shots, "--grey", "5,5,40,150", "--region", "80,0,200,200")
+    assert difference < 0.5 and status == 0 and "check that the grey is a card" in notes

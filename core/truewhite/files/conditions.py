@@ -29,6 +29,8 @@ _OBSERVER_PATTERNS = (
     r"\b(2|10) ?(?:[°º\ufffd]|-?DEG)(?! ?C\b)",
     r"\bCIE ?(1931|1964)\b",
 )
+# A filter is a piece of glass in the instrument, and the others do not bear on the numbers at all.
+_OF_SOMETHING_ELSE = re.compile(r"(FILTER|BOOTH|MONITOR|BATCH)( WHITE)?( ?POINT)?[^\w\n]+D[567]5")
 _NUMBER = r"[^\w.\n]+(\d{1,3}(?:\.\d+)?)"
 _WHITE = re.compile(
     rf"(?<!APPROX )(?<!MEDIA )\b(?:WHITE ?POINT|REFERENCE WHITE)(?: XYZ)?{_NUMBER}{_NUMBER}{_NUMBER}"
@@ -58,7 +60,7 @@ def stated_in(lines: Iterable[str]) -> Conditions:
     'D65 and 10°'
     """
     text = "\n".join(line[:1000] for line in lines).upper().replace("_", " ")
-    text = re.sub(r"FILTER[^\w\n]+D65", "", text)  # a piece of glass in the instrument
+    text = _OF_SOMETHING_ELSE.sub("", text)
     # Argyll adds a white point with each conversion, so the last one holds.
     for numbers in _WHITE.findall(text)[-1:]:
         if (white := np.array(numbers, float)).min() > 0:

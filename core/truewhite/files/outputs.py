@@ -15,7 +15,7 @@ from truewhite.errors import TruewhiteError, UsageError
 from truewhite.files.atomic import atomic_write, remove_abandoned_parts
 from truewhite.files.kinds import PNG_START
 from truewhite.files.source import Source, open_source
-from truewhite.files.stamp import matches_checksum, read_stamp, seal, stamped_png
+from truewhite.files.stamp import matches_checksum, read_stamp, seal, source_digest, stamped_png
 
 # How pictures start, also in formats that we do not read: a phone's HEIC is often named .jpg.
 _PICTURE = re.compile(
@@ -50,7 +50,7 @@ def check_not_original(path: Path, is_input: bool) -> None:
     except OSError as error:
         raise TruewhiteError(f"{path} cannot be read, so it is not replaced: {error.strerror}") from error
     if is_foreign:
-        raise TruewhiteError(f"{path} looks like an original or an edited copy, so it is never replaced")
+        raise _kept(path, "looks like an original or an edited copy")
 
 
 @contextmanager
@@ -60,8 +60,8 @@ def open_output(path: Path, overwrite: bool, original: Source | None = None) -> 
     def check() -> None:
         if overwrite:
             check_not_original(path, is_input=False)
-            if _has_content(path) and _was_edited(path, Path(file.name), original):
-                raise TruewhiteError(f"{path} has been edited since it was made, so it is never replaced")
+            if _has_content(path):
+                _check_not_edited(path, Path(file.name), original)
 
     with atomic_write(path, overwrite, check=check) as file:
         yield file
@@ -73,19 +73,26 @@ def write_output(path: Path, content: bytes, overwrite: bool) -> None:
         file.write(stamped_png(content) if content.startswith(PNG_START) else content)
 
 
-def _was_edited(path: Path, replacement: Path, original: Source | None) -> bool:
+def _check_not_edited(path: Path, replacement: Path, original: Source | None) -> None:
     with open_source(path) as existing:
         stamp = read_stamp(existing.data)
         if stamp is None:
-            return False
+            return
         if stamp.version > 1:
-            return not matches_checksum(existing, stamp)
-        # Version 1 has no checksum. Changing the pixels removes such a record, but adding a title does not.
-        from truewhite.files.annotations import annotations_in
+            if not matches_checksum(existing, stamp):
+                raise _kept(path, "has been edited since it was made")
+            return
+        # Version 1 has no checksum. Saving the picture again removes such a record; adding a title may not.
+        from truewhite.files.annotations import has_own_metadata
 
+        is_its_copy = original is not None and source_digest(original) == stamp.source
         with open_source(replacement) as new:
-            expected = annotations_in(new.data) | (annotations_in(original.data) if original else set())
-        return not annotations_in(existing.data) <= expected
+            if has_own_metadata(existing.data, new.data, original and original.data, is_its_copy):
+                raise _kept(path, "has other metadata than its original and may have been edited")
+
+
+def _kept(path: Path, reason: str) -> TruewhiteError:
+    return TruewhiteError(f"{path} {reason}, so it is never replaced; move it away or choose another output")
 
 
 def _has_content(path: Path) -> bool:

@@ -4,14 +4,12 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.kinds import JPEG_START, PNG_START
+from truewhite.files.kinds import PNG_START
 from truewhite.files.source import Buffer, Truncated
-from truewhite.files.tiff_structure import PLAIN_STARTS, Tag, first_directory
 
 APP0, APP1, APP2, APP11, APP14, APP15, COMMENT = 0xE0, 0xE1, 0xE2, 0xEB, 0xEE, 0xEF, 0xFE
 START_OF_SCAN, END_OF_IMAGE = 0xDA, 0xD9
@@ -62,14 +60,6 @@ def exif_block(segments: Iterable[Segment]) -> bytes:
 
 def jpeg_header(data: Buffer) -> Iterator[Segment]:
     return takewhile(lambda segment: segment.marker != START_OF_SCAN, jpeg_segments(data))
-
-
-def names_a_camera(data: Buffer) -> bool:
-    """Whether a JPEG or TIFF says what camera or scanner made it."""
-    with suppress(TruewhiteError):
-        block = exif_block(jpeg_header(data)) if data[:3] == JPEG_START else data
-        return block[:4] in PLAIN_STARTS and Tag.MAKE in first_directory(block)
-    return False
 
 
 def png_chunks(data: Buffer) -> Iterator[tuple[bytes, slice]]:

@@ -41,6 +41,7 @@ from truewhite.settings import Given, Settings
 _CELLS = 48  # along the longer side: coarse enough to average a weave and noise away
 _SAME_COLOR = 0.06  # in chroma, about two degrees
 _LEAST_SURROUNDINGS = 0.25  # of the frame
+_SHADING = 1.3  # how much brighter one part of an evenly lit sample may be than another
 _SAME_BALANCE = 0.5  # degrees
 _USE_A_GREY = "a grey card and --grey even out a change of light"
 
@@ -53,6 +54,7 @@ class Swatch:
     photo: Raw | Picture
     cells: Sample  # in the file's RGB
     aspect: float  # width over height
+    is_region: bool  # or else the whole photo
     estimate: Estimate | None  # None if only the swatch's own colour could tell the light
     grey: Array | None = None  # the colour of the card or chart that gave the light
     is_estimated: bool = False  # from its surroundings
@@ -70,9 +72,9 @@ def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swa
         photo = read_photo(source)
         area = region or (0, 0, *upright_size(photo))
         cells = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
-        swatch = Swatch(path, photo, cells, area[2] / area[3], None)
+        swatch = Swatch(path, photo, cells, area[2] / area[3], region is not None, None)
         if settings.grey:
-            return _by_rectangle(swatch, area, settings.grey, settings)
+            return _by_rectangle(swatch, settings.grey, settings)
         if settings.method == "chart":
             return _by_chart(swatch, area, settings)
         if settings.temperature is not None or (settings.method == "as-shot" and cells.as_shot is not None):
@@ -80,15 +82,9 @@ def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swa
         return _by_surroundings(swatch, region, settings, source) if region else swatch
 
 
-def _by_rectangle(swatch: Swatch, area: Rectangle, rectangle: Rectangle, settings: Settings) -> Swatch:
+def _by_rectangle(swatch: Swatch, rectangle: Rectangle, settings: Settings) -> Swatch:
     card = sample_photo(swatch.photo, rectangle)
-    estimate = estimate_light(card, settings)
-    grey = card.rgb[card.usable].mean(axis=0)
-    colors = _colors_in(swatch)
-    is_like_grey = _has_color_of(colors, grey[None]) & (np.abs(np.log2(colors[:, 1] / grey[1])) < 1)
-    if is_like_grey.all() and (_mask(area, swatch.photo) & _mask(rectangle, swatch.photo)).any():
-        raise TruewhiteError("the grey rectangle lies on the sample itself, so any colour would pass")
-    return replace(swatch, estimate=estimate, grey=grey)
+    return replace(swatch, estimate=estimate_light(card, settings), grey=card.rgb[card.usable].mean(axis=0))
 
 
 def _by_chart(swatch: Swatch, area: Rectangle, settings: Settings) -> Swatch:
@@ -146,6 +142,7 @@ def _mask(rectangle: Rectangle, photo: Raw | Picture, shape: tuple[int, ...] = (
 def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparison:
     """The second is brought to the first's exposure by their greys, or if asked, by their own mean."""
     lights, notes = _lights(first, second)
+    notes += _check_greys(first, second)
     # Beside a finished picture, a RAW file is shown as `correct` would finish it.
     is_finished = first.cells.is_sensor != second.cells.is_sensor and first.grey is None
     (one, one_grey), (other, other_grey) = (
@@ -176,6 +173,24 @@ def _lights(first: Swatch, second: Swatch) -> tuple[list[Array], list[str]]:
     elif first.estimate.method == "as-shot" and are_set_apart:
         notes.append("they were shot with different white balances; an automatic one hides a difference")
     return [applied_light(estimate) for _, estimate in pairs], notes
+
+
+def _check_greys(first: Swatch, second: Swatch) -> list[str]:
+    """A grey that lies on the sample makes any two colours alike. Returns a note where it may be a card."""
+    if first.grey is None or second.grey is None or np.allclose(first.grey, second.grey, rtol=0.02, atol=0):
+        return []
+    notes = []
+    for swatch, grey in ((first, first.grey), (second, second.grey)):
+        colors = _colors_in(swatch)
+        level = np.median(colors[:, 1])
+        if _has_color_of(colors[colors[:, 1] >= level / 4], grey[None]).mean() < 0.98:
+            continue
+        if not swatch.is_region or 1 / _SHADING < grey[1] / level < _SHADING:
+            raise TruewhiteError(
+                f"{swatch.path}: its grey cannot be told from the sample itself, so any colour would pass"
+            )
+        notes.append(f"{swatch.path}: the sample has the colour of its grey; check that the grey is a card")
+    return notes
 
 
 def _carried_over(light: Array, first: Sample, second: Sample) -> Array:

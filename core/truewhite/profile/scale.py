@@ -12,8 +12,9 @@ from truewhite.files.measurements import Measurements
 from truewhite.profile.device import Device
 from truewhite.profile.folds import far_apart
 
-_USUAL: tuple[float, ...] = (1, 100, 255, 1023, 4095, 16383, 65535)
-_OF_SENSORS = (1023, 4095, 16383)  # a linear 16-bit picture may stay below these too
+_USUAL: tuple[float, ...] = (1, 100, 255, 511, 1023, 2047, 4095, 16383, 65535)
+_OF_SENSORS = (511, 1023, 2047, 4095, 16383)  # a linear 16-bit picture may stay below these too
+_RARE = (8191, 32768)  # only a profile can tell these from a dark 16-bit picture
 _WHEN_REACHED = (256, 1024, 4096, 16384, 32768, 65536)  # 32,768 is Photoshop's
 _LEEWAY = 0.02  # of full scale, for noise
 _NEAR = 1.6  # a perfect white lies within this factor of full scale; 100 and 255 are its square apart
@@ -56,18 +57,18 @@ def _by_lightness(values: Array, xyz: Array) -> tuple[float, str | None]:
     scales = _scales_holding(top)
     least, why = scales[0], "by their lightness" if white else "though they stop short of it"
     has_room = white is None or white < _NEAR * least
-    if least in (1, _USUAL[-1]) or (top == least and has_room):
+    if least == 1 or top > max(_RARE) or (top == least and has_room):
         return least, None
     if top == least != 100:  # a dark material; but any set may stop at a round 100
         return least, "which they reach though no patch is light"
     if least == 255 and has_room and (white is None or white > least / _NEAR**2):
         return least, None
-    for scale in scales:
+    for scale in scales[:-1]:
         if scale in _OF_SENSORS and not (white and white > scale / _NEAR):
             continue
         if white is None or white < _NEAR * scale:
             return scale, why
-    return _USUAL[-1], why
+    return _USUAL[-1], "as in 16 bits, though they stay under half of that"
 
 
 def _value_of_white(values: Array, xyz: Array) -> float | None:
@@ -89,7 +90,8 @@ def _value_of_white(values: Array, xyz: Array) -> float | None:
 
 def _by_profile(values: Array, xyz: Array, device: Device) -> float | None:
     """The one scale on which the profile gives the measured colours, if there is one."""
-    few, scales = far_apart(values, 64), _scales_holding(float(values.max()))
+    few, top = far_apart(values, 64), float(values.max())
+    scales = [*_scales_holding(top), *(scale for scale in _RARE if top < scale)]
     lab = xyz_to_lab(xyz[few])
     errors = [np.median(delta_e2000(device.measured(values[few] / scale), lab)) for scale in scales]
     best = int(np.argmin(errors))

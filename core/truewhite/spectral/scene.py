@@ -9,7 +9,7 @@ from truewhite.balance.photo import applied_light, estimate_photo
 from truewhite.balance.sampling import Rectangle, sample_photo
 from truewhite.color import Array
 from truewhite.color.spaces import Curve
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.files.capture import kind_of_camera
 from truewhite.files.picture import Encoding, Picture
 from truewhite.files.raw.sensor import Raw
@@ -76,7 +76,7 @@ def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Sou
         )
         return Scene(picture, model, headroom)
     if settings != Settings():
-        raise TruewhiteError(ONLY_FOR_RAW)
+        raise TruewhiteError(ONLY_FOR_RAW) if source else UsageError(ONLY_FOR_RAW)
     if taken.takes == "colour":
         return Scene(photo, model)
     if taken.camera is not None:

@@ -1,6 +1,7 @@
 """truewhite compare"""
 
 import json
+import math
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -69,6 +70,8 @@ def compare(
         from truewhite.profile.compare import compared, read_swatch
 
         settings = Settings(**options)
+        if math.isnan(tolerance):
+            raise UsageError("--tolerance must be a number")
         if grey_b and not settings.grey:
             raise UsageError("--grey-b needs --grey")
         if heat_map:

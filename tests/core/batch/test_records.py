@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,9 @@ from tests.shoots import shoot
 from truewhite.balance import provenance
 from truewhite.balance.photo import correct_file
 from truewhite.batch.planning import plan_corrections
+from truewhite.color.spaces import SRGB
 from truewhite.files.cameras import write_cameras
+from truewhite.files.icc import write_profile
 from truewhite.files.source import open_source
 from truewhite.files.stamp import PREFIX, source_digest
 from truewhite.settings import Settings, shipped_model
@@ -111,9 +114,21 @@ def test_copies_with_version_1_of_the_record_are_judged_alike(monkeypatch):
 
 @needs_exiftool
 @pytest.mark.parametrize("name", ["d.jpg", "d.png", "d.tif"])
-@pytest.mark.parametrize("edit", ["-Title=Mine", "-IPTC:Keywords=mine", "-EXIF:Artist=Me", "-GPSLatitude=5"])
-def test_a_version_1_copy_with_new_metadata_is_never_replaced(monkeypatch, name, edit):
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "-Title=Mine",
+        "-IPTC:Keywords=mine",
+        "-EXIF:Artist=Me",
+        "-GPS:all=",
+        "-XResolution=360",
+        "-ICC_Profile<=a.icc",
+    ],
+)
+def test_a_version_1_copy_with_other_metadata_is_never_replaced(monkeypatch, name, edit):
     Image.fromarray(warm()).save(name)
+    exiftool("-overwrite_original", "-GPSLatitude=5", name)
+    Path("a.icc").write_bytes(write_profile(replace(SRGB, name="Mine")))
     copy_as_version_1(monkeypatch, Path(name), name, {})
     exiftool("-overwrite_original", edit, Path("out", name))
     assert "edited" in truewhite.correct(name, "out", overwrite=True)[0].message

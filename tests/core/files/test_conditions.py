@@ -49,6 +49,7 @@ def error_of(found):
         ("L*_D65_10", "D65 and 10°"),
         ('MEASUREMENT_SOURCE "Illumination=D65"\nWEIGHTING_FUNCTION "ILLUMINANT, D50"', "D50 and 2°"),
         ('MEASUREMENT_SOURCE "MeasurementCondition=M1 Filter=D65"\nINSTRUMENT_FILTER "D65"', "D50 and 2°"),
+        ("# Viewing booth: D65\n# Monitor white: D65\n# Batch D65", "D50 and 2°"),
         ("Adapted from D65 to D50", "D50 and 2°"),
         ("Chart A, Nikon D750 at F11, 45°/0°, 10 °C, in the light a window gave", "D50 and 2°"),
         ('CREATED "2/10/2026"\nMEDIA_WHITE_POINT "90 92 70"', "D50 and 2°"),

@@ -13,7 +13,7 @@ from truewhite.profile.coverage import uncovered
 from truewhite.profile.device import Device
 from truewhite.profile.patches import Patches, chart_lab, read_patches
 
-SCALES = (1, 100, 255, 1023, 4095, 16383, 65535)
+SCALES = (1, 100, 255, 511, 1023, 2047, 4095, 16383, 65535)
 CUBE = nodes_of(9)
 RED, GREEN, BLUE = CUBE.T
 
@@ -56,7 +56,12 @@ def test_a_title_may_give_the_scale(tmp_path, title, scale):
     assert found.rgb.max() == 20 / scale and not names_full_scale(found)
 
 
-@pytest.mark.parametrize("scale", SCALES)
+def test_values_under_half_of_16_bits_may_be_photoshops(tmp_path):
+    rgb = 0.93 * RANDOM
+    assert names_full_scale(read_patches(written(tmp_path, 32768 * rgb, display(rgb)), "input"))
+
+
+@pytest.mark.parametrize("scale", [*SCALES, 8191, 32768])
 def test_the_profile_that_is_checked_gives_the_scale(tmp_path, scale):
     rgb = 0.05 + 0.1 * RANDOM
     path = written(tmp_path, scale * rgb, display(rgb))
