@@ -65,7 +65,7 @@ def _refined_on_card(light: Array, sample: Sample) -> Array:
     """Where the model takes a frame of one colour for a grey card, the card is more exact than its grid."""
     colors = sample.rgb[sample.usable]
     card = colors.mean(axis=0)
-    share = np.interp(angular_error(card, light), (_FINEST, 2 * _FINEST), (1, 0))
+    share = np.interp(angular_error(card, light), (_FINEST / 2, _FINEST), (1, 0))
     if share:
         share *= np.interp(np.percentile(angular_error(colors, card), 90), _CARD_SPREAD, (1, 0))
     return np.asarray(light ** (1 - share) * card**share)
