@@ -28,15 +28,16 @@ def time_sidecars(photo: Path, count: int) -> None:
 def time_script(photo: Path, workflow: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         home = inputs.folder_of(photo, COUNT, Path(name) / "in").parent
+        inputs.folder_of(photo, COUNT, home / "other")
         start = time.perf_counter()
         run_in(
             OLD if workflow.startswith("4") else NEW,
             home,
             "truewhite",
             "sidecar",
-            "in",
+            "other",
             "--for",
-            "rawtherapee",
+            "darktable",
         )
         sidecars = time.perf_counter() - start
         with started(workflow, home) as darktable:
