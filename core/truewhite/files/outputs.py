@@ -87,7 +87,7 @@ def _check_not_edited(path: Path, replacement: Path, original: Source | None) ->
 
         is_its_copy = original is not None and source_digest(original) == stamp.source
         with open_source(replacement) as new:
-            if has_own_metadata(existing.data, new.data, original and original.data, is_its_copy):
+            if has_own_metadata(existing.data, new.data, original.data if original else None, is_its_copy):
                 raise _kept(path, "has other metadata than its original and may have been edited")
 
 
