@@ -10,7 +10,7 @@ def is_sideways(orientation: int) -> bool:
 
 def stored_view(upright: Array, orientation: int) -> Array:
     """A view of an upright picture with its pixels in the order in which the file stores them."""
-    mirrored = upright[_step(orientation in (3, 4, 7, 8)), _step(orientation in (2, 3, 6, 7))]
+    mirrored = upright[_mirroring(orientation)]
     return mirrored.swapaxes(0, 1) if is_sideways(orientation) else mirrored
 
 
@@ -42,20 +42,25 @@ def stored_area(
             f"{full_width} x {full_height} pixels"
         )
 
-    def part(span: range, mirrored: bool, start: int, size: int, by: float) -> range:
+    def part(span: range, step: slice, start: int, size: int, by: float) -> range:
         first = int(start / by)
-        return span[_step(mirrored)][first : first + max(1, round(size / by))][_step(mirrored)]
+        return span[step][first : first + max(1, round(size / by))][step]
 
-    down = part(down, orientation in (3, 4, 7, 8), y, height, by_y)
-    across = part(across, orientation in (2, 3, 6, 7), x, width, by_x)
+    vertical, horizontal = _mirroring(orientation)
+    down = part(down, vertical, y, height, by_y)
+    across = part(across, horizontal, x, width, by_x)
     return (across, down) if is_sideways(orientation) else (down, across)
 
 
 def in_upright_order(rows: range, columns: range, orientation: int) -> tuple[range, range]:
     """Stored rows and columns, each running the way that it does in the upright picture."""
-    down, across = _step(orientation in (3, 4, 7, 8)), _step(orientation in (2, 3, 6, 7))
+    down, across = _mirroring(orientation)
     return (rows[across], columns[down]) if is_sideways(orientation) else (rows[down], columns[across])
 
 
-def _step(backwards: bool) -> slice:
-    return slice(None, None, -1 if backwards else 1)
+def _mirroring(orientation: int) -> tuple[slice, slice]:
+    """The direction in which the file runs along the upright picture's height, and along its width."""
+    return (
+        slice(None, None, -1 if orientation in (3, 4, 7, 8) else 1),
+        slice(None, None, -1 if orientation in (2, 3, 6, 7) else 1),
+    )
