@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.left_out import TEST_SETS, brief, errors, photos_of, without
 from truewhite.color.difference import angular_error
-from truewhite.illuminant.estimate import ESTIMATORS, estimate_light
+from truewhite.estimation.measure import ESTIMATORS, estimate_light
 from truewhite.settings import Settings
 
 # The uncertainty was widened to fit these cameras of NUS-8, so they are not in its figures.

@@ -12,7 +12,7 @@ from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.labelled.sets import Labelled
+from truewhite.labelled.sets import LabelledPhoto
 
 Pair = tuple[Array, Array]  # as shown and as it should be, in 8-bit sRGB
 CASTS = ((3200, 0), (4000, 0), (5000, 10), (10000, 10), (25000, 10), (6500, 50), (6500, -30))  # kelvin, tint
@@ -29,7 +29,7 @@ def difference(first: Array, second: Array) -> float:
     return float(delta_e2000(*(xyz_to_lab(rgb @ SRGB.to_xyz().T, D65) for rgb in linear)).mean())
 
 
-def under_presets(photos: Sequence[Labelled], seed: int = 0) -> Iterator[Pair]:
+def under_presets(photos: Sequence[LabelledPhoto], seed: int = 0) -> Iterator[Pair]:
     """Each photo as a camera set to 2850-7500 K would develop it, and as it would with the true light."""
     rng = np.random.default_rng(seed)
     for photo in photos:

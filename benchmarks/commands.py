@@ -23,10 +23,10 @@ from benchmarks.speed import PYTHON, ROOT, TRUEWHITE
 from scripts.simulate import X_TRANS, camera_light, chart_picture, digitize, dyed, mosaic, on_sensor, save_dng
 from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.color.spectra import BANDS, reflectance_to_xyz
-from truewhite.files.curves import read_surfaces
-from truewhite.files.icc import write_profile
-from truewhite.spectral.fitting import COLORCHECKER
-from truewhite.spectral.model import daylight
+from truewhite.formats.icc import write_profile
+from truewhite.spectra.fitting import COLORCHECKER
+from truewhite.spectra.model import daylight
+from truewhite.storage.tables.curves import read_surfaces
 
 _UNPACK = f"{PYTHON} -c 'import rawpy; rawpy.imread(\"{{0}}.dng\").unpack()'"
 _DCRAW = "dcraw_emu -a -6 -T -Z out/a.tif"

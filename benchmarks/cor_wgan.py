@@ -8,10 +8,10 @@ from truewhite.color import Array
 from truewhite.color.grid import nodes_of
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.profile.blend import Blend
-from truewhite.profile.folds import Model
-from truewhite.profile.inverse import inverted
-from truewhite.profile.rivals import RIVALS
+from truewhite.profiles.blend import Blend
+from truewhite.profiles.folds import Model
+from truewhite.profiles.inverse import inverted
+from truewhite.profiles.rivals import RIVALS
 from truewhite.training.cor_wgan import CorWgan
 
 # In place of the paper's Pantone colours, which are not public.

@@ -6,9 +6,9 @@ from PIL import Image
 
 from benchmarks.inputs import SHARED
 from scripts.simulate import RGGB, X_TRANS, mosaic
-from truewhite.balance import demosaic
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
+from truewhite.correction import demosaic
 
 
 def scores(photo: Array, pattern: Array, blur: float, noise: float) -> list[float]:

@@ -15,12 +15,12 @@ from benchmarks.folds import FOLDS, NET_VARIANTS, SETS, fold, model
 from benchmarks.left_out import errors, photos_of, without
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.illuminant import model as runtime
-from truewhite.illuminant.chroma import to_working_space
-from truewhite.illuminant.estimate import ESTIMATORS, estimate_light
-from truewhite.illuminant.sample import GRID
+from truewhite.estimation import model as runtime
+from truewhite.estimation.chroma import to_working_space
+from truewhite.estimation.measure import ESTIMATORS, estimate_light
+from truewhite.estimation.sample import GRID
 from truewhite.labelled.scores import score
-from truewhite.labelled.sets import Labelled
+from truewhite.labelled.sets import LabelledPhoto
 from truewhite.settings import VARIANTS, Settings
 from truewhite.training.loop import LEARNERS
 
@@ -28,7 +28,7 @@ Scorer = Callable[[str, str], Array]
 """The errors on one fold of one set."""
 
 
-def of(photos: list[Labelled], settings: Settings) -> Array:
+def of(photos: list[LabelledPhoto], settings: Settings) -> Array:
     return errors(((photo.sample, photo.light) for photo in photos), settings)
 
 
@@ -36,7 +36,7 @@ def by_fold(method: str, stem: str | None = None) -> Scorer:
     return lambda name, k: of(fold(name, k), Settings(method, model=model(f"{stem}-{k}") if stem else None))
 
 
-def mean_light(known: list[Labelled], photos: list[Labelled]) -> Array:
+def mean_light(known: list[LabelledPhoto], photos: list[LabelledPhoto]) -> Array:
     lights = np.array([to_working_space(p.sample.calibration, True) @ p.light for p in known])
     mean = (lights / lights.sum(axis=1, keepdims=True)).mean(axis=0)
     guesses = [np.linalg.solve(to_working_space(p.sample.calibration, True), mean) for p in photos]

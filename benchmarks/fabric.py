@@ -13,12 +13,12 @@ from scripts.simulate import digitize, mosaic, save_dng
 from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spectra import responses, standard_light
-from truewhite.files.curves import read_sensitivities
-from truewhite.files.raw.dng import DngTag
-from truewhite.files.raw.dng_writer import Tags
-from truewhite.profile.compare import compared, read_swatch
+from truewhite.formats.raw.dng import DngTag
+from truewhite.formats.raw.dng_writer import Tags
+from truewhite.profiles.compare import compared, read_swatch
 from truewhite.settings import METHODS, Settings
-from truewhite.spectral.model import daylight
+from truewhite.spectra.model import daylight
+from truewhite.storage.tables.curves import read_sensitivities
 
 SWATCHES, SIZE = 40, 384
 LAMPS = ("A", "D50", "D65", "D75", "F2", "F11", "LED-B1", "LED-B3", "LED-B5")

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.left_out import INTEL_TAU, photos_of, table_of
-from truewhite.labelled.sets import Labelled
+from truewhite.labelled.sets import LabelledPhoto
 
 FOLDER = Path(__file__).with_name("folds")
 SETS, FOLDS = ("gehler_shi", "nus8"), ("1", "2", "3")
@@ -36,7 +36,7 @@ def fold_of(name: str) -> dict[str, str]:
         return {row["name"]: row.get("fold", "") for row in csv.DictReader(file)}
 
 
-def fold(name: str, number: str) -> list[Labelled]:
+def fold(name: str, number: str) -> list[LabelledPhoto]:
     return [photo for photo in photos_of(name) if fold_of(name)[photo.name] == number]
 
 

@@ -18,18 +18,19 @@ import atheris
 
 with atheris.instrument_imports(include=["truewhite", "truewhite_hosts"]):
     from tests import formats
-    from truewhite.balance.photo import correct_file, opened
+    from truewhite.correction.photo import correct_file, opened
     from truewhite.errors import TruewhiteError
-    from truewhite.files import capture, developed, jpeg, png, tiff  # noqa: F401
-    from truewhite.files.raw import dng  # noqa: F401
-    from truewhite.files.stamp import read_stamp
+    from truewhite.formats import developed, jpeg, png, tiff  # noqa: F401
+    from truewhite.formats.metadata import camera
+    from truewhite.formats.raw import dng  # noqa: F401
     from truewhite.settings import Settings
+    from truewhite.storage.record import read_record
 
 
 def _correct(path: Path) -> None:
-    read_stamp(path.read_bytes())
+    read_record(path.read_bytes())
     with opened(path) as source:
-        capture.camera_and_time(source.data)
+        camera.camera_and_time(source.data)
         correct_file(source, Settings("grey-world"), io.BytesIO())
 
 

@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.inputs import SHARED
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.illuminant.estimate import estimate_light
-from truewhite.illuminant.sample import Sample
+from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.sample import Sample
 from truewhite.labelled.scores import score
-from truewhite.labelled.sets import Labelled, read_set
+from truewhite.labelled.sets import LabelledPhoto, read_set
 from truewhite.settings import Settings
 
 TEST_SETS = ("gehler_shi", "nus8", "cube_plus")
@@ -31,8 +31,8 @@ def table_of(name: str) -> Path:
 
 
 @cache
-def photos_of(name: str) -> list[Labelled]:
-    return [photo for photo in read_set(table_of(name)) if isinstance(photo, Labelled)]
+def photos_of(name: str) -> list[LabelledPhoto]:
+    return [photo for photo in read_set(table_of(name)) if isinstance(photo, LabelledPhoto)]
 
 
 def without(name: str) -> Settings:

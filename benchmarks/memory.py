@@ -33,7 +33,10 @@ def measure(title: str, source: Path, *options: str) -> None:
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error, OSError):
-                for pid in (process.pid, *(child.pid for child in psutil.Process(process.pid).children())):
+                for pid in (
+                    process.pid,
+                    *(child.pid for child in psutil.Process(process.pid).children()),
+                ):
                     if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
                         peaks[pid] = int(found[1]) * 1024 / 1e6
             time.sleep(0.01)

@@ -14,12 +14,12 @@ import tifffile
 
 from benchmarks.left_out import TEST_SETS, brief, photos_of, without
 from benchmarks.sensors import as_dng
-from truewhite.balance.photo import estimate_photo, opened, read_photo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65
-from truewhite.files.raw.libraw import UNTOUCHED
+from truewhite.correction.photo import estimate_photo, opened, read_photo
+from truewhite.formats.raw.libraw import UNTOUCHED
 
 _PROFILE = """[White Balance]
 {}

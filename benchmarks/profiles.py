@@ -16,9 +16,9 @@ from benchmarks.speed import TRUEWHITE, seconds
 from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.color.xyz import lab_to_xyz
-from truewhite.profile.device import Device
-from truewhite.profile.folds import far_apart
-from truewhite.profile.patches import Patches, read_patches
+from truewhite.profiles.device import Device
+from truewhite.profiles.folds import far_apart
+from truewhite.profiles.patches import Patches, read_patches
 
 DEVICES = {  # and Argyll's kinds of profile for each
     "printer": ("printer_rgb_2871_spectral.txt", "l"),

@@ -15,17 +15,17 @@ from benchmarks import sensors
 from benchmarks.inputs import SHARED
 from benchmarks.left_out import TEST_SETS, errors, photos_of, without
 from scripts.make_lamps import relightings
-from truewhite.balance.photo import estimate_photo, opened, read_photo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.files.raw.sensor import unknown_camera
-from truewhite.illuminant.chroma import TYPICAL_CAMERA, TYPICAL_DAYLIGHT, to_working_space
-from truewhite.illuminant.estimate import estimate_light
-from truewhite.illuminant.sample import Sample
-from truewhite.labelled.sets import Labelled, sample_thumbnail
+from truewhite.correction.photo import estimate_photo, opened, read_photo
+from truewhite.estimation.chroma import TYPICAL_CAMERA, TYPICAL_DAYLIGHT, to_working_space
+from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.sample import Sample
+from truewhite.formats.raw.sensor import unknown_camera
+from truewhite.labelled.sets import LabelledPhoto, sample_thumbnail
 from truewhite.settings import Settings
 
-Change = Callable[[Labelled], tuple[Sample, Array]]
+Change = Callable[[LabelledPhoto], tuple[Sample, Array]]
 FILES: dict[str, dict[str, Any]] = {
     "a 1.5 MP DNG": {},
     "6 MP": {"size": (3000, 2000)},
@@ -40,8 +40,8 @@ FILES: dict[str, dict[str, Any]] = {
 def under_lamps(matrices: list[Array]) -> Change:
     lamps = cycle(matrices)
 
-    def relight(photo: Labelled) -> tuple[Sample, Array]:
-        to_working = to_working_space(photo.sample.calibration, is_sensor=True)
+    def relight(photo: LabelledPhoto) -> tuple[Sample, Array]:
+        to_working = to_working_space(photo.sample.calibration, is_raw=True)
         lamp = TYPICAL_DAYLIGHT[:, None] * next(lamps)
         rgb = photo.sample.rgb @ to_working.T / (to_working @ photo.light) @ lamp.T
         usable = photo.sample.usable & (rgb.min(axis=-1) > 0)
@@ -50,7 +50,7 @@ def under_lamps(matrices: list[Array]) -> Change:
     return relight
 
 
-def one_color(photo: Labelled) -> tuple[Sample, Array]:
+def one_color(photo: LabelledPhoto) -> tuple[Sample, Array]:
     """The frame filled by the most even of its 8 x 8 patches."""
     patches = photo.sample.rgb.reshape(8, 8, 8, 8, 3).swapaxes(1, 2).reshape(64, 8, 8, 3)
     whole = photo.sample.usable.reshape(8, 8, 8, 8).all(axis=(1, 3)).ravel()
@@ -60,13 +60,13 @@ def one_color(photo: Labelled) -> tuple[Sample, Array]:
     return replace(photo.sample, rgb=cv2.resize(patches[best], (64, 64)), usable=usable), photo.light
 
 
-def with_as_shot(record: Callable[[Labelled, np.random.Generator], Array], base: Change) -> Change:
+def with_as_shot(record: Callable[[LabelledPhoto, np.random.Generator], Array], base: Change) -> Change:
     rng = np.random.default_rng(0)
     return lambda photo: (replace(base(photo)[0], as_shot=record(photo, rng)), photo.light)
 
 
 def changes() -> Iterator[tuple[str, Change]]:
-    def unchanged(photo: Labelled) -> tuple[Sample, Array]:
+    def unchanged(photo: LabelledPhoto) -> tuple[Sample, Array]:
         return photo.sample, photo.light
 
     yield "as they are", unchanged

@@ -8,16 +8,16 @@ import numpy as np
 from scripts.simulate import digitize, mosaic, save_dng
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy
-from truewhite.files.raw.dng import DngTag
-from truewhite.files.raw.dng_writer import Tags
-from truewhite.illuminant.chroma import from_chroma
-from truewhite.labelled.sets import Labelled
+from truewhite.estimation.chroma import from_chroma
+from truewhite.formats.raw.dng import DngTag
+from truewhite.formats.raw.dng_writer import Tags
+from truewhite.labelled.sets import LabelledPhoto
 
 _PRESETS = ((2850, 0), (4000, 20), (5200, 5), (6000, 5), (7000, 5))
 
 
 def as_dng(
-    photo: Labelled,
+    photo: LabelledPhoto,
     path: Path,
     size: tuple[int, int] = (1500, 1000),
     exposure: float = 1.0,
@@ -37,14 +37,14 @@ def as_dng(
     return save_dng(path, digitize(values), tags=tags)
 
 
-def good_auto(photo: Labelled, rng: np.random.Generator) -> Array:
+def good_auto(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
     """Off by about 2.4 degrees on average, mostly between warm and cool."""
     return photo.light * from_chroma(rng.normal(0, (0.11, 0.03)))
 
 
-def forgotten_preset(photo: Labelled, rng: np.random.Generator) -> Array:
+def forgotten_preset(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
     return photo.sample.calibration.light(temperature_to_xy(*rng.choice(_PRESETS)))
 
 
-def nonsense(photo: Labelled, rng: np.random.Generator) -> Array:
+def nonsense(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
     return photo.sample.calibration.light(temperature_to_xy(1e6 / rng.uniform(50, 450), rng.uniform(-80, 80)))

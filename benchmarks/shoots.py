@@ -8,33 +8,33 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.left_out import photos_of, without
+from truewhite.batch.shoots.series import series_lights
+from truewhite.batch.shoots.surveyed import Shot
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.temperature import temperature_to_xy
-from truewhite.illuminant.chroma import from_chroma, to_chroma
-from truewhite.illuminant.estimate import estimate_light
+from truewhite.estimation.chroma import from_chroma, to_chroma
+from truewhite.estimation.measure import estimate_light
 from truewhite.labelled.calibrate import by_camera, offset_of
-from truewhite.labelled.sets import Labelled
-from truewhite.results import Capture
+from truewhite.labelled.sets import LabelledPhoto
+from truewhite.results import PhotoInfo
 from truewhite.settings import Settings
-from truewhite.shoot.series import series_lights
-from truewhite.shoot.surveyed import Shot
 
 
-def shots_of(photos: Sequence[Labelled], settings: Settings) -> list[Shot]:
+def shots_of(photos: Sequence[LabelledPhoto], settings: Settings) -> list[Shot]:
     """In file order, with no capture times: the data sets keep none."""
     return [
         Shot(
             Path(f"{number}.raw"),
             estimate_light(photo.sample, settings),
-            Capture(photo.camera, None, True, None, [matrix], [6504], False, matrix, 1),
+            PhotoInfo(photo.camera, None, True, None, [matrix], [6504], False, matrix, 1),
         )
         for number, photo in enumerate(photos)
         for matrix in [photo.sample.calibration.matrix().tolist()]
     ]
 
 
-def alone_and_together(photos: Sequence[Labelled], settings: Settings, mode: str) -> tuple[Array, Array]:
+def alone_and_together(photos: Sequence[LabelledPhoto], settings: Settings, mode: str) -> tuple[Array, Array]:
     shots = shots_of(photos, settings)
     lights = series_lights(shots, mode)
     together = [shot.estimate(Settings(given=lights[shot.path])).illuminant for shot in shots]
@@ -51,7 +51,7 @@ def series() -> None:
         print(f"--series auto, {name}: {alone:.2f} to {together:.2f}, {1 - together / alone:.1%} less")
 
 
-def timelapse(photo: Labelled, rng: np.random.Generator) -> list[Labelled]:
+def timelapse(photo: LabelledPhoto, rng: np.random.Generator) -> list[LabelledPhoto]:
     """300 frames from 5500 to 3300 K, with noise and passers-by, and a lamp from frame 200."""
     frames = []
     for number, mired in enumerate(np.linspace(182, 303, 300)):

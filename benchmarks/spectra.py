@@ -10,12 +10,12 @@ from scripts.make_surfaces import SPECTRAL, spectra_of
 from truewhite.color import Array
 from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.spectra import BANDS, standard_light
-from truewhite.files.curves import read_sensitivities
-from truewhite.spectral.bounds import reproducing
-from truewhite.spectral.fitting import from_sensitivities
-from truewhite.spectral.model import METHODS
-from truewhite.spectral.pairs import Pairs, rmse
-from truewhite.spectral.readings import lab_under
+from truewhite.spectra.bounds import reproducing
+from truewhite.spectra.fitting import from_sensitivities
+from truewhite.spectra.model import METHODS
+from truewhite.spectra.pairs import Pairs, rmse
+from truewhite.spectra.readings import lab_under
+from truewhite.storage.tables.curves import read_sensitivities
 
 SETS = {"Munsell": "munsell_matt_1269", "IT8.7/2": "agfa_it872_288"}
 CAMERAS = {

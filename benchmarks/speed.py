@@ -19,8 +19,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import inputs
-from truewhite.balance.photo import estimate_photo, opened, read_photo
-from truewhite.batch.machine import core_count
+from truewhite.batch.workers.machine import core_count
+from truewhite.correction.photo import estimate_photo, opened, read_photo
 from truewhite.settings import Settings
 
 COUNT = 8

@@ -25,7 +25,7 @@ import truewhite
 from benchmarks import inputs
 from tests import formats
 from tests.helpers import COMMAND, SAMPLES, files_in
-from truewhite.files.stamp import read_stamp
+from truewhite.storage.record import read_record
 
 CAPPED = ["prlimit", f"--data={4 << 30}", "timeout", "900"]  # for each process
 WRITERS = [
@@ -80,7 +80,7 @@ def check_outputs(rows: str) -> str:
     assert sorted(row["output"] for row in results if "output" in row) == [
         f"out/{n}" for n in files_in(Path("out"))
     ]
-    assert all(read_stamp(Path(row["output"]).read_bytes()) for row in results if "output" in row)
+    assert all(read_record(Path(row["output"]).read_bytes()) for row in results if "output" in row)
     stopped = [row["path"] for row in results if "the decoder" in row.get("error", "")]
     return (
         f"{dict(Counter('written' if 'output' in row else 'refused' for row in results))}, crashed: {stopped}"

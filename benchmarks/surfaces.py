@@ -16,11 +16,11 @@ from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.spectra import BANDS, observer, responses, standard_light
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.files.picture import Picture, space_encoding
-from truewhite.spectral.model import daylight, read_model
-from truewhite.spectral.pairs import rmse
-from truewhite.spectral.relight import relighting
-from truewhite.spectral.scene import Scene
+from truewhite.formats.picture import Picture, space_encoding
+from truewhite.spectra.model import daylight, read_model
+from truewhite.spectra.pairs import rmse
+from truewhite.spectra.relight import relighting
+from truewhite.spectra.scene import Scene
 
 UNSEEN_SETS = ("aces_training_190", "colorchecker_sg_after_nov2014", "agfa_it872_288")
 _EACH = 50  # surfaces of each set, as two of the peers take up to a second for one

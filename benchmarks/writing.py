@@ -11,9 +11,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from truewhite.files.atomic import atomic_write
-from truewhite.files.outputs import write_output
-from truewhite.files.stamp import NO_ORIGINAL
+from truewhite.storage.atomic import atomic_write
+from truewhite.storage.outputs import write_output
+from truewhite.storage.record import NO_ORIGINAL
 
 SIZES = {"A sidecar, 4 kB": 4_000, "A JPEG, 10 MB": 10_000_000, "A 24 MP TIFF, 144 MB": 144_000_000}
 

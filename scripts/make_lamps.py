@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.calibration import Calibration
-from truewhite.illuminant.chroma import MEAN_CAMERA, to_working_space
+from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.estimation.chroma import MEAN_CAMERA, to_working_space
 
 ROOT = Path(__file__).parents[1]
 SPECTRA = ROOT.parent / "shared/data/spectral"
@@ -65,7 +65,7 @@ def relightings(half: int, count: int) -> Iterator[tuple[str, Array]]:
         for _ in range(count):
             sensor, power = rng.choice(sensors), rng.choice(powers[half::2])
             from_xyz = fit(in_daylight, surfaces @ (sensor * daylight).T)
-            to_working = to_working_space(Calibration((from_xyz,)), is_sensor=True)
+            to_working = to_working_space(CameraMatrices((from_xyz,)), is_raw=True)
             matrix = fit(balanced, surfaces @ (to_working @ sensor * power).T)
             yield kind, matrix / matrix[1].sum()
 

@@ -12,9 +12,9 @@ from truewhite.color.grid import nodes_of
 from truewhite.color.spaces import SRGB
 from truewhite.color.spectra import BANDS, reflectance_to_xyz
 from truewhite.color.xyz import xyz_to_lab
-from truewhite.files.curves import read_surfaces
-from truewhite.spectral.fitting import COLORCHECKER
-from truewhite.spectral.model import daylight
+from truewhite.spectra.fitting import COLORCHECKER
+from truewhite.spectra.model import daylight
+from truewhite.storage.tables.curves import read_surfaces
 
 FOLDER = IMAGES.with_name("sample_data")
 

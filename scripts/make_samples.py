@@ -10,7 +10,7 @@ from PIL import Image
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from truewhite.color import Array
 from truewhite.color.spaces import ADOBE_RGB, SRGB, RgbSpace
-from truewhite.files.icc import write_profile
+from truewhite.formats.icc import write_profile
 
 FOLDER = Path(__file__).parents[1] / "sample_images"
 LIGHTS = {  # kelvin and tint

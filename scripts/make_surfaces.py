@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.files.curves import read_surfaces
-from truewhite.spectral import kernel
-from truewhite.spectral.fitting import from_colors
-from truewhite.spectral.model import BUILT_IN, Model
-from truewhite.spectral.pairs import rmse
+from truewhite.spectra import kernel
+from truewhite.spectra.fitting import from_colors
+from truewhite.spectra.model import BUILT_IN, Model
+from truewhite.spectra.pairs import rmse
+from truewhite.storage.tables.curves import read_surfaces
 
 SPECTRAL = Path(__file__).parents[2] / "shared/data/spectral"
 # How often each set's spectra count. TM-30's were picked to be unlike one another, so they are not typical.

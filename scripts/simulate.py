@@ -12,8 +12,8 @@ from truewhite.color.spaces import SRGB
 from truewhite.color.spectra import BANDS
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz
-from truewhite.files.raw.dng import DngTag
-from truewhite.files.raw.dng_writer import Tags, write_dng
+from truewhite.formats.raw.dng import DngTag
+from truewhite.formats.raw.dng_writer import Tags, write_dng
 
 # From XYZ to the RGB of a typical full-frame camera.
 CAMERA = np.array([[0.70, -0.08, -0.10], [-0.44, 1.26, 0.21], [-0.09, 0.20, 0.58]])

@@ -9,31 +9,31 @@ import tifffile
 from PIL import Image
 
 import truewhite
-from tests.core.files.test_dng import PRIVATE_DATA, gain_map, opcode_list
-from tests.core.files.test_icc import scanner_profile
+from tests.core.formats.test_dng import PRIVATE_DATA, gain_map, opcode_list
+from tests.core.formats.test_icc import scanner_profile
 from tests.helpers import ROOT, dng, scene, warm
 from truewhite.batch.jobs import Job
+from truewhite.batch.session import Session
+from truewhite.batch.shoots.table import HEADER, csv_row, from_table
 from truewhite.color.spaces import ADOBE_RGB
 from truewhite.color.spectra import BANDS
-from truewhite.files import cameras
-from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
-from truewhite.files.icc import write_profile
-from truewhite.files.picture import UNTAGGED_FLOAT, Picture
-from truewhite.files.raw.dng import DngTag
-from truewhite.illuminant.model import SHIPPED
-from truewhite.illuminant.terms import Terms
+from truewhite.editors import adobe
+from truewhite.editors.darktable import sidecar as darktable
+from truewhite.editors.rawtherapee import sidecar as rawtherapee
+from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.editors.xmp_packet import EMPTY
+from truewhite.estimation.model import SHIPPED
+from truewhite.formats.icc import write_profile
+from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
+from truewhite.formats.raw.dng import DngTag
 from truewhite.labelled.sets import read_set
-from truewhite.profile.device import Device
-from truewhite.profile.patches import read_patches
+from truewhite.profiles.device import Device
+from truewhite.profiles.patches import read_patches
 from truewhite.settings import Settings
-from truewhite.shoot.session import Session
-from truewhite.shoot.table import HEADER, csv_row, from_table
-from truewhite.spectral.model import BUILT_IN, read_model
+from truewhite.spectra.model import BUILT_IN, read_model
+from truewhite.storage import cameras
+from truewhite.storage.tables.curves import read_light, read_sensitivities, read_surfaces
 from truewhite_hosts import placing
-from truewhite_hosts.adobe import sidecar as adobe
-from truewhite_hosts.darktable import sidecar as darktable
-from truewhite_hosts.rawtherapee import sidecar as rawtherapee
-from truewhite_hosts.xmp import EMPTY
 
 DATA = ROOT / "sample_data"
 
@@ -91,7 +91,10 @@ def other_files(folder):
     """Writes them, and returns each with the function that reads it."""
     photo = dng(folder / "a.dng", scene(32, 48))
     [result] = Session.of({}).survey([photo], Settings())
-    terms, picture = Terms.of(result.estimate, result.capture), Picture(scene(8, 8), UNTAGGED_FLOAT, 1)
+    terms, picture = (
+        EditorWhiteBalance.of(result.estimate, result.capture),
+        Picture(scene(8, 8), UNTAGGED_FLOAT, 1),
+    )
     for name in ("printer.csv", "prints.csv", "camera.csv", "lamp.csv"):
         shutil.copy(DATA / name, folder)
     shutil.copy(BUILT_IN, folder)

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from scripts.simulate import RGGB, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
-from truewhite.balance.photo import correct_file
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
+from truewhite.correction.photo import correct_file
 from truewhite.errors import one_line_errors
-from truewhite.files.source import open_source
+from truewhite.formats.source import open_source
 from truewhite.settings import Settings
 
 ROOT = Path(__file__).parents[1]

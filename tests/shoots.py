@@ -7,10 +7,10 @@ from PIL import Image
 
 from scripts.simulate import CAMERA, digitize, mosaic, save_dng
 from tests.helpers import encoded
-from truewhite.color.calibration import Calibration
+from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import temperature_to_xy
-from truewhite.files.raw.dng import DngTag
+from truewhite.formats.raw.dng import DngTag
 
 OTHER_CAMERA = np.array([[0.94, -0.32, -0.08], [-0.45, 1.24, 0.23], [-0.09, 0.18, 0.69]])
 _TAKEN, _MODEL, _EXIF = 36867, 272, 34665
@@ -22,7 +22,7 @@ def clock(seconds):
 
 def shoot(path, linear, kelvin, seconds=None, matrix=CAMERA, preset=5500, model="Simulated", jpeg=None):
     """A DNG of a scene under a light; `jpeg` is where the camera puts its own rendering."""
-    calibration = Calibration((matrix,))
+    calibration = CameraMatrices((matrix,))
     light, as_shot = (calibration.light(temperature_to_xy(each, 5)) for each in (kelvin, preset))
     to_srgb = SRGB.from_xyz() @ calibration.balanced_to_xyz(light)
     sensor = linear @ np.linalg.inv(to_srgb).T * light / light[1]

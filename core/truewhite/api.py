@@ -16,9 +16,9 @@ from truewhite.settings import Settings, as_path, check_flag
 
 if TYPE_CHECKING:
     from truewhite.color import Array
-    from truewhite.files.picture import Picture
-    from truewhite.files.raw.sensor import Raw
-    from truewhite.files.source import Source
+    from truewhite.formats.picture import Picture
+    from truewhite.formats.raw.sensor import Raw
+    from truewhite.formats.source import Source
 
 PathLike = str | os.PathLike[str]
 _Arguments = ParamSpec("_Arguments")
@@ -66,8 +66,8 @@ def _checks_arguments(call: Callable[_Arguments, _Returned]) -> Callable[_Argume
 @_checks_arguments
 def estimate(photo: PathLike | Array, **options: Unpack[Options]) -> Estimate:
     """The light of one file, or of an RGB or RGBA array: uint8 and uint16 are sRGB, floats linear sRGB."""
-    from truewhite.balance.photo import estimate_photo
-    from truewhite.shoot.session import Session
+    from truewhite.batch.session import Session
+    from truewhite.correction.photo import estimate_photo
 
     settings = Session.of(options).for_one_photo(_path_of(photo))
     with _photo(photo) as (read, source):
@@ -84,7 +84,7 @@ def estimate_files(
     **options: Unpack[Options],
 ) -> list[Result]:
     """A result for each photo in these files and folders, as `truewhite estimate` gives."""
-    from truewhite.shoot.session import Session
+    from truewhite.batch.session import Session
 
     session = Session.of({**options, "jobs": jobs, "memory": memory, "scheduler": scheduler})
     return list(session.run(session.plan(_as_paths(paths))))
@@ -122,14 +122,14 @@ def correct(
 
     Without it, return the corrected pixels of one file or array. The array itself is not changed.
     """
-    from truewhite.shoot.session import Session
+    from truewhite.batch.session import Session
 
     session = Session.of({**options, "jobs": jobs, "memory": memory, "scheduler": scheduler})
     check_flag("overwrite", overwrite)
     if output is not None:
         return list(session.run(session.plan(_as_paths(photos), as_path("output", output), bool(overwrite))))
 
-    from truewhite.balance.photo import Balancer, corrected_pixels, opened
+    from truewhite.correction.photo import Balancer, corrected_pixels, opened
 
     settings = session.for_one_photo(path := _path_of(photos))
     if path:
@@ -143,8 +143,8 @@ def correct(
 @_checks_arguments
 def estimate_frames(frames: Iterable[PathLike | Array], model: PathLike) -> Estimate:
     """The light of a burst, by a model from `truewhite train --method luminance-net --variant frames`."""
-    from truewhite.balance.sampling import sample_photo
-    from truewhite.illuminant.estimate import estimate_light
+    from truewhite.estimation.measure import estimate_light
+    from truewhite.estimation.sampling import sample_photo
 
     settings, samples = Settings("luminance-net", model=model), []
     if isinstance(frames, str) or not isinstance(frames, Iterable):
@@ -174,11 +174,11 @@ def recover_spectra(
     """Each pixel's reflectance (height, width, 31) from 400 to 700 nm, as `spectrum recover` gives."""
     import numpy as np
 
-    from truewhite.batch.machine import threads_for_one
+    from truewhite.batch.workers.machine import threads_for_one
     from truewhite.color.spectra import BANDS
-    from truewhite.spectral.cube import recover
-    from truewhite.spectral.model import read_model
-    from truewhite.spectral.scene import scene_of
+    from truewhite.spectra.cube import recover
+    from truewhite.spectra.model import read_model
+    from truewhite.spectra.scene import scene_of
 
     settings, chosen = (
         Settings(method, temperature, tint, grey, exposure=exposure, calibration=calibration),
@@ -197,7 +197,7 @@ def recover_spectra(
 
 @contextmanager
 def _photo(photo: PathLike | Array) -> Iterator[tuple[Raw | Picture, Source | None]]:
-    from truewhite.balance.photo import opened, read_photo
+    from truewhite.correction.photo import opened, read_photo
 
     if path := _path_of(photo):
         with opened(path) as source:
@@ -224,7 +224,7 @@ def _as_picture(array: object, copy: bool = False) -> Picture:
     import numpy as np
 
     from truewhite.color.spaces import SRGB
-    from truewhite.files.picture import UNTAGGED_FLOAT, Picture, space_encoding
+    from truewhite.formats.picture import UNTAGGED_FLOAT, Picture, space_encoding
 
     try:
         pixels = np.array(array, order="C") if copy else np.asarray(array)

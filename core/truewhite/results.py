@@ -39,16 +39,16 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Capture:
+class PhotoInfo:
     """What a shoot or an editor needs to know of a photo besides its light."""
 
     camera: str
     time: float | None  # seconds
-    is_sensor: bool
+    is_raw: bool
     as_shot: list[float] | None
     matrices: list[list[list[float]]]  # these three are those of its Calibration
     temperatures: list[float]
-    is_guess: bool
+    matrix_is_unknown: bool
     model_matrix: list[list[float]]  # to its three or four colours in daylight, less any tuning for the body
     gamma: float  # of its stored values around middle grey
 
@@ -65,6 +65,6 @@ class Result:
     estimate: Estimate | None = None
     output: Path | None = None
     message: str | None = None  # the cause of a failure or skip, or something else worth knowing
-    capture: Capture | None = field(default=None, repr=False)
+    capture: PhotoInfo | None = field(default=None, repr=False)
     previews: tuple[str, str] | None = field(default=None, repr=False)  # before and after, for a report
     unchanged: bool = False  # the picture needed no correction, so its copy has the original's pixels

@@ -57,7 +57,7 @@ Chromaticity = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Given:
+class AssignedLight:
     """A photo's light as settled elsewhere: by its series, a reference photo or a table."""
 
     method: str
@@ -87,7 +87,7 @@ class Settings:
     ambience: float = 0.0
     temperature_offset: float = 0.0  # mired; positive warms the picture
     tint_offset: float = 0.0  # positive turns the picture towards magenta
-    given: Given | None = None  # stands in for the method
+    given: AssignedLight | None = None  # stands in for the method
     cameras: dict[str, tuple[float, float]] | None = None  # stands in for this machine's cameras.json
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ import gc
 import sys
 from contextlib import suppress
 
-from truewhite.batch.starting import start_early
+from truewhite.batch.workers.starting import start_early
 
 _BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"])
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import atomic_write
+from truewhite.storage.atomic import atomic_write
 
 RECORD = "installed.json"
 _VERSION = 1

@@ -7,12 +7,12 @@ import numpy as np
 from tests.editors import NEW, OLD, run_in
 from tests.helpers import SHARED
 from tests.hosts.rendering import by_darktable, by_rawtherapee
-from truewhite.balance.overview import overview
-from truewhite.balance.photo import opened, read_photo
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
-from truewhite.files.orientation import is_sideways
+from truewhite.correction.photo import opened, read_photo
+from truewhite.correction.preview import overview
+from truewhite.formats.orientation import is_sideways
 
 FILES = (
     "canon_30d.cr2 canon_g2_0304.crw canon_eos_6d.dng colorchart.dng nikon_d2h.nef panasonic_lx7.rw2".split()

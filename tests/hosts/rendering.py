@@ -9,9 +9,9 @@ import truewhite
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from tests.editors import NEW, OLD, run_in
 from tests.helpers import encoded, scene
-from truewhite.balance.photo import opened, read_photo
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
+from truewhite.correction.photo import opened, read_photo
 
 LIGHTS = {"tungsten": (2850, 0), "fluorescent": (4100, 35), "shade": (8500, 10)}
 GREY = "40,40,80,80"

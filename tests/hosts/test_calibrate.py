@@ -9,7 +9,7 @@ import truewhite
 from tests.helpers import COMMAND, run, still_life
 from tests.shoots import shoot, with_chart
 from truewhite.color.difference import angular_error
-from truewhite.files import cameras
+from truewhite.storage import cameras
 
 CAMERA = "Truewhite Simulated"
 

@@ -69,7 +69,7 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 
 def test_the_driving_process_imports_nothing_heavy():
-    modules = "truewhite_hosts.cli.main, truewhite.shoot.session"
+    modules = "truewhite_hosts.cli.main, truewhite.batch.session"
     code = f"import sys, {modules}; print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 

@@ -15,8 +15,8 @@ import pytest
 import truewhite
 from tests.helpers import COMMAND, files_in, run, still_life
 from tests.shoots import shoot
-from truewhite.batch import cluster
-from truewhite.files.cameras import write_cameras
+from truewhite.batch.workers import cluster
+from truewhite.storage.cameras import write_cameras
 
 pytest.importorskip("distributed", reason="the `cluster` extra is not installed")
 COUNT = 40

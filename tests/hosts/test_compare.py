@@ -14,7 +14,7 @@ from tests.shoots import shoot
 from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D50, xyz_to_lab
-from truewhite.files.raw.dng import DngTag
+from truewhite.formats.raw.dng import DngTag
 
 
 def swatch(path, color, kelvin, exposure=1):

@@ -12,7 +12,7 @@ import tifffile
 from PIL import Image
 
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
-from tests.core.profile.devices import RANDOM, display, grid_table, printer, scanner_values, table
+from tests.core.profiles.devices import RANDOM, display, grid_table, printer, scanner_values, table
 from tests.editors import NEW, OLD
 from tests.helpers import SHARED, decoded, difference, encoded, needs_shared, run, scene
 from tests.hosts.gimp.driving import started
@@ -21,10 +21,10 @@ from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
-from truewhite.files.icc import WORKING, converted, read_profile, tags_of, working_profile, write_profile
-from truewhite.profile.device import Device
-from truewhite.profile.patches import colorchecker
-from truewhite.spectral.fitting import COLORCHECKER
+from truewhite.formats.icc import WORKING, converted, read_profile, tags_of, working_profile, write_profile
+from truewhite.profiles.device import Device
+from truewhite.profiles.patches import colorchecker
+from truewhite.spectra.fitting import COLORCHECKER
 
 SCANNED = scanner_values(printer, RANDOM)
 TRUTH = {

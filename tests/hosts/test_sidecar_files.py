@@ -20,14 +20,14 @@ from tests.helpers import SHARED, dng, exiftool, files_in, needs_exiftool, needs
 from truewhite.color.locus import temperature_and_green
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import xy_to_xyz
+from truewhite.editors.darktable.steps import decoded
+from truewhite.editors.rawtherapee.keyfile import KeyFile
+from truewhite.editors.rawtherapee.probe import matrix_between
+from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.editors.xmp_packet import NAMESPACES, Packet
 from truewhite.errors import TruewhiteError
-from truewhite.files.raw.dng import DngTag
-from truewhite.illuminant.terms import Terms
-from truewhite.results import Capture
-from truewhite_hosts.darktable.steps import decoded
-from truewhite_hosts.rawtherapee.keyfile import KeyFile
-from truewhite_hosts.rawtherapee.probe import matrix_between
-from truewhite_hosts.xmp import NAMESPACES, Packet
+from truewhite.formats.raw.dng import DngTag
+from truewhite.results import PhotoInfo
 
 DT = f"{{{NAMESPACES['darktable']}}}"
 OPENING = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}">'
@@ -291,8 +291,8 @@ def test_a_style_replaces_no_file_unasked(photo):
 
 def test_darktables_chromaticity_of_a_known_light():
     matrix = (np.array([[7034, -804, -1014], [-4420, 12564, 2058], [-851, 1994, 5758]]) / 1e4).tolist()
-    terms = Terms(
-        matrix @ xy_to_xyz((0.43, 0.42)), Capture("", None, True, None, [matrix], [6504], False, matrix, 1)
+    terms = EditorWhiteBalance(
+        matrix @ xy_to_xyz((0.43, 0.42)), PhotoInfo("", None, True, None, [matrix], [6504], False, matrix, 1)
     )
     assert terms.xy_under_d50(is_of_model=True) == pytest.approx((0.45545, 0.42873), abs=1e-4)
 

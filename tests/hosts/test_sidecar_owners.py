@@ -5,19 +5,20 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import dng, files_in, run
-from truewhite.batch.finding import find_photos
+from truewhite.batch.inputs import find_photos
+from truewhite.editors import adobe, sidecars
+from truewhite.editors.rawtherapee import sidecar as rawtherapee
+from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.editors.xmp_packet import NAMESPACES
 from truewhite.errors import TruewhiteError
-from truewhite.illuminant.terms import Terms
-from truewhite.results import Capture, Estimate, Result
-from truewhite_hosts import sidecars
-from truewhite_hosts.adobe import sidecar as adobe
-from truewhite_hosts.rawtherapee import sidecar as rawtherapee
-from truewhite_hosts.xmp import NAMESPACES
+from truewhite.results import Estimate, PhotoInfo, Result
 
 MATRIX = [[0.7, -0.08, -0.1], [-0.44, 1.26, 0.2], [-0.09, 0.2, 0.58]]
 WARM = Estimate("given", (0.7, 1, 0.4), (0.44, 0.4), 3000, 0)
-SENSOR = Terms.of(WARM, Capture("NIKON D2H #12", None, True, None, [MATRIX], [6504], False, MATRIX, 1))
-PICTURE = Terms.of(WARM, Capture("", None, False, None, [MATRIX], [6504], False, MATRIX, 2.2))
+SENSOR = EditorWhiteBalance.of(
+    WARM, PhotoInfo("NIKON D2H #12", None, True, None, [MATRIX], [6504], False, MATRIX, 1)
+)
+PICTURE = EditorWhiteBalance.of(WARM, PhotoInfo("", None, False, None, [MATRIX], [6504], False, MATRIX, 2.2))
 
 
 def xmp(attributes, content=""):

@@ -23,8 +23,8 @@ from tests.hosts.rendering import (
     rendered_photo,
     with_card,
 )
-from truewhite.files.raw.dng import DngTag
-from truewhite.files.tiff_structure import Tag
+from truewhite.formats.raw.dng import DngTag
+from truewhite.formats.tiff_structure import Tag
 
 TUNED = {
     DngTag.ANALOG_BALANCE: ("2I", [1.1, 1, 0.92]),

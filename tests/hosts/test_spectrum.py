@@ -12,10 +12,10 @@ from scripts.simulate import chart_picture, digitize, dyed, mosaic, save_dng
 from tests.helpers import SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
 from truewhite.color.grid import nodes_of
 from truewhite.color.spectra import BANDS, Curves, responses, standard_light
-from truewhite.files.curves import read_surfaces
-from truewhite.spectral.fitting import COLORCHECKER
-from truewhite.spectral.model import BUILT_IN
-from truewhite.spectral.pairs import rmse
+from truewhite.spectra.fitting import COLORCHECKER
+from truewhite.spectra.model import BUILT_IN
+from truewhite.spectra.pairs import rmse
+from truewhite.storage.tables.curves import read_surfaces
 
 CHART = read_surfaces(COLORCHECKER).spectra
 CAMERA = Curves(BANDS, np.exp(-(((BANDS - np.array([[600], [535], [460]])) / 45) ** 2)))

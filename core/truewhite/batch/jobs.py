@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from truewhite.results import Capture, Estimate, Result
-from truewhite.settings import Given, Settings
+from truewhite.results import Estimate, PhotoInfo, Result
+from truewhite.settings import AssignedLight, Settings
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def to_line(message: Job | Result | int) -> str:
 
 
 def job_from(fields: dict[str, Any]) -> Job:
-    settings = _rebuilt(fields["settings"], given=lambda given: Given(**_tuples(given)))
+    settings = _rebuilt(fields["settings"], given=lambda given: AssignedLight(**_tuples(given)))
     return Job(**_rebuilt(fields, path=Path, output=Path, settings=lambda _: Settings(**settings)))
 
 
@@ -38,7 +38,7 @@ def result_from(fields: dict[str, Any]) -> Result:
             path=Path,
             output=Path,
             estimate=lambda estimate: Estimate(**_tuples(estimate)),
-            capture=lambda capture: Capture(**capture),
+            capture=lambda capture: PhotoInfo(**capture),
             previews=tuple,
         )
     )

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from truewhite.batch.finding import Found, real_path
+from truewhite.batch.inputs import InputFile, real_path
 
 
-def output_names(photos: Sequence[Found], suffixes: Sequence[str]) -> list[Path]:
+def output_names(photos: Sequence[InputFile], suffixes: Sequence[str]) -> list[Path]:
     """Paths within the output folder that differ even where letter case and accents' coding do not count."""
     names = [photo.relative.with_suffix(suffix) for photo, suffix in zip(photos, suffixes, strict=True)]
 

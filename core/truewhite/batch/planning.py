@@ -5,27 +5,27 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from truewhite.balance.provenance import difference_from
-from truewhite.batch.finding import FileId, Found, file_id, find_photos, real_path
+from truewhite.batch.inputs import FileId, InputFile, file_id, find_photos, real_path
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
+from truewhite.correction.provenance import difference_from
 from truewhite.errors import TruewhiteError, UsageError, one_line_errors
-from truewhite.files.kinds import SUFFIXES, Kind, kind_of
-from truewhite.files.outputs import check_not_original
-from truewhite.files.source import open_source
-from truewhite.files.stamp import Stamp, read_stamp, source_digest
+from truewhite.formats.file_types import SUFFIXES, Kind, kind_of
+from truewhite.formats.source import open_source
 from truewhite.results import Result
 from truewhite.settings import FORMATS, Settings
+from truewhite.storage.outputs import check_not_original
+from truewhite.storage.record import Record, read_record, source_digest
 
 _CLOCK_STEP = 2  # seconds, on memory cards
 
 
 @dataclass(frozen=True)
-class _Glance:
+class _FileHeader:
     """What the start of a file tells. With no kind, it is no readable photo: its job will say why."""
 
     kind: Kind | None = None
-    stamp: Stamp | None = None
+    record: Record | None = None
     digest: str = ""
 
 
@@ -43,12 +43,12 @@ def plan_corrections(
 ) -> list[Job | Result]:
     """`output` is a folder, or the name of a picture file if there is just one file to correct."""
     photos, others = find_photos(paths, output)
-    glances = {photo.path: _glance(photo.path) for photo in photos}
-    outputs = _outputs_among(photos, glances, output)
+    headers = {photo.path: _read_header(photo.path) for photo in photos}
+    outputs = _outputs_among(photos, headers, output)
     named = (photo.path for photo in photos if photo in outputs and photo.is_named)
     others += [Result(path, "skipped", message="it is the output of another input") for path in named]
     photos = [photo for photo in photos if photo not in outputs]
-    kinds = [glances[photo.path].kind for photo in photos]
+    kinds = [headers[photo.path].kind for photo in photos]
 
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
     if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
@@ -104,7 +104,7 @@ def _beside_existing(job: Job, inputs: Collection[FileId | None]) -> Job | Resul
 
 def _check_up_to_date(job: Job, target: Path) -> str | None:
     """How the earlier copy differs from the one that the job would make."""
-    found = _glance(target).stamp
+    found = _read_header(target).record
     with open_source(job.path) as source:
         if found is None or found.source != source_digest(source):
             raise TruewhiteError(f"{target} exists and is not its finished copy; --overwrite replaces it")
@@ -116,23 +116,23 @@ def _check_up_to_date(job: Job, target: Path) -> str | None:
     return None
 
 
-def _glance(path: Path) -> _Glance:
+def _read_header(path: Path) -> _FileHeader:
     try:
         with open_source(path) as source:
-            return _Glance(kind_of(path, source.data), read_stamp(source.data), source_digest(source))
+            return _FileHeader(kind_of(path, source.data), read_record(source.data), source_digest(source))
     except (OSError, ValueError, TruewhiteError):
-        return _Glance()
+        return _FileHeader()
 
 
-def _outputs_among(photos: list[Found], glances: dict[Path, _Glance], output: Path) -> set[Found]:
+def _outputs_among(photos: list[InputFile], headers: dict[Path, _FileHeader], output: Path) -> set[InputFile]:
     """What we made from these same photos, and all that we made in the output folder."""
-    digests, folder = {glance.digest for glance in glances.values() if glance.kind}, real_path(output)
+    digests, folder = {header.digest for header in headers.values() if header.kind}, real_path(output)
 
-    def is_output(photo: Found) -> bool:
-        stamp = glances[photo.path].stamp
-        if stamp is None:
+    def is_output(photo: InputFile) -> bool:
+        record = headers[photo.path].record
+        if record is None:
             return False
-        return stamp.source in digests or (
+        return record.source in digests or (
             not photo.is_named and real_path(photo.path).is_relative_to(folder)
         )
 

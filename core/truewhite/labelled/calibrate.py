@@ -8,21 +8,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from truewhite.balance.overview import greys_of
-from truewhite.balance.photo import estimate_photo, opened, read_photo
-from truewhite.balance.sampling import sample_photo
-from truewhite.batch.finding import find_photos
+from truewhite.batch.inputs import find_photos
 from truewhite.color.difference import angular_error
+from truewhite.correction.photo import estimate_photo, opened, read_photo
+from truewhite.correction.preview import greys_of
 from truewhite.errors import TruewhiteError
-from truewhite.files.cameras import Gains
-from truewhite.files.capture import camera_and_time
-from truewhite.files.orientation import stored_area, upright_view
-from truewhite.files.raw.sensor import Raw
-from truewhite.illuminant.chroma import from_chroma, to_chroma
-from truewhite.illuminant.estimate import estimate_light
-from truewhite.illuminant.offset import fit_offset
-from truewhite.labelled.sets import Labelled, read_set
+from truewhite.estimation.camera_offset import fit_offset
+from truewhite.estimation.chroma import from_chroma, to_chroma
+from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.metadata.camera import camera_and_time
+from truewhite.formats.orientation import stored_area, upright_view
+from truewhite.formats.raw.sensor import Raw
+from truewhite.labelled.sets import LabelledPhoto, read_set
 from truewhite.settings import Settings
+from truewhite.storage.cameras import Gains
 
 FEWEST_SHOTS = 3
 
@@ -33,7 +33,7 @@ class Offset:
     degrees: float
 
 
-def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[Labelled | TruewhiteError]:
+def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[LabelledPhoto | TruewhiteError]:
     """Photos with a chart or with the grey rectangle of `settings`, and the photos that CSV files label."""
     tables = [path for path in paths if path.suffix.lower() == ".csv"]
     for table in tables:
@@ -50,7 +50,7 @@ def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[Label
             yield error
 
 
-def _reference_shot(path: Path, is_named: bool, settings: Settings) -> Labelled | None:
+def _reference_shot(path: Path, is_named: bool, settings: Settings) -> LabelledPhoto | None:
     with opened(path) as source:
         photo = read_photo(source)
         if not isinstance(photo, Raw):
@@ -73,18 +73,18 @@ def _reference_shot(path: Path, is_named: bool, settings: Settings) -> Labelled 
         scene = sample.without(hidden)
         if scene.usable.mean() < 0.25:
             raise TruewhiteError("too little of the scene shows around the chart")
-        return Labelled(str(path), camera_and_time(source.data)[0], scene, light)
+        return LabelledPhoto(str(path), camera_and_time(source.data)[0], scene, light)
 
 
-def by_camera(shots: Iterable[Labelled]) -> dict[str, list[Labelled]]:
+def by_camera(shots: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:
     cameras = defaultdict(list)
     for shot in shots:
-        if shot.sample.is_sensor:
+        if shot.sample.is_raw:
             cameras[shot.camera].append(shot)
     return cameras
 
 
-def offset_of(shots: Sequence[Labelled], settings: Settings) -> Offset:
+def offset_of(shots: Sequence[LabelledPhoto], settings: Settings) -> Offset:
     """Of one body. `settings` say which model it is for."""
     found = [(estimate_light(shot.sample, settings), shot.light) for shot in shots]
     rows = [(*to_chroma(light / own.illuminant), own.uncertainty) for own, light in found if own.uncertainty]

@@ -13,18 +13,18 @@ from unicodedata import normalize
 import numpy as np
 import tifffile
 
-from truewhite.balance.photo import opened, read_photo
-from truewhite.balance.sampling import sample_photo
-from truewhite.batch.finding import find_photos
-from truewhite.batch.machine import core_count
+from truewhite.batch.inputs import find_photos
+from truewhite.batch.workers.machine import core_count
 from truewhite.color import Array
-from truewhite.color.calibration import Calibration
+from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.correction.photo import opened, read_photo
 from truewhite.errors import TruewhiteError
-from truewhite.files.capture import camera_and_time
-from truewhite.files.decoders import decoder_errors
-from truewhite.files.raw.sensor import unknown_camera
-from truewhite.files.table import PHOTO_COLUMNS, Row, read_table
-from truewhite.illuminant.sample import Sample, sample_grid
+from truewhite.estimation.sample import Sample, sample_grid
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.metadata.camera import camera_and_time
+from truewhite.formats.raw.sensor import unknown_camera
+from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
 _COLUMNS = {
     "name": PHOTO_COLUMNS,
@@ -39,14 +39,14 @@ _Read = tuple[str, Sample]  # the camera that the file names, and its sample
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledPhoto:
     name: str
     camera: str
     sample: Sample
     light: Array  # in the sample's RGB
 
 
-def read_set(path: Path) -> Iterator[Labelled | TruewhiteError]:
+def read_set(path: Path) -> Iterator[LabelledPhoto | TruewhiteError]:
     """Each row's photo, or why there is none. `path` is the CSV, or a folder with one CSV in it."""
     table = _only_table(path) if path.is_dir() else path
     rows = read_table(table, _COLUMNS, optional=["camera"])
@@ -63,12 +63,12 @@ def read_set(path: Path) -> Iterator[Labelled | TruewhiteError]:
             camera, sample = read
             if names[name := row.cells["name"]] > 1:
                 raise TruewhiteError(f"{row.place}: {name!r} is in more than one row")
-            yield Labelled(name, camera or row.cells["camera"], sample, _light(row))
+            yield LabelledPhoto(name, camera or row.cells["camera"], sample, _light(row))
         except TruewhiteError as error:
             yield error
 
 
-def sample_thumbnail(thumbnail: Array, calibration: Calibration) -> Sample:
+def sample_thumbnail(thumbnail: Array, calibration: CameraMatrices) -> Sample:
     """The sample of a small linear picture that was scaled to a maximum of 1."""
 
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
@@ -76,7 +76,7 @@ def sample_thumbnail(thumbnail: Array, calibration: Calibration) -> Sample:
         return values, values.max(axis=-1) > 0.98  # the white level is lost, so the top counts as clipped
 
     rgb, usable = sample_grid(read, range(thumbnail.shape[0]), range(thumbnail.shape[1]))
-    return Sample(rgb.astype(np.float32), usable, calibration, as_shot=None, is_sensor=True)
+    return Sample(rgb.astype(np.float32), usable, calibration, as_shot=None, is_raw=True)
 
 
 def _only_table(folder: Path) -> Path:
@@ -98,7 +98,7 @@ def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[_Read]:
     if matrices.exists():
         with opened(matrices) as source, decoder_errors("expected JSON with a 3 x 3 matrix for each camera"):
             for camera, matrix in json.loads(bytes(source.data)).items():
-                cameras[camera] = Calibration((np.array(matrix, float).reshape(3, 3),))
+                cameras[camera] = CameraMatrices((np.array(matrix, float).reshape(3, 3),))
                 np.linalg.inv(cameras[camera].matrix())
     with opened(stack) as source, decoder_errors("damaged"), tifffile.TiffFile(source.file) as tiff:
         shape = tiff.series[0].shape

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from truewhite.balance.photo import opened
+from truewhite.correction.photo import opened
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import atomic_write
-from truewhite.files.decoders import decoder_errors
+from truewhite.formats.decoders import decoder_errors
+from truewhite.storage.atomic import atomic_write
 
 VERSION = 1
 

@@ -12,9 +12,9 @@ from onnx_ir.passes import common as passes
 from onnxscript import optimizer
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.outputs import write_output
-from truewhite.illuminant import model
-from truewhite.illuminant.sample import GRID
+from truewhite.estimation import model
+from truewhite.estimation.sample import GRID
+from truewhite.storage.outputs import write_output
 from truewhite.training.learner import Learner
 from truewhite.training.photos import Batch
 

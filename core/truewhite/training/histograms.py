@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from truewhite.illuminant import chroma
+from truewhite.estimation import chroma
 from truewhite.training.learner import mean_level
 
 AXES = torch.tensor(chroma.AXES, dtype=torch.float32)

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from truewhite.errors import TruewhiteError
-from truewhite.labelled.sets import Labelled
+from truewhite.labelled.sets import LabelledPhoto
 from truewhite.training import checkpoint
 from truewhite.training.export import export, load_weights
 from truewhite.training.learner import Learner
@@ -47,7 +47,7 @@ class Recipe:
 
 
 def train(
-    labelled: Sequence[Labelled],
+    labelled: Sequence[LabelledPhoto],
     recipe: Recipe,
     output: Path,
     overwrite: bool = False,

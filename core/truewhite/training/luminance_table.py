@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from truewhite.illuminant.chroma import COLUMNS, ORIGIN, ROWS, STEP
+from truewhite.estimation.chroma import COLUMNS, ORIGIN, ROWS, STEP
 from truewhite.training.histograms import AXES, NODES, corners, histogram, to_chroma
 from truewhite.training.learner import Draw, Learner, degrees_between
 from truewhite.training.optimizer import Optimizer

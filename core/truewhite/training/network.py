@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from truewhite.illuminant.chroma import COLUMNS, ROWS
+from truewhite.estimation.chroma import COLUMNS, ROWS
 from truewhite.training.histograms import AXES, COUNT, NODES, histogram, histograms, to_chroma
 from truewhite.training.learner import Draw, Learner, degrees_between, warm_up
 from truewhite.training.optimizer import Optimizer

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from truewhite.illuminant.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
-from truewhite.illuminant.model import planes_of
-from truewhite.illuminant.sample import GRID
-from truewhite.labelled.sets import Labelled
+from truewhite.estimation.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
+from truewhite.estimation.model import planes_of
+from truewhite.estimation.sample import GRID
+from truewhite.labelled.sets import LabelledPhoto
 from truewhite.training.chance import some, sometimes, uniform
 
 VIEW = 48  # pixels a side; whole samples train no better, and take nearly twice as long
@@ -31,7 +31,7 @@ class Photos:
     scenes: Tensor  # (photos, 4, GRID, GRID): balanced colours in the working space, and which are usable
     lights: Tensor  # (photos, 3)
     offsets: Tensor  # (photos, 3): how a camera without a matrix differs from the mean one; else ones
-    is_sensor: Tensor
+    is_raw: Tensor
     chances: Tensor
 
     def draw(self, count: int) -> Tensor:
@@ -54,18 +54,18 @@ class Photos:
         return views[:, :3], (views[:, 3:] > 0.99).float()
 
 
-def gather(labelled: Sequence[Labelled]) -> Photos:
+def gather(labelled: Sequence[LabelledPhoto]) -> Photos:
     scenes = np.empty((len(labelled), 4, GRID, GRID), np.float32)
     lights = np.empty((len(labelled), 3))
     for number, photo in enumerate(labelled):
-        matrix = to_working_space(photo.sample.calibration, is_sensor=True)
+        matrix = to_working_space(photo.sample.calibration, is_raw=True)
         light = matrix @ photo.light
         lights[number] = np.maximum(light / light.max(), 0.01)
         scenes[number] = planes_of(photo.sample, matrix / lights[number, :, None])
 
     offsets = np.ones_like(lights)
-    for camera in {photo.camera for photo in labelled if photo.sample.calibration.is_guess}:
-        own = [photo.camera == camera and photo.sample.calibration.is_guess for photo in labelled]
+    for camera in {photo.camera for photo in labelled if photo.sample.calibration.matrix_is_unknown}:
+        own = [photo.camera == camera and photo.sample.calibration.matrix_is_unknown for photo in labelled]
         offsets[own] = np.median(lights[own] / lights[own, 1:2], axis=0) / (MEAN_CAMERA @ SUNLIGHT)
     # A camera with many photos counts for more, but not in proportion.
     counts = Counter(photo.camera for photo in labelled)
@@ -73,7 +73,7 @@ def gather(labelled: Sequence[Labelled]) -> Photos:
         torch.from_numpy(scenes),
         torch.tensor(lights / offsets, dtype=torch.float32),
         torch.tensor(offsets, dtype=torch.float32),
-        torch.tensor([photo.sample.is_sensor for photo in labelled]),
+        torch.tensor([photo.sample.is_raw for photo in labelled]),
         torch.tensor([counts[photo.camera] ** -0.5 for photo in labelled]),
     )
 

@@ -11,8 +11,8 @@ from truewhite.color.adaptation import BRADFORD
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz
-from truewhite.illuminant.chroma import MEAN_CAMERA
-from truewhite.illuminant.sample import CLIPPED, DARK, PUREST
+from truewhite.estimation.chroma import MEAN_CAMERA
+from truewhite.estimation.sample import CLIPPED, DARK, PUREST
 from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES, to_chroma
 from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform
@@ -61,7 +61,7 @@ def _from_cameras(photos: Photos, count: int) -> tuple[Tensor, Tensor]:
     cast = (cast / cast[:, 1:2])[..., None, None]
 
     matrices = _saturating(uniform(0.85, 1.4, count)) @ _FROM_CAMERA @ keeping_white(0.03, count)
-    exposure, tone = _exposure(rgb), _tone_curve(count, photos.is_sensor[chosen])
+    exposure, tone = _exposure(rgb), _tone_curve(count, photos.is_raw[chosen])
     blown = (1 - usable) * (rgb.amax(1, keepdim=True) > 0.5 * rgb.amax((1, 2, 3), keepdim=True))
     shown, right = (tone(transform(matrices, exposure * scene) + 4 * blown) for scene in (rgb * cast, rgb))
     return shown, right
@@ -71,7 +71,7 @@ def _finished(photos: Photos, count: int) -> tuple[Tensor, Tensor]:
     """A vivid, edited picture, half of them given a cast afterwards; and the picture without it."""
     chosen = photos.draw(count)
     rgb = _restyle(transform(_FROM_CAMERA, photos.views(chosen)[0]).clamp(min=1e-5))
-    right = _tone_curve(count, photos.is_sensor[chosen])(rgb * _exposure(rgb))
+    right = _tone_curve(count, photos.is_raw[chosen])(rgb * _exposure(rgb))
     backdrop = some(0.15, count)
     plain = sometimes(0.5, uniform(0.7, 1.2, len(backdrop), 1, 1, 1).clamp(max=1), 0.0)
     right[backdrop] = torch.where(
@@ -129,9 +129,9 @@ def _exposure(rgb: Tensor) -> Tensor:
     return (uniform(-1.3, 0.2, len(rgb)).exp() / (bright + 1e-6)).view(-1, 1, 1, 1)
 
 
-def _tone_curve(count: int, is_sensor: Tensor) -> Callable[[Tensor], Tensor]:
+def _tone_curve(count: int, is_raw: Tensor) -> Callable[[Tensor], Tensor]:
     """From none at all to a strong S with a shoulder, on each channel as cameras do it."""
-    strength = sometimes(0.8, is_sensor.float().view(-1, 1, 1, 1), 0.0)
+    strength = sometimes(0.8, is_raw.float().view(-1, 1, 1, 1), 0.0)
     contrast = 1 + strength * uniform(0, 0.5, count, 1, 1, 1)
     shoulder = strength * uniform(0, 2.5, count, 1, 1, 1)
 

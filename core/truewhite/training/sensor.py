@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from truewhite.illuminant.chroma import TYPICAL_DAYLIGHT
+from truewhite.estimation.chroma import TYPICAL_DAYLIGHT
 from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES
 from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from truewhite.labelled.sets import Labelled
+from truewhite.labelled.sets import LabelledPhoto
 from truewhite.training.learner import Learner, degrees_between
 from truewhite.training.photos import gather
 
@@ -15,11 +15,11 @@ _PATIENCE = 6
 _FEWEST_ASIDE, _MOST_ASIDE = 10, 300
 
 
-def set_aside(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+def set_aside(labelled: Sequence[LabelledPhoto]) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
     """The last tenth of each camera's photos goes aside in one block, as neighbours share scenes."""
     counts, seen = Counter(photo.camera for photo in labelled), Counter[str]()
-    kept: list[Labelled] = []
-    aside: list[Labelled] = []
+    kept: list[LabelledPhoto] = []
+    aside: list[LabelledPhoto] = []
     for photo in labelled:
         seen[photo.camera] += 1
         (aside if seen[photo.camera] > counts[photo.camera] - counts[photo.camera] // 10 else kept).append(
@@ -31,7 +31,7 @@ def set_aside(labelled: Sequence[Labelled]) -> tuple[list[Labelled], list[Labell
 
 
 class Stopper:
-    def __init__(self, network: Learner, aside: Sequence[Labelled]) -> None:
+    def __init__(self, network: Learner, aside: Sequence[LabelledPhoto]) -> None:
         self._network, self._photos = network, gather(aside)
         self._best = {name: tensor.clone() for name, tensor in network.state_dict().items()}
         self._least, self._checks_since = torch.tensor(torch.inf), torch.tensor(0)

@@ -14,7 +14,7 @@ from truewhite_hosts.cli.options import Rectangle, command_errors, grey_option, 
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
-    from truewhite.files.cameras import Gains
+    from truewhite.storage.cameras import Gains
 
 
 @click.command()
@@ -27,7 +27,7 @@ def calibrate(paths: tuple[Path, ...], grey: Rectangle | None, forget: str | Non
     Give about ten RAW photos of different scenes, each with a colour chart in it, or a CSV of their lights.
     With no paths, it lists the cameras that it knows.
     """
-    from truewhite.files.cameras import editing_cameras, location, read_cameras
+    from truewhite.storage.cameras import editing_cameras, location, read_cameras
 
     with command_errors():
         cameras = read_cameras()

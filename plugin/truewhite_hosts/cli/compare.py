@@ -66,8 +66,8 @@ def compare(
     """
     with command_errors(status=2):
         from truewhite.color.difference import delta_e76, delta_e2000
-        from truewhite.files.outputs import check_output, write_output
-        from truewhite.profile.compare import compared, read_swatch
+        from truewhite.profiles.compare import compared, read_swatch
+        from truewhite.storage.outputs import check_output, write_output
 
         settings = Settings(**options)
         if math.isnan(tolerance):
@@ -84,7 +84,7 @@ def compare(
             raise TruewhiteError(f"{first} and {second} differ in shape; --region names what to compare")
         found = compared(one, other, ignore_lightness)
         if heat_map:
-            from truewhite.profile import plots
+            from truewhite.profiles import plots
 
             write_output(heat_map, plots.heat_map(found, tolerance, heat_map.suffix), overwrite)
     de2000, de76 = (

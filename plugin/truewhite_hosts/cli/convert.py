@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.kinds import SUFFIXES
+from truewhite.formats.file_types import SUFFIXES
 from truewhite.settings import FORMATS, ONLY_FOR_RAW, SPACES, Settings
 from truewhite_hosts.cli.options import (
     FILE,
@@ -23,9 +23,9 @@ from truewhite_hosts.cli.reporting import tell_notes
 
 if TYPE_CHECKING:
     from truewhite.color import Array
-    from truewhite.files.picture import Picture
-    from truewhite.files.source import Source
-    from truewhite.profile.device import Device
+    from truewhite.formats.picture import Picture
+    from truewhite.formats.source import Source
+    from truewhite.profiles.device import Device
 
     Conversion = Callable[[Picture, Device | None, int], Array]
 
@@ -48,9 +48,9 @@ _any_camera_option = click.option(
 @light_options
 def lab(image: Path, output: Path, profile: Path | None, bits: int, overwrite: bool, **options: Any) -> None:
     """Write a CIELab TIFF. A RAW file is balanced first; any other is taken as it stands."""
-    from truewhite.files.outputs import check_output
-    from truewhite.profile.convert import to_lab
-    from truewhite.profile.device import Device
+    from truewhite.profiles.convert import to_lab
+    from truewhite.profiles.device import Device
+    from truewhite.storage.outputs import check_output
 
     with command_errors():
         check_output(output, SUFFIXES["tiff"], [image], overwrite)
@@ -95,10 +95,10 @@ def apply(
 ) -> None:
     """Convert a picture from a device's values, or to them."""
     from truewhite.color import spaces
-    from truewhite.files import icc
-    from truewhite.files.outputs import check_output
-    from truewhite.profile import convert
-    from truewhite.profile.device import Device
+    from truewhite.formats import icc
+    from truewhite.profiles import convert
+    from truewhite.profiles.device import Device
+    from truewhite.storage.outputs import check_output
 
     bits, target = bits_for(output), spaces.SPACES[space]
 
@@ -131,12 +131,12 @@ def _convert(
     overwrite: bool,
     options: dict[str, Any],
 ) -> None:
-    from truewhite.balance.photo import opened, read_photo
-    from truewhite.batch.machine import threads_for_one
-    from truewhite.files.capture import kind_of_camera
-    from truewhite.files.picture import Picture
-    from truewhite.profile.convert import as_picture
-    from truewhite.profile.origin import check_use
+    from truewhite.batch.workers.machine import threads_for_one
+    from truewhite.correction.photo import opened, read_photo
+    from truewhite.formats.metadata.camera import kind_of_camera
+    from truewhite.formats.picture import Picture
+    from truewhite.profiles.convert import as_picture
+    from truewhite.profiles.origin import check_use
 
     any_camera = options.pop("any_camera")
     settings = Settings(**options)
@@ -168,12 +168,12 @@ def bits_for(output: Path) -> int:
 def write_converted(
     source: "Source", pixels: "Array", profile: bytes | None, output: Path, overwrite: bool
 ) -> None:
-    from truewhite.files import developed
-    from truewhite.files.outputs import open_output
-    from truewhite.files.stamp import Stamp, source_digest
+    from truewhite.formats import developed
+    from truewhite.storage.outputs import open_output
+    from truewhite.storage.record import Record, source_digest
 
     format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
-    record = bytes(Stamp(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
+    record = bytes(Record(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
     with open_output(output, overwrite, source) as out:
         notes = developed.write(source, pixels, profile, format_, out, record)
     tell_notes(f"{source.path}: {note}" for note in notes)

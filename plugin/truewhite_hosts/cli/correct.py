@@ -36,7 +36,7 @@ def correct(
     Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
     format, depth, profile and metadata.
     """
-    from truewhite.shoot.session import Session
+    from truewhite.batch.session import Session
 
     with command_errors():
         session = Session.of(options, with_progress)

@@ -33,7 +33,7 @@ def estimate(
     **options: Any,
 ) -> None:
     """Show the light that photos were taken in."""
-    from truewhite.shoot.session import Session
+    from truewhite.batch.session import Session
 
     if as_json and as_csv:
         raise click.UsageError("give only one of --json and --csv")
@@ -44,7 +44,7 @@ def estimate(
         _table_row,
     )
     if as_csv:
-        from truewhite.shoot.table import HEADER, csv_row
+        from truewhite.batch.shoots.table import HEADER, csv_row
 
         header, row = HEADER, csv_row
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -54,7 +54,7 @@ def estimate(
         plan = session.plan(paths)
         results = session.run(plan)
         if explain:
-            from truewhite.shoot.explain import explained, plan_explanations
+            from truewhite.batch.shoots.explain import explained, plan_explanations
 
             results = explained(
                 results, plan_explanations(paths, explain, overwrite), session.settings, overwrite

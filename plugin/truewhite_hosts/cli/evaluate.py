@@ -36,29 +36,31 @@ def evaluate(
     holds it. Errors are angles in degrees, in each photo's own linear RGB.
     """
     from truewhite.color.difference import angular_error
-    from truewhite.files.cameras import read_cameras
-    from truewhite.illuminant.estimate import Body, estimate_light
-    from truewhite.illuminant.model import load
+    from truewhite.estimation.measure import CameraOffset, estimate_light
+    from truewhite.estimation.model import load
     from truewhite.labelled.scores import score
     from truewhite.labelled.sets import read_set
+    from truewhite.storage.cameras import read_cameras
 
     failures, needs_header = 0, not as_json
     with command_errors():
         settings = Settings(method, model=model)
-        bodies = {name: Body(name, gains) for name, gains in read_cameras().items()} if calibration else {}
+        bodies = (
+            {name: CameraOffset(name, gains) for name, gains in read_cameras().items()} if calibration else {}
+        )
         for path in sets:
             photos, failed = without_errors(read_set(path))
             failures += failed
             if model and method == "auto":
                 kind = load(model)[0]
-                if others := sum(photo.sample.is_sensor != (kind == "sensor") for photo in photos):
+                if others := sum(photo.sample.is_raw != (kind == "sensor") for photo in photos):
                     tell_notes(
                         [f"{path}: {others} photos are not of the kind {kind}, and got the shipped model"]
                     )
             errors = []
             for photo in photos:
                 found = estimate_light(
-                    photo.sample, settings, bodies.get(photo.camera) if photo.sample.is_sensor else None
+                    photo.sample, settings, bodies.get(photo.camera) if photo.sample.is_raw else None
                 )
                 errors.append(float(angular_error(found.illuminant, photo.light)))
                 if found.note:

@@ -11,10 +11,10 @@ from truewhite.errors import TruewhiteError
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
-    from truewhite.labelled.sets import Labelled
+    from truewhite.labelled.sets import LabelledPhoto
 
 
-def without_errors(items: Iterable[Labelled | TruewhiteError]) -> tuple[list[Labelled], int]:
+def without_errors(items: Iterable[LabelledPhoto | TruewhiteError]) -> tuple[list[LabelledPhoto], int]:
     """The photos that could be read, and the number of errors that were printed."""
     photos, errors = [], 0
 

@@ -25,9 +25,9 @@ from truewhite_hosts.cli.reporting import printable, tell_notes
 
 if TYPE_CHECKING:
     from truewhite.color import Array
-    from truewhite.profile.device import Device
-    from truewhite.profile.folds import Method
-    from truewhite.profile.patches import Patches
+    from truewhite.profiles.device import Device
+    from truewhite.profiles.folds import Method
+    from truewhite.profiles.patches import Patches
 
 _measurement_options = with_options(
     click.argument("measurements", type=FILE),
@@ -73,9 +73,9 @@ def fit(
     as_json: bool,
 ) -> None:
     """Make a profile from CGATS or CSV measurements, or from a photo of a ColorChecker."""
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.profile import export, fitting
-    from truewhite.profile.coverage import uncovered
+    from truewhite.profiles import export, fitting
+    from truewhite.profiles.coverage import uncovered
+    from truewhite.storage.outputs import check_output, write_output
 
     with command_errors():
         for output in outputs:
@@ -144,9 +144,9 @@ def check(
 ) -> None:
     """Score any RGB profile against measurements."""
     from truewhite.color.difference import delta_e76, delta_e2000
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.profile.device import Device
-    from truewhite.profile.origin import origin_of
+    from truewhite.profiles.device import Device
+    from truewhite.profiles.origin import origin_of
+    from truewhite.storage.outputs import check_output, write_output
 
     with command_errors():
         if plot:
@@ -159,7 +159,7 @@ def check(
             tell_notes([f"the profile was made from {made}, and this is {patches.origin}"])
         predicted = device.measured(patches.rgb)
         if plot:
-            from truewhite.profile.plots import errors_plot
+            from truewhite.profiles.plots import errors_plot
 
             write_output(plot, errors_plot(patches.lab, predicted, plot.suffix), overwrite)
     errors = delta_e2000(predicted, patches.lab)
@@ -182,7 +182,7 @@ def _read_patches(
     full_scale: float | None,
     device: "Device | None" = None,
 ) -> "Patches":
-    from truewhite.profile.patches import is_photo, read_patches
+    from truewhite.profiles.patches import is_photo, read_patches
 
     if is_photo(path):
         note_unused_options("a photo's bit depth gives its scale", "full_scale")

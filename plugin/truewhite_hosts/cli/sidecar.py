@@ -11,9 +11,9 @@ from truewhite_hosts.cli.options import batch_options, command_errors, workflow_
 from truewhite_hosts.cli.reporting import json_row, report, with_progress
 
 if TYPE_CHECKING:
-    from truewhite.batch.finding import Found
-    from truewhite_hosts.darktable.recipe import Workflow
-    from truewhite_hosts.sidecars import Writer
+    from truewhite.batch.inputs import InputFile
+    from truewhite.editors.darktable.recipe import Workflow
+    from truewhite.editors.sidecars import Writer
 
 _ADVICE = {
     "darktable": "darktable ignores a new sidecar for a photo that it has already imported; "
@@ -60,10 +60,10 @@ def sidecar(
     """
     from concurrent.futures import ThreadPoolExecutor
 
-    from truewhite.batch.finding import find_photos
+    from truewhite.batch.inputs import find_photos
     from truewhite.batch.jobs import Job
-    from truewhite.shoot.session import Session
-    from truewhite_hosts.sidecars import written
+    from truewhite.batch.session import Session
+    from truewhite.editors.sidecars import written
 
     if output and editor != "adobe":
         raise click.UsageError("-o goes only with --for adobe: other sidecars must lie beside their photos")
@@ -81,10 +81,10 @@ def sidecar(
         report(results, len(plan), json_row if as_json else lambda result: None, _advice(editor, photos))
 
 
-def _advice(editor: str, photos: Sequence["Found"]) -> str | None:
+def _advice(editor: str, photos: Sequence["InputFile"]) -> str | None:
     if editor == "rawtherapee":
-        from truewhite.files.kinds import SUFFIXES
-        from truewhite_hosts.rawtherapee.installed import program
+        from truewhite.editors.rawtherapee.installed import program
+        from truewhite.formats.file_types import SUFFIXES
 
         if program() or not any(photo.path.suffix.lower() in SUFFIXES["raw"] for photo in photos):
             return None
@@ -92,16 +92,16 @@ def _advice(editor: str, photos: Sequence["Found"]) -> str | None:
 
 
 def _writer(
-    editor: str, photos: Sequence["Found"], output: Path | None, overwrite: bool, workflow: "Workflow"
+    editor: str, photos: Sequence["InputFile"], output: Path | None, overwrite: bool, workflow: "Workflow"
 ) -> "Writer":
     if editor == "darktable":
-        from truewhite_hosts.darktable import sidecar as darktable
+        from truewhite.editors.darktable import sidecar as darktable
 
         return partial(darktable.write, overwrite=overwrite, workflow=workflow)
     if editor == "rawtherapee":
-        from truewhite_hosts.rawtherapee import sidecar as rawtherapee
+        from truewhite.editors.rawtherapee import sidecar as rawtherapee
 
         return partial(rawtherapee.write, overwrite=overwrite)
-    from truewhite_hosts.adobe import sidecar as adobe
+    from truewhite.editors import adobe
 
     return adobe.Writer(photos, output, overwrite)

@@ -32,8 +32,8 @@ from truewhite_hosts.cli.options import (
 from truewhite_hosts.cli.reporting import printable, tell_notes
 
 if TYPE_CHECKING:
-    from truewhite.files.source import Source
-    from truewhite.spectral.scene import Scene
+    from truewhite.formats.source import Source
+    from truewhite.spectra.scene import Scene
 
 _scene_options = with_options(
     click.argument("image", type=FILE),
@@ -56,11 +56,11 @@ def spectrum() -> None:
 
 @contextmanager
 def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[Scene, Source]]:
-    from truewhite.balance.photo import opened, read_photo
-    from truewhite.batch.machine import threads_for_one
-    from truewhite.files.picture import Picture
-    from truewhite.spectral.model import read_model
-    from truewhite.spectral.scene import scene_of
+    from truewhite.batch.workers.machine import threads_for_one
+    from truewhite.correction.photo import opened, read_photo
+    from truewhite.formats.picture import Picture
+    from truewhite.spectra.model import read_model
+    from truewhite.spectra.scene import scene_of
 
     settings, chosen = Settings(**options), read_model(model)
     with opened(image, threads=threads_for_one()) as source:
@@ -80,10 +80,10 @@ def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[S
 @_scene_options
 def recover(image: Path, output: Path, overwrite: bool, **options: Any) -> None:
     """Write each pixel's reflectance from 400 to 700 nm. A RAW file is balanced first."""
-    from truewhite.files import cube
-    from truewhite.files.kinds import SUFFIXES
-    from truewhite.files.outputs import check_output
-    from truewhite.spectral.cube import recover
+    from truewhite.formats.file_types import SUFFIXES
+    from truewhite.spectra.cube import recover
+    from truewhite.storage import cube
+    from truewhite.storage.outputs import check_output
 
     with command_errors():
         for path in cube.files_of(output):
@@ -117,10 +117,10 @@ def relight(
 ) -> None:
     """Show a photo's scene under another lamp."""
     from truewhite.color import spaces
-    from truewhite.files import icc
-    from truewhite.files.curves import read_light
-    from truewhite.files.outputs import check_output
-    from truewhite.spectral.relight import relit_picture
+    from truewhite.formats import icc
+    from truewhite.spectra.relight import relit_picture
+    from truewhite.storage.outputs import check_output
+    from truewhite.storage.tables.curves import read_light
 
     is_named, target = output is not None, spaces.SPACES[space]
     output = output or Path(f"{image.stem}-{Path(light).stem}.tif")
@@ -172,9 +172,9 @@ def plot(
     **options: Any,
 ) -> None:
     """Draw the spectra of points or regions, and give their Lab under some lights."""
-    from truewhite.files.curves import read_light
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.spectral.readings import read_regions
+    from truewhite.spectra.readings import read_regions
+    from truewhite.storage.outputs import check_output, write_output
+    from truewhite.storage.tables.curves import read_light
 
     with command_errors():
         if not (points or regions):
@@ -191,7 +191,7 @@ def plot(
         with _opened(image, **options) as (scene, _):
             found = read_regions(scene, [*points, *regions], lamps)
         if output:
-            from truewhite.spectral.plots import spectra_plot
+            from truewhite.spectra.plots import spectra_plot
 
             write_output(output, spectra_plot(found, output.suffix), overwrite)
         if table:
@@ -239,10 +239,10 @@ def fit(
     SPECTRA is a table of measured reflectance. Without it, a chart has an average ColorChecker's, and
     sensitivities go with the built-in surfaces.
     """
-    from truewhite.files.curves import read_light, read_sensitivities, read_surfaces
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.spectral import fitting
-    from truewhite.spectral.model import read_model
+    from truewhite.spectra import fitting
+    from truewhite.spectra.model import read_model
+    from truewhite.storage.outputs import check_output, write_output
+    from truewhite.storage.tables.curves import read_light, read_sensitivities, read_surfaces
 
     with command_errors():
         if sum(path is not None for path in (chart, rgb, sensitivities)) > 1:

@@ -17,7 +17,7 @@ from truewhite_hosts.cli.options import (
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
-    from truewhite_hosts.darktable.recipe import Workflow
+    from truewhite.editors.darktable.recipe import Workflow
 
 
 @click.command()
@@ -35,11 +35,11 @@ if TYPE_CHECKING:
 @light_options
 def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
     """Make a darktable style of one photo's light, for the others of its shoot."""
-    from truewhite.files.outputs import check_output, write_output
-    from truewhite.illuminant.terms import Terms
-    from truewhite.shoot.session import Session
-    from truewhite_hosts.darktable import recipe
-    from truewhite_hosts.darktable.style import style as style_of
+    from truewhite.batch.session import Session
+    from truewhite.editors.darktable import recipe
+    from truewhite.editors.darktable.style import style as style_of
+    from truewhite.editors.white_balance import EditorWhiteBalance
+    from truewhite.storage.outputs import check_output, write_output
 
     with command_errors():
         session = Session.of(options)
@@ -47,9 +47,9 @@ def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **op
         [result] = session.survey([photo], session.settings)
         if not ((found := result.estimate) and result.capture):
             raise TruewhiteError(f"{photo}: {result.message}")
-        kind = "RAW files of the same camera" if result.capture.is_sensor else "JPEG, TIFF and PNG files"
+        kind = "RAW files of the same camera" if result.capture.is_raw else "JPEG, TIFF and PNG files"
         about = f"A light of {found.temperature:.0f} K, tint {round(found.tint):+}, for {kind}"
-        steps = recipe.steps_for(Terms.of(found, result.capture), workflow)
+        steps = recipe.steps_for(EditorWhiteBalance.of(found, result.capture), workflow)
         write_output(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
     for line in (f"{output}: {about}", found.note, found.is_unsure and "unsure: have a look at the result"):
         if line:

@@ -72,21 +72,21 @@ def train(
         raise click.UsageError("--kind goes only with the method auto")
     if variants and fine_tune:
         raise click.UsageError("a variant has no shipped model to fine-tune")
-    from truewhite.files.outputs import check_output
+    from truewhite.storage.outputs import check_output
 
     with command_errors():
         check_output(output, [".onnx"], sets, overwrite)
         if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
             raise missing_extra("training", "train")
-        from truewhite.illuminant.model import SHIPPED
+        from truewhite.estimation.model import SHIPPED
         from truewhite.labelled.sets import read_set
         from truewhite.training import loop
 
         read = [without_errors(read_set(path)) for path in sets]
         photos = [photo for found, _ in read for photo in found]
         kind = kind if method == "auto" else method
-        kind = kind or ("sensor" if any(photo.sample.is_sensor for photo in photos) else "rendered")
-        fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_sensor or kind != "sensor")]
+        kind = kind or ("sensor" if any(photo.sample.is_raw for photo in photos) else "rendered")
+        fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_raw or kind != "sensor")]
         if left_out := len(photos) - len(fit):
             click.echo(
                 f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True

@@ -22,9 +22,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from truewhite.batch.jobs import Job
+from truewhite.batch.session import Session
 from truewhite.errors import TruewhiteError, one_line_errors
 from truewhite.results import Result
-from truewhite.shoot.session import Session
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
@@ -70,15 +70,15 @@ def _balance(request: Request, order: Order) -> None:
 
 
 def _balance_photo(panel: "Panel", fields: dict[str, Any], result: Result, request: Request) -> None:
-    from truewhite.illuminant.terms import Terms
+    from truewhite.editors.darktable.style import PANEL_TAG
+    from truewhite.editors.white_balance import EditorWhiteBalance
     from truewhite_hosts.darktable.panel import UNSURE_TAG, Photo
-    from truewhite_hosts.darktable.style import PANEL_TAG
 
     if not (result.estimate and result.capture):
         return _say("error" if result.status == "failed" else "kept", fields["id"], result.message or "")
     tags = [tag for tag in (PANEL_TAG, UNSURE_TAG) if tag in fields["tags"]]
     photo = Photo(fields["id"], result.path, Path(fields["sidecar"]), fields["is_altered"], tags)
-    terms = Terms.of(result.estimate, result.capture)
+    terms = EditorWhiteBalance.of(result.estimate, result.capture)
     outcome = panel.balance(photo, terms, request["overwrite"], request["is_import"])
     if outcome == "balanced":
         is_unsure = bool(result.estimate.is_unsure or result.estimate.note)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truewhite.errors import TruewhiteError
-from truewhite.files.atomic import rewrite
 from truewhite.settings import METHODS
+from truewhite.storage.atomic import rewrite
 from truewhite_hosts import placing
 from truewhite_hosts.darktable.bridge import PROTOCOL
 from truewhite_hosts.placing import Finding

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from truewhite.editors.darktable.steps import Step
 from truewhite.errors import TruewhiteError
-from truewhite_hosts.darktable.steps import Step
 
 NAME = "truewhite.db"
 _VERSION = 1

@@ -12,9 +12,9 @@ from typing import Any
 
 import psutil
 
+from truewhite.editors.darktable.recipe import with_defaults_marked
+from truewhite.editors.darktable.steps import Step
 from truewhite.errors import TruewhiteError
-from truewhite_hosts.darktable.recipe import with_defaults_marked
-from truewhite_hosts.darktable.steps import Step
 
 PATIENCE = 3.0  # seconds to wait for darktable to finish writing
 _PAUSE = 0.003

@@ -4,14 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from truewhite.errors import TruewhiteError
-from truewhite.illuminant.terms import Terms
-from truewhite_hosts.darktable import recipe
-from truewhite_hosts.darktable.journal import Change, Journal
-from truewhite_hosts.darktable.library import History, NotInLibrary, history_in
-from truewhite_hosts.darktable.recipe import Workflow, drops_mixing, fingerprint, present
-from truewhite_hosts.darktable.sidecar import is_as_marked, mark_in
-from truewhite_hosts.darktable.steps import (
+from truewhite.editors.darktable import recipe
+from truewhite.editors.darktable.recipe import Workflow, drops_mixing, fingerprint, present
+from truewhite.editors.darktable.sidecar import is_as_marked, mark_in
+from truewhite.editors.darktable.steps import (
     CALIBRATION,
     WHITE_BALANCE,
     Adaptation,
@@ -21,7 +17,11 @@ from truewhite_hosts.darktable.steps import (
     for_four_colors,
     white_balance,
 )
-from truewhite_hosts.darktable.style import PANEL_STYLE, PANEL_TAG, style
+from truewhite.editors.darktable.style import PANEL_STYLE, PANEL_TAG, style
+from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.errors import TruewhiteError
+from truewhite_hosts.darktable.journal import Change, Journal
+from truewhite_hosts.darktable.library import History, NotInLibrary, history_in
 
 UNSURE_TAG = "truewhite|unsure"
 _NOT_STORED = "darktable could not store the step: is its library locked by another program, or read-only?"
@@ -46,7 +46,7 @@ class Panel:
     is_4_2: bool
     order: Callable[[str, int, str], None]  # has the script do something to an image, and waits for it
 
-    def balance(self, photo: Photo, terms: Terms, overwrite: bool, is_import: bool) -> str:
+    def balance(self, photo: Photo, terms: EditorWhiteBalance, overwrite: bool, is_import: bool) -> str:
         """Give a photo its light. Returns `balanced`, or why not: `by_hand`, `undone` or `kept`."""
         history = self._saved_history(photo.id, photo.path)
         if is_import and (history.has_undone_steps or _is_balanced(photo, history, terms)):
@@ -98,7 +98,7 @@ class Panel:
         self.order("save", number, "")  # the darkroom holds back its latest edits
         return history_in(self.library, number, path)
 
-    def _is_users(self, photo: Photo, history: History, terms: Terms) -> bool:
+    def _is_users(self, photo: Photo, history: History, terms: EditorWhiteBalance) -> bool:
         is_ours = fingerprint(history.steps) in self.journal.fingerprints(photo.id, photo.path) or (
             PANEL_TAG not in photo.tags and is_as_marked(mark_in(photo.sidecar), history.steps, terms)
         )
@@ -106,7 +106,7 @@ class Panel:
             return False
         return _is_balanced(photo, history, terms)
 
-    def _steps_for(self, terms: Terms, history: Sequence[Step]) -> list[Step]:
+    def _steps_for(self, terms: EditorWhiteBalance, history: Sequence[Step]) -> list[Step]:
         """The recipe's steps as a style for this very darktable: with one white balance, and no reset.
 
         A style that resets a module also resets that module's earlier steps in the history. So darktable's
@@ -122,13 +122,13 @@ class Panel:
             chosen = [replace(reference, is_default=False)]
         return chosen + steps[len(balances) :]
 
-    def _default(self, step: Step, terms: Terms, is_new: bool) -> Step:
+    def _default(self, step: Step, terms: EditorWhiteBalance, is_new: bool) -> Step:
         """What darktable would have made of a module that has no step. It adds them only to a new photo."""
-        is_sensor, is_modern = terms.capture.is_sensor, self.workflow != "any"
+        is_raw, is_modern = terms.capture.is_raw, self.workflow != "any"
         if step.operation == CALIBRATION:
             as_shot = calibration().with_adaptation(Adaptation(Illuminant.AS_SHOT))
-            return replace(as_shot, is_enabled=is_sensor and is_modern and is_new, is_default=True)
-        if not is_sensor:
+            return replace(as_shot, is_enabled=is_raw and is_modern and is_new, is_default=True)
+        if not is_raw:
             return step
         light = terms.as_shot if terms.as_shot and not is_modern else terms.daylight(True)
         gains = white_balance(light.multipliers())
@@ -161,7 +161,7 @@ class Panel:
         return now
 
 
-def _is_balanced(photo: Photo, history: History, terms: Terms) -> bool:
+def _is_balanced(photo: Photo, history: History, terms: EditorWhiteBalance) -> bool:
     """Whether anyone has set its white balance. After a step of ours, even the camera's is a choice."""
     if recipe.is_set_by_hand(history.steps, terms):
         return True

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from truewhite.files.kinds import SUFFIXES
+from truewhite.formats.file_types import SUFFIXES
 from truewhite.settings import METHODS
 from truewhite_hosts import placing
 from truewhite_hosts.gimp.inside.core import Core, Failure

@@ -11,19 +11,19 @@ from typing import Any
 
 import numpy as np
 
-import truewhite.illuminant.learned  # noqa: F401  # loaded while the plug-in is still reading pixels
-from truewhite.balance.photo import correct_file, estimate_photo
-from truewhite.balance.rendered import adapt, adaptation_to_white
-from truewhite.balance.sampling import sample_photo
-from truewhite.balance.stages import Stager
-from truewhite.batch.machine import threads_for_one
+import truewhite.estimation.auto  # noqa: F401  # loaded while the plug-in is still reading pixels
+from truewhite.batch.workers.machine import threads_for_one
 from truewhite.color import Array
+from truewhite.correction.adapt import adapt, adaptation_to_white
+from truewhite.correction.photo import correct_file, estimate_photo
+from truewhite.correction.taste import to_taste
+from truewhite.editors.gimp import GimpFilterPlanner
 from truewhite.errors import TruewhiteError, one_line_errors
-from truewhite.files.icc import read_profile
-from truewhite.files.picture import UNTAGGED_FLOAT, Picture
-from truewhite.files.source import open_source
-from truewhite.illuminant.sample import Grid, Sample
-from truewhite.illuminant.taste import to_taste
+from truewhite.estimation.sample import Grid, Sample
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.icc import read_profile
+from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
+from truewhite.formats.source import open_source
 from truewhite.results import Estimate
 from truewhite.settings import Settings
 from truewhite_hosts.gimp.inside.messages import PROTOCOL, receive, send
@@ -57,8 +57,8 @@ class _Layer:
     estimates: dict[str, Estimate] = field(default_factory=dict)
 
     @cached_property
-    def stager(self) -> Stager:
-        return Stager(self.picture, _MIXER_LIMIT)
+    def stager(self) -> GimpFilterPlanner:
+        return GimpFilterPlanner(self.picture, _MIXER_LIMIT)
 
     @cached_property
     def _sample(self) -> Sample:
@@ -86,7 +86,9 @@ class _Layer:
         is_selected = mask >= mask.max() / 2
         pixels = picture.pixels[area["top"] :, area["left"] :][: len(mask), : mask.shape[1]]
         if method != "grey":
-            alpha = is_selected * (pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.top))
+            alpha = is_selected * (
+                pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.white_level)
+            )
             selected = replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3)
             return estimate_photo(self.with_headroom(selected), Settings(method))
         # Packed into a square, a thin or scattered selection counts as well as a solid one.

@@ -1,7 +1,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from truewhite.batch.machine import MemoryBudget
+from truewhite.batch.workers.machine import MemoryBudget
 
 
 def test_files_share_the_budget_and_a_huge_one_runs_alone():

@@ -7,9 +7,9 @@ from PIL import Image
 
 import truewhite
 from tests.helpers import dng, files_in, warm
-from truewhite.files.atomic import atomic_write
-from truewhite.files.segments import APP15, Segment
-from truewhite.files.stamp import Stamp, read_stamp
+from truewhite.formats.segments import APP15, Segment
+from truewhite.storage.atomic import atomic_write
+from truewhite.storage.record import Record, read_record
 
 
 @pytest.fixture(autouse=True)
@@ -144,7 +144,7 @@ def test_a_file_that_appears_while_we_write_is_kept(tmp_path):
 
 def test_version_1_of_the_record_reads():
     record = b'Truewhite\0{"version": 1, "source": "ab12", "modified": 5, "settings": {"exposure": 1.0}}'
-    assert read_stamp(b"II*\0" + record) == Stamp("ab12", 5, {"exposure": 1.0}, version=1)
+    assert read_record(b"II*\0" + record) == Record("ab12", 5, {"exposure": 1.0}, version=1)
 
 
 @pytest.mark.parametrize(("output", "make_tag"), [("shoot", {}), ("shoot/jpeg", {271: "Camera"})])

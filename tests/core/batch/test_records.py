@@ -12,15 +12,16 @@ from PIL import Image
 import truewhite
 from tests.helpers import exiftool, needs_exiftool, still_life, warm
 from tests.shoots import shoot
-from truewhite.balance import provenance
-from truewhite.balance.photo import correct_file
 from truewhite.batch.planning import plan_corrections
 from truewhite.color.spaces import SRGB
-from truewhite.files.cameras import write_cameras
-from truewhite.files.icc import write_profile
-from truewhite.files.source import open_source
-from truewhite.files.stamp import PREFIX, source_digest
+from truewhite.correction import provenance
+from truewhite.correction.photo import correct_file
+from truewhite.formats.icc import write_profile
+from truewhite.formats.segments import RECORD_PREFIX
+from truewhite.formats.source import open_source
 from truewhite.settings import Settings, shipped_model
+from truewhite.storage.cameras import write_cameras
+from truewhite.storage.record import source_digest
 
 CAMERA, GAINS = "Truewhite Simulated", (1.05, 0.97)
 
@@ -89,8 +90,8 @@ def copy_as_version_1(monkeypatch, photo, name, settings):
             "modified": int(photo.stat().st_mtime),
             "settings": settings,
         }
-        record = PREFIX + json.dumps({"version": 1, **fields}).encode()
-        patch.setattr(provenance, "make_stamp", lambda *_, **__: record)
+        record = RECORD_PREFIX + json.dumps({"version": 1, **fields}).encode()
+        patch.setattr(provenance, "make_record", lambda *_, **__: record)
         correct_file(source, Settings(), out)
 
 

@@ -7,7 +7,7 @@ import pytest
 from scripts.simulate import CAMERA
 from tests.helpers import SHARED, needs_shared
 from truewhite.color.adaptation import BRADFORD, CAT16, adaptation_matrix
-from truewhite.color.calibration import Calibration
+from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.color.difference import angular_error, delta_e76, delta_e2000
 from truewhite.color.spaces import SPACES
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
@@ -90,7 +90,7 @@ def test_angular_error_is_the_angle_at_any_scale():
 
 def test_two_matrices_blend_in_mired_and_invert():
     tungsten = CAMERA * [[1.1], [1], [0.9]]
-    calibration = Calibration((tungsten, CAMERA), (2500, 5000))
+    calibration = CameraMatrices((tungsten, CAMERA), (2500, 5000))
     assert calibration.matrix(1e6 / 300) == pytest.approx((tungsten + CAMERA) / 2)
     assert calibration.matrix(2000) == pytest.approx(tungsten)
     assert calibration.matrix(9000) == pytest.approx(CAMERA)

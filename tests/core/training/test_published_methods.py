@@ -8,8 +8,8 @@ from tests.core.training.test_training import write_set
 from tests.helpers import run, scene
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
-from truewhite.illuminant.chroma import COLUMNS, MEAN_CAMERA, ROWS
-from truewhite.illuminant.model import SHIPPED
+from truewhite.estimation.chroma import COLUMNS, MEAN_CAMERA, ROWS
+from truewhite.estimation.model import SHIPPED
 from truewhite.labelled.sets import read_set
 from truewhite.settings import VARIANTS
 

@@ -7,7 +7,7 @@ import pytest
 import truewhite
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng
 from tests.helpers import SAMPLES, files_in, run, scene
-from truewhite.illuminant import chroma
+from truewhite.estimation import chroma
 from truewhite.labelled.sets import read_set
 
 torch = pytest.importorskip("torch", reason="the `train` extra is not installed")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tests.editors import ON_A_SCREEN, Remote, run_in, running_in
 from tests.hosts.rendering import WORKFLOWS, photo_with_card_as_found
+from truewhite.editors.darktable.steps import Step, calibration
+from truewhite.editors.darktable.style import style
 from truewhite_hosts.darktable.library import history_in
-from truewhite_hosts.darktable.steps import Step, calibration
-from truewhite_hosts.darktable.style import style
 
 DARKER = Step("exposure", 6, struct.pack("<i4fi", 0, 0, -2, 50, -4, 0))
 

@@ -11,9 +11,15 @@ import tifffile
 from tests.helpers import run
 from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown, started
 from tests.hosts.rendering import card_in, chroma, raw_photo
-from truewhite_hosts.darktable.recipe import present
-from truewhite_hosts.darktable.steps import CALIBRATION, WHITE_BALANCE, Adaptation, Illuminant, white_balance
-from truewhite_hosts.xmp import Packet
+from truewhite.editors.darktable.recipe import present
+from truewhite.editors.darktable.steps import (
+    CALIBRATION,
+    WHITE_BALANCE,
+    Adaptation,
+    Illuminant,
+    white_balance,
+)
+from truewhite.editors.xmp_packet import Packet
 
 BY_HAND = white_balance([3, 1, 1.1])
 KEPT = "0 balanced, 1 set by hand and kept"

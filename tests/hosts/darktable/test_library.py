@@ -11,10 +11,10 @@ import pytest
 
 from tests.helpers import dng
 from tests.hosts.darktable.driving import mixing
+from truewhite.editors.darktable.steps import white_balance
 from truewhite.errors import TruewhiteError
 from truewhite_hosts.darktable import bridge, journal, library, panel
 from truewhite_hosts.darktable.library import NotInLibrary, history_in
-from truewhite_hosts.darktable.steps import white_balance
 
 PHOTO = Path("a.dng")
 STEPS = [white_balance([2, 1, 1.5]), mixing()]

@@ -10,10 +10,10 @@ from lxml import etree
 from tests.helpers import dng, run
 from tests.hosts.darktable.driving import DARKER, mixing
 from tests.hosts.darktable.test_four_colors import four_color_photo
-from truewhite_hosts.darktable.sidecar import _new_item, _step, _store
-from truewhite_hosts.darktable.steps import WHITE_BALANCE, Cones, Illuminant, Step, white_balance
-from truewhite_hosts.darktable.style import PANEL_TAG
-from truewhite_hosts.xmp import NAMESPACES, Packet
+from truewhite.editors.darktable.sidecar import _new_item, _step, _store
+from truewhite.editors.darktable.steps import WHITE_BALANCE, Cones, Illuminant, Step, white_balance
+from truewhite.editors.darktable.style import PANEL_TAG
+from truewhite.editors.xmp_packet import NAMESPACES, Packet
 
 AS_SHOT = Step(WHITE_BALANCE, 4, struct.pack("<4fi", 2.07, 1, 1.59, math.nan, 0))
 

@@ -6,11 +6,11 @@ import tifffile
 
 from scripts.simulate import with_cast
 from tests.helpers import encoded
-from truewhite.balance.photo import opened, read_photo
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.files.icc import write_profile
+from truewhite.correction.photo import opened, read_photo
+from truewhite.formats.icc import write_profile
 
 PHOTO = SRGB.curve.decode(skimage.data.astronaut() / 255)
 CLICK = "error = balance(image)\nassert not error, error"

@@ -11,7 +11,7 @@ from tests.helpers import corrected, scene
 from tests.hosts.gimp.pictures import after, photo
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import LINEAR_REC2020
-from truewhite.files.icc import write_profile
+from truewhite.formats.icc import write_profile
 
 RUN = "assert not balance(image, layer, method='grey-world')"
 HALF_RUN = "assert not balance(image, layer, method='grey-world', strength=0.5)"

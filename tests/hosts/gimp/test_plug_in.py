@@ -10,12 +10,12 @@ from PIL import Image
 
 import truewhite
 from scripts.simulate import with_cast
-from tests.core.files.test_icc import scanner_profile
+from tests.core.formats.test_icc import scanner_profile
 from tests.helpers import SAMPLES, corrected, dng, scene, still_life
 from tests.hosts.gimp.pictures import CLICK, PHOTO, after, assert_matches, lab, photo
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import ADOBE_RGB, LINEAR_REC2020, PROPHOTO, SRGB
-from truewhite.files.icc import write_profile
+from truewhite.formats.icc import write_profile
 
 
 @pytest.mark.parametrize(

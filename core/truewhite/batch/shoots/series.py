@@ -1,0 +1,110 @@
+"""Putting a shoot in order, and giving each photo the light of its series."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.batch.jobs import Job
+from truewhite.batch.shoots.surveyed import Shot, raw_files_of_jpegs, shots_among, with_light
+from truewhite.color import Array
+from truewhite.color.difference import angular_error
+from truewhite.correction import series
+from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
+from truewhite.results import Result
+from truewhite.settings import AssignedLight
+
+_PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
+_PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
+_SUREST = 2.0  # degrees: whatever a model claims, one frame's light says no more than this of the next
+
+
+def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | Result]:
+    shots = {shot.path: shot for shot in shots_among(surveyed)}
+    raws = raw_files_of_jpegs(list(shots.values()))
+    lights = series_lights([shot for shot in shots.values() if shot.path not in raws], mode)
+    planned: list[Job | Result] = []
+    for job, result in zip(jobs, surveyed, strict=True):
+        raw = raws.get(job.path)
+        given = lights.get(raw.path if raw else job.path)
+        if given is None:
+            planned.append(job if job.path in shots else result)
+            continue
+        job = with_light(job, raw.for_its_jpeg(given, job.settings) if raw else given)
+        if job.output or job.with_previews:
+            planned.append(job)
+        else:  # no need to decode it again
+            planned.append(replace(result, estimate=shots[job.path].estimate(job.settings), message=None))
+    return planned
+
+
+def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
+    """The light of each photo, but for those with no light in their whole group."""
+    lights: dict[Path, AssignedLight] = {}
+    numbers = count(1)
+    for run, gaps in _runs(shots, is_split=mode != "lock"):
+        own = xy_to_chroma(np.array([shot.own.xy for shot in run]))
+        doubt = np.array([_uncertainty_of(shot) for shot in run])
+        answered = np.flatnonzero(doubt < _NO_ANSWER)
+        if not len(answered):
+            continue
+        # A black or blown frame goes with the one before it.
+        own = own[answered[np.maximum(np.searchsorted(answered, range(len(run)), "right") - 1, 0)]]
+        if mode == "auto":
+            parts = series.groups(own, doubt, gaps)
+        else:
+            parts = series.between_jumps(own) if mode == "smooth" else [slice(None)]
+        for part in parts:
+            shared = (series.smoothed if mode == "smooth" else series.pooled)(own[part], doubt[part])
+            lights |= dict(
+                _given(
+                    run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
+                )
+            )
+    return lights
+
+
+def _uncertainty_of(shot: Shot) -> float:
+    if shot.own.uncertainty is not None:
+        return max(shot.own.uncertainty, _SUREST)
+    return _NO_ANSWER if _gave_none(shot) else _PLAIN
+
+
+def _gave_none(shot: Shot) -> bool:
+    return shot.own.note is not None and shot.own.method in ("as-shot", "daylight")
+
+
+def _given(
+    shots: list[Shot], shared: Array, own: Array, doubt: Array, group: int
+) -> Iterator[tuple[Path, AssignedLight]]:
+    # Frames of one scene err alike, so the group is no surer than its frames. One that differs gets a look.
+    usual = np.mean(doubt[doubt < _NO_ANSWER] ** -2.0) ** -0.5
+    uncertainty = np.maximum(usual, angular_error(from_chroma(shared), from_chroma(own))).tolist()
+    leader = next(shot.own for shot in shots if not _gave_none(shot))
+    for shot, (x, y), degrees in zip(shots, chroma_to_xy(shared).tolist(), uncertainty, strict=True):
+        given = AssignedLight(leader.method, (x, y), (x, y), group=group, calibration=shot.own.calibration)
+        yield shot.path, replace(given, uncertainty=degrees) if leader.uncertainty else given
+
+
+def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array]]:
+    """Photos whose lights can be compared, in shooting order, with the seconds before each."""
+    families = defaultdict(list)
+    for shot in sorted(shots, key=lambda shot: (shot.capture.time or 0, _file_order(shot.path))):
+        camera = None if shot.carries_between_cameras else shot.capture.camera
+        place = shot.path.parent if is_split and shot.capture.time is None else None
+        families[shot.kind, camera, place].append(shot)
+    for family in families.values():
+        gaps = np.diff(np.array([shot.capture.time for shot in family], float), prepend=np.nan)
+        pause = max(_PAUSE, 3 * np.median(gaps[1:])) if len(family) > 10 else _PAUSE
+        starts = np.flatnonzero(gaps > pause).tolist() if is_split else []
+        for start, end in pairwise([0, *starts, len(family)]):
+            yield family[start:end], gaps[start:end]
+
+
+def _file_order(path: Path) -> str:
+    """frame9 comes before frame10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold())

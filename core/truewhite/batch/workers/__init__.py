@@ -1,0 +1,1 @@
+"""Running jobs in worker processes, on this machine or on a cluster."""

@@ -1,0 +1,41 @@
+"""Starting a worker process. Imports little, so that one can load while the command line still does."""
+
+import os
+import subprocess
+import sys
+
+_early: list[subprocess.Popen[str]] = []
+
+
+def start_early() -> None:
+    """The next batch takes this worker. If there is none, the worker ends with us."""
+    _early.append(_started())
+
+
+def start_worker() -> subprocess.Popen[str]:
+    try:
+        return _early.pop()
+    except IndexError:
+        return _started()
+
+
+def _started() -> subprocess.Popen[str]:
+    # A new process and no fork, which can deadlock LibRaw's OpenMP.
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+        "OPENBLAS_NUM_THREADS": "1",
+        "OPENCV_FOR_THREADS_NUM": "1",
+        # glibc would hand each tile's memory back to the system and ask for it again.
+        "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "truewhite.batch.workers.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        bufsize=1,
+        env=environment,
+        start_new_session=True,  # Ctrl-C reaches only us, and we stop the workers
+    )

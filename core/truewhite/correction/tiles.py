@@ -1,0 +1,76 @@
+"""Working through a picture in pieces that fit the processor's cache."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.formats.orientation import stored_view
+from truewhite.formats.picture import Picture, one_if_same
+
+_Piece = TypeVar("_Piece")
+_STEPS = 65535
+_LONGEST_SIDE = 16_000  # OpenCV takes none over 32,767
+
+
+def for_each(work: Callable[[_Piece], None], pieces: Iterable[_Piece], threads: int) -> None:
+    if threads == 1:
+        for piece in pieces:
+            work(piece)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(work, pieces))
+
+
+def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[tuple[slice, slice]]:
+    """Areas of about that many pixels: whole rows, or parts of one row."""
+    height, width = shape[:2]
+    columns = min(width, _LONGEST_SIDE)
+    rows = min(max(1, pixels // width), _LONGEST_SIDE) if columns == width else 1
+    return (
+        np.s_[y : y + rows, x : x + columns] for y in range(0, height, rows) for x in range(0, width, columns)
+    )
+
+
+def linear_values(picture: Picture, tile: Array) -> Array:
+    """Of some of the picture's stored pixels, as float32."""
+    if (table := picture.linear_table) is not None:
+        return cv2.LUT(np.ascontiguousarray(tile[..., :3]), table)
+    values = np.clip(np.nan_to_num(picture.scaled(tile)[0]), -1e3, 1e3)
+    return np.ascontiguousarray(picture.encoding.decode(values), dtype=np.float32)
+
+
+def converted(
+    picture: Picture, step: Callable[[Array], Array], dtype: np.dtype[np.generic], threads: int
+) -> Array:
+    """The upright result of `step` on the stored pixels, with any alpha after its three channels."""
+    upright = np.empty((*picture.upright().shape, 3 + bool(picture.alpha)), dtype)
+    stored = stored_view(upright, picture.orientation)
+
+    def work(area: tuple[slice, slice]) -> None:
+        tile = picture.stored(area)
+        stored[area][..., :3] = step(tile)
+        if picture.alpha:
+            alpha = np.clip(np.nan_to_num(tile[..., picture.alpha] / picture.white_level), 0, 1)
+            stored[area][..., 3] = np.rint(alpha * (256**dtype.itemsize - 1))
+
+    for_each(work, tiles_of(picture.shape), threads)
+    return upright
+
+
+def root_table(encode: Callable[[Array], Array], top: float, dtype: np.dtype[np.generic]) -> Array:
+    """A table for `look_up`. Indexed by the square root, it stays exact in the shadows."""
+    linear = (np.arange(_STEPS + 1) / _STEPS) ** 2
+    return one_if_same(np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * top).astype(dtype))
+
+
+def look_up(linear: Array, table: Array) -> Array:
+    """Encode float32 values (height, width, 3), clipped to 0-1. Overwrites `linear`."""
+    flat = linear.reshape(len(linear), -1)
+    cv2.threshold(flat, 0, 0, cv2.THRESH_TOZERO, dst=flat)
+    cv2.sqrt(flat, dst=flat)
+    steps = cv2.addWeighted(flat, _STEPS, flat, 0, 0, dtype=cv2.CV_16U)  # rounds and saturates
+    return cv2.LUT(steps.reshape(linear.shape), table)

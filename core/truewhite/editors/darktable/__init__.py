@@ -1,0 +1,1 @@
+"""A correction as darktable's history steps, in sidecars and styles."""

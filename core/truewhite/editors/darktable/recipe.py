@@ -1,0 +1,200 @@
+"""Which steps give a photo a light, after the history that it has. Only one module may adapt."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from truewhite.editors.darktable.steps import (
+    CALIBRATION,
+    ORIENTATION,
+    WHITE_BALANCE,
+    Adaptation,
+    Cones,
+    Illuminant,
+    Step,
+    calibration,
+    for_four_colors,
+    white_balance,
+)
+from truewhite.editors.white_balance import EditorWhiteBalance
+
+Workflow = Literal["any", "modern", "modern-4.2"]
+"""`any` uses the white balance module, and the others color calibration where they safely can."""
+_SAME_GAIN, _SAME_CAMERA = 0.002, 0.08  # programs' matrices for one camera differ by several percent
+_AUTO_ORIENTATION = b"\xff" * 4
+_SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
+
+
+def steps_for(terms: EditorWhiteBalance, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
+    is_raw, gains = terms.capture.is_raw, present(history, WHITE_BALANCE).get(0)
+    if not is_raw:
+        # Its white balance module would multiply encoded values.
+        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not terms.is_white
+    elif workflow == "modern" and terms.has_daylight_matrix:
+        first, adapts = [Step(WHITE_BALANCE, 4, b"")], True
+    elif workflow == "modern-4.2" and terms.has_daylight_matrix and (not gains or _is_daylight(gains, terms)):
+        # 4.2 cannot reset a module, and warns unless the multipliers are exactly its own.
+        first, adapts = [], True
+    else:
+        first, adapts = [white_balance(terms.multipliers())], False
+        first += [for_four_colors(first[0])] * has_four_colors(terms)
+
+    instances = present(history, CALIBRATION)
+    adapting = [step for step in instances.values() if step.adapts and not step.is_masked]
+    main = adapting[0] if adapting else instances.get(0, calibration())
+    if not main.parameters or (adapts and not main.is_enabled):
+        fresh = calibration(compresses_gamut=is_raw)
+        main = replace(main, version=fresh.version, parameters=fresh.parameters)
+    if adapts:
+        cones = main.adaptation.cones if main.mixes else Cones.CAT16 if is_raw else Cones.BRADFORD
+        x, y = terms.xy_under_d50(is_of_model=workflow == "modern-4.2")
+        light = Adaptation(Illuminant.CUSTOM, cones=Cones.CAT16 if cones == Cones.NONE else cones, x=x, y=y)
+        main = replace(main.with_adaptation(light), is_enabled=True)
+    else:
+        main = _idle(main)
+    return [*first, main, *map(_idle, adapting[1:])]
+
+
+def chosen_white_balance(history: Sequence[Step], terms: EditorWhiteBalance) -> str:
+    """In words that stay the same as darktable rewrites the history. Nothing, if it is the camera's own."""
+    adapting = [step for step in present(history, CALIBRATION).values() if step.adapts]
+    words = [
+        f"{step.adaptation.illuminant}:{step.adaptation.x:.4f},{step.adaptation.y:.4f}"
+        for step in adapting
+        if not _is_default_light(step, history, terms)
+    ]
+    gains = present(history, WHITE_BALANCE).get(0)
+    if gains and gains.is_enabled and not (gains.is_as_shot or (gains.is_default and gains.version < 4)):
+        is_untouched = gains.version < 4 and sum(step.operation == WHITE_BALANCE for step in history) == 1
+        leeway = _SAME_CAMERA if is_untouched and adapting else _SAME_GAIN
+        if not (_is_near(gains, terms.as_shot) or _is_near(gains, terms.daylight(True), leeway)):
+            words.append("{:.4f},{:.4f}".format(*gains.multipliers[::2]))
+    return " ".join(words)
+
+
+def is_switched_off(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+    """Whether the user has switched off a module that a RAW file needs for its white balance."""
+    gains = present(history, WHITE_BALANCE).get(0)
+    if not (gains and terms.capture.is_raw):
+        return False
+    instances = present(history, CALIBRATION).values()
+    is_calibration_off = not any(step.adapts for step in instances) and any(
+        replace(step, is_enabled=True).adapts for step in instances if not step.is_default
+    )
+    return not gains.is_enabled or (is_calibration_off and (gains.is_reference or _is_daylight(gains, terms)))
+
+
+def is_set_by_hand(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+    """Whether the white balance is any other than the camera's."""
+    return bool(chosen_white_balance(history, terms)) or is_switched_off(history, terms)
+
+
+def drops_mixing(steps: Sequence[Step], history: Sequence[Step]) -> bool:
+    """Whether the steps take over a color calibration that is switched off but holds the user's mixing."""
+    stored = present(history, CALIBRATION)
+    return any(
+        step.adapts and not step.mixes and replace(stored[step.instance], is_enabled=True).mixes
+        for step in steps
+        if step.operation == CALIBRATION and step.instance in stored
+    )
+
+
+def fingerprint(history: Sequence[Step]) -> str:
+    """The white balance that a history ends with, in words that change whenever the user changes it.
+
+    They stay the same when darktable adds its defaults or upgrades a step, and when channels are mixed.
+    """
+    gains = present(history, WHITE_BALANCE).get(0)
+    if gains and not gains.is_enabled:
+        words = ["off"]
+    elif not gains or gains.is_default or gains.is_reference:
+        words = ["default"]
+    else:
+        fourth = gains.fourth_multiplier if math.isfinite(gains.fourth_multiplier) else 1
+        words = ["gains={:.4f},{:.4f},{:.4f}".format(*gains.multipliers[::2], fourth)]
+    for step in present(history, CALIBRATION).values():
+        if step.adapts:
+            light, blend = step.adaptation, step.blend[0] if step.blend else 0
+            words.append(f"light={light.illuminant},{light.cones},{light.x:.4f},{light.y:.4f},{blend}")
+    return " ".join(words)
+
+
+def has_four_colors(terms: EditorWhiteBalance) -> bool:
+    return len(terms.capture.model_matrix) == 4
+
+
+def has_lost_a_color(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+    """Whether darktable has lost the fourth multiplier of a sensor that needs it. Nobody chooses that."""
+    gains = present(history, WHITE_BALANCE).get(0)
+    return bool(has_four_colors(terms) and gains and gains.parameters and math.isnan(gains.fourth_multiplier))
+
+
+def with_defaults_marked(history: Sequence[Step]) -> list[Step]:
+    """The steps that bear on the white balance. darktable's own come before its automatic orientation.
+
+    A later step that repeats one of those, as a reset does, counts as darktable's own too.
+    """
+    flip = next((index for index, step in enumerate(history) if step.operation == ORIENTATION), 0)
+    defaults = history[:flip] if flip and history[flip].parameters == _AUTO_ORIENTATION else []
+
+    def settings(step: Step) -> tuple[str, int, bool, bytes]:
+        return step.operation, step.instance, step.is_enabled, step.parameters
+
+    return [
+        replace(step, is_default=settings(step) in map(settings, defaults))
+        for step in history
+        if step.operation in (WHITE_BALANCE, CALIBRATION)
+    ]
+
+
+def is_in_place(steps: Sequence[Step], history: Sequence[Step]) -> bool:
+    """Whether the steps would change nothing."""
+
+    def is_same(step: Step) -> bool:
+        stored = present(history, step.operation).get(step.instance)
+        if stored is None or stored.is_enabled != step.is_enabled:
+            return False
+        if step.operation == CALIBRATION:
+            return stored.parameters == step.parameters
+        # darktable brings a white balance up to its own version.
+        return stored.is_reference if step.is_reference else fingerprint([stored]) == fingerprint([step])
+
+    return all(map(is_same, steps))
+
+
+def present(history: Sequence[Step], operation: str) -> dict[int, Step]:
+    """The present state of each instance of a module, in their order."""
+    return dict(sorted({step.instance: step for step in history if step.operation == operation}.items()))
+
+
+def _is_default_light(step: Step, history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+    """darktable turns an as-shot light into a temperature or a custom one, by its own matrix."""
+    light, as_shot = step.adaptation, terms.as_shot
+    if step.is_default or light.illuminant == Illuminant.AS_SHOT:
+        return True
+    first = next(each for each in history if each.operation == CALIBRATION).adaptation
+    is_untouched = math.dist((light.x, light.y), (first.x, first.y)) < _SAME_XY
+    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and terms.capture.is_raw else _SAME_XY
+    return as_shot is not None and any(
+        math.dist((light.x, light.y), as_shot.xy_under_d50(is_of_model)) < leeway
+        for is_of_model in (False, True)
+    )
+
+
+def _idle(step: Step) -> Step:
+    """A color calibration that no longer adapts. If the user mixes channels in it, that goes on."""
+    if not step.parameters:
+        return replace(step, is_enabled=False)
+    return replace(step.with_adaptation(Adaptation(cones=step.adaptation.cones)), is_enabled=step.mixes)
+
+
+def _is_daylight(gains: Step, terms: EditorWhiteBalance) -> bool:
+    return gains.is_enabled and _is_near(gains, terms.daylight(True), _SAME_GAIN / 2)
+
+
+def _is_near(gains: Step, light: EditorWhiteBalance | None, leeway: float = _SAME_GAIN) -> bool:
+    return light is not None and all(
+        math.isclose(*pair, rel_tol=leeway)
+        for pair in zip(gains.multipliers, light.multipliers()[:3], strict=True)
+    )

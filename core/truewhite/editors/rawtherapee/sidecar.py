@@ -1,0 +1,112 @@
+"""IMG.EXT.pp3"""
+
+from functools import cache
+from pathlib import Path
+
+from truewhite.color import Array
+from truewhite.color.locus import temperature_and_green
+from truewhite.editors import sidecars
+from truewhite.editors.rawtherapee import installed
+from truewhite.editors.rawtherapee.defaults import default_profile
+from truewhite.editors.rawtherapee.keyfile import KeyFile
+from truewhite.editors.rawtherapee.matrices import Matrices
+from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.errors import TruewhiteError
+from truewhite.results import Result
+
+_GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
+_VISIBLE = 0.5  # degrees
+_CORRELATION = ("Auto", "autitcgreen")
+_AUTOMATIC = (None, "Camera", "autold", *_CORRELATION)
+# The controls that leave the method as it is when they are moved, and where they start.
+_UNTUNED = {"Enabled": "true", "Equal": "1", "TemperatureBias": "0"}
+_UNTUNED_CORRELATION = {
+    "Itcwb_green": "0",
+    "Itcwb_rangegreen": "1",
+    "Itcwb_nopurple": "false",
+    "Itcwb_alg": "false",
+    "Itcwb_prim": "beta",
+}
+_OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version since
+
+
+def write(result: Result, terms: EditorWhiteBalance, overwrite: bool) -> Result:
+    gains, notes = _gains(result.path, terms)
+    temperature, green, is_reached = temperature_and_green(gains)
+    values = {
+        "Enabled": "true",
+        "Setting": "Camera" if terms.is_white and not terms.capture.is_raw else "Custom",
+        "Temperature": str(temperature),
+        "Green": f"{green:.4f}",
+        "Equal": "1",
+        "StandardObserver": _OBSERVER,
+    }
+    if not is_reached:
+        notes.append("its light lies beyond RawTherapee's sliders")
+
+    def merge(existing: bytes | None) -> bytes | None:
+        if existing is None:
+            existing, note = default_profile(terms.capture.is_raw)
+            notes.extend(filter(None, [note]))
+            profile = KeyFile(existing)
+        else:
+            profile = KeyFile(existing)
+            if all(profile.get(_GROUP, key) == value for key, value in values.items()):
+                return None
+            if not (overwrite or _is_untouched(profile) or _is_ours(profile)):
+                raise sidecars.SetByHand
+        for key, value in values.items():
+            profile.set(_GROUP, key, value)
+        profile.set(*_MARK, _mark(profile))
+        return bytes(profile)
+
+    sidecar = result.path.with_name(f"{result.path.name}.pp3")
+    return sidecars.noted(sidecars.merged(result, sidecar, merge), "; ".join(dict.fromkeys(notes)))
+
+
+def _gains(photo: Path, terms: EditorWhiteBalance) -> tuple[Array, list[str]]:
+    """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
+    notes = []
+    if terms.capture.is_raw and len(terms.capture.model_matrix) == 3 and (matrices := _matrices()):
+        try:
+            return terms.srgb_gains_through(matrices.of(photo, terms)), []
+        except TruewhiteError as error:
+            notes.append(f"its values assume the file's own matrix, which may leave a cast: {error}")
+    # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
+    is_of_model = terms.tuning > 0.01 and not installed.uses_libraw()
+    if terms.tuning > _VISIBLE:
+        versions = "5.10 or older" if is_of_model else "5.11 or newer"
+        notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
+    return terms.srgb_gains(is_of_model), notes
+
+
+@cache
+def _matrices() -> Matrices | None:
+    program = installed.program()
+    return Matrices(program) if program else None
+
+
+def _is_untouched(profile: KeyFile) -> bool:
+    """Whether it has the camera's or an automatic white balance, with no tuning."""
+    method = profile.get(_GROUP, "Setting")
+    untuned = _UNTUNED | (_UNTUNED_CORRELATION if method in _CORRELATION else {})
+    return method in _AUTOMATIC and all(
+        _meaning(profile.get(_GROUP, key) or start) == _meaning(start) for key, start in untuned.items()
+    )
+
+
+def _meaning(value: str) -> float | str:
+    """Key files may spell a switch as a word or as a number."""
+    try:
+        return round(float({"true": "1", "false": "0"}.get(value, value)), 4)
+    except ValueError:
+        return value
+
+
+def _is_ours(profile: KeyFile) -> bool:
+    return profile.get(*_MARK) == _mark(profile) and profile.get(_GROUP, "StandardObserver") == _OBSERVER
+
+
+def _mark(profile: KeyFile) -> str:
+    keys = "Enabled", "Setting", "Temperature", "Green", "Equal"
+    return sidecars.mark(" ".join(profile.get(_GROUP, key) or "" for key in keys))

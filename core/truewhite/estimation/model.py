@@ -1,0 +1,94 @@
+"""Running a trained model on a Sample."""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.errors import TruewhiteError
+from truewhite.estimation.chroma import to_working_space
+from truewhite.estimation.sample import GRID, Sample
+from truewhite.settings import VARIANTS, shipped_model
+
+# Without this, the runtime stores a device identifier and reports to its maker over the network.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+VERSION = 1
+INPUTS = ("rgb", "usable", "has_matrix")
+KINDS = {"sensor": "auto", "rendered": "auto"} | {method: method for method in VARIANTS}  # and their methods
+SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
+
+
+def properties(kind: str) -> dict[str, str]:
+    """What a model's file says of itself."""
+    return {"truewhite_version": str(VERSION), "truewhite_kind": kind}
+
+
+def open_session(data: bytes) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # in case the caller's program imported it before us
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # Optimising takes longer than twenty photos gain by it.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+
+
+def load(path: Path) -> tuple[str, onnxruntime.InferenceSession]:
+    """A model's kind, and the model."""
+    try:
+        return _load(path.absolute(), path.stat().st_mtime_ns)
+    except OSError as error:
+        raise TruewhiteError(f"{path}: {error.strerror}") from error
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, modified: int) -> tuple[str, onnxruntime.InferenceSession]:
+    data = path.read_bytes()
+    try:
+        session = open_session(data)
+    except Exception as error:  # the runtime's errors share no narrower class
+        raise TruewhiteError(f"{path}: not an ONNX model, or a damaged one") from error
+    for kind in SHIPPED:
+        if properties(kind).items() <= session.get_modelmeta().custom_metadata_map.items():
+            return kind, session
+    raise TruewhiteError(f"{path}: not a model from `truewhite train`, or one from a later version")
+
+
+def belief_about(sample: Sample, own: Path | None = None) -> Array:
+    """The probability of each light on the chroma grid, by `auto`'s model."""
+    return run("sensor" if sample.is_raw else "rendered", [sample], own)[0]
+
+
+def model_for(kind: str, own: Path | None) -> Path:
+    """The user's `own` model stands in for the shipped one of its kind."""
+    return own if own and load(own)[0] == kind else SHIPPED[kind]
+
+
+def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
+    """A model's outputs."""
+    if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
+        raise TruewhiteError(f"{own}: it is a model for the method {method}")
+    session = load(model_for(kind, own))[1]
+    count = session.get_inputs()[0].shape[1] // 3
+    planes = [
+        planes_of(sample, to_working_space(sample.calibration, sample.is_raw))
+        for sample in (frames[number * len(frames) // count] for number in range(count))
+    ]
+    has_matrix = np.array([not frames[0].calibration.matrix_is_unknown], np.float32)
+    inputs = (np.concatenate([frame[:3] for frame in planes])[None], planes[0][None, 3:], has_matrix)
+    outputs = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
+    return [np.asarray(output[0], dtype=float) for output in outputs]
+
+
+def planes_of(sample: Sample, matrix: Array) -> Array:
+    """(4, GRID, GRID): the colours after a matrix, at a mean of 1, and which are usable."""
+    rgb = sample.rgb @ matrix.T
+    rgb = np.clip(rgb / np.abs(rgb[sample.usable]).mean(), 0, 1e4)  # float pictures can hold anything
+    rows, columns = ((2 * np.arange(GRID) + 1) * size // (2 * GRID) for size in sample.usable.shape)
+    planes = np.dstack([rgb, sample.usable])[rows][:, columns].transpose(2, 0, 1)
+    return np.ascontiguousarray(planes, np.float32)

@@ -1,0 +1,96 @@
+"""Taking the Sample of sensor data or of a rendered picture."""
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.estimation.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Reader, Sample, sample_grid
+from truewhite.formats.orientation import in_upright_order, is_sideways, stored_area
+from truewhite.formats.picture import Picture
+from truewhite.formats.raw.sensor import Raw
+
+Rectangle = tuple[int, int, int, int]
+
+
+def sample_photo(
+    photo: Raw | Picture, rectangle: Rectangle | None = None, grid: Grid = FOR_ESTIMATORS
+) -> Sample:
+    return (
+        _sample_raw(photo, rectangle, grid)
+        if isinstance(photo, Raw)
+        else _sample_picture(photo, rectangle, grid)
+    )
+
+
+def upright_size(photo: Raw | Picture) -> tuple[int, int]:
+    """The width and height of the finished picture, in which users measure their rectangles."""
+    if isinstance(photo, Raw):
+        height, width = (
+            round(len(photo.rows) * photo.stretch[0]),
+            round(len(photo.columns) * photo.stretch[1]),
+        )
+    else:
+        height, width = photo.shape
+    return (height, width) if is_sideways(photo.orientation) else (width, height)
+
+
+def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        values = raw.linear(rows, columns)
+        clipped = values >= raw.saturation
+        raw.shade(values, rows, columns)
+        return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
+
+    area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
+    colors, usable = _upright_blocks(read, area, raw.orientation, grid, raw.pattern)
+    rgb = colors @ raw.to_rgb.T
+    return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.calibration, raw.as_shot, is_raw=True)
+
+
+def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
+    encoding, ceiling = picture.encoding, picture.clip_level
+
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        source = picture.pixels if picture.indices is None else picture.indices
+        stored = np.array([source[row].take(columns, axis=0) for row in rows])  # faster than one index
+        if picture.indices is not None:
+            stored = picture.pixels[0].take(stored, axis=0, mode="clip")
+        if (table := picture.linear_table) is not None:
+            colors = stored[..., :3]
+            linear = table.take(colors if table.ndim == 1 else colors * np.intp(3) + np.arange(3))
+            clipped = linear >= CLIPPED
+        else:
+            values = picture.scaled(stored)[0]
+            unknown = ~np.isfinite(values)
+            values[unknown] = 0
+            linear = encoding.decode(values)
+            # A look-up profile does not put the device's limits at 1.
+            clipped = unknown | ((values**2.2 if encoding.encode is None else linear) >= CLIPPED * ceiling)
+        spoiled = clipped[..., 0] | clipped[..., 1] | clipped[..., 2]
+        return linear, spoiled if picture.alpha is None else spoiled | (
+            stored[..., picture.alpha] < picture.white_level / 2
+        )
+
+    height, width = picture.shape
+    area = stored_area(rectangle, range(height), range(width), picture.orientation)
+    # In eight bits, the lowest steps are mostly rounding.
+    empty = 4 * EMPTY if picture.white_level <= 255 and not picture.is_float else EMPTY
+    rgb, usable = _upright_blocks(read, area, picture.orientation, grid, empty=empty)
+    return Sample(rgb, usable, CameraMatrices((np.linalg.inv(encoding.to_xyz),)), np.ones(3), is_raw=False)
+
+
+def _upright_blocks(
+    read: Reader,
+    area: tuple[range, range],
+    orientation: int,
+    grid: Grid,
+    pattern: Array | None = None,
+    empty: float = EMPTY,
+) -> tuple[Array, Array]:
+    """As `sample_grid`, and the same blocks whichever way up the picture is stored."""
+    rows, columns = in_upright_order(*area, orientation)
+    if not is_sideways(orientation):
+        return sample_grid(read, rows, columns, pattern, empty, grid)
+    turned = Grid(grid.columns, grid.rows, grid.block)
+    colors, usable = sample_grid(read, rows, columns, pattern, empty, turned)
+    return colors.swapaxes(0, 1).copy(), usable.T.copy()

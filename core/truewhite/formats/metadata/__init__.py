@@ -1,0 +1,1 @@
+"""What a file says about its photo: EXIF, XMP, IPTC and Content Credentials."""

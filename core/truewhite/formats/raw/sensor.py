@@ -1,0 +1,164 @@
+"""Sensor data, with all that is needed to make linear light of it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.color.spaces import LINEAR_REC2020, SRGB
+from truewhite.color.temperature import xy_to_temperature
+from truewhite.color.xyz import D65
+from truewhite.errors import NothingToBalance
+from truewhite.formats.raw.opcodes import Opcodes
+
+BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
+_LOWEST_CLIP = 0.64  # of the white level
+_NEARLY_FULL = 0.985  # sensors bend just under their white level
+
+
+def monochrome() -> NothingToBalance:
+    return NothingToBalance("a monochrome RAW file has no RGB colour to balance")
+
+
+def unknown_camera() -> CameraMatrices:
+    """Where no matrix is known, the balanced channels are taken for sRGB's."""
+    return CameraMatrices((SRGB.from_xyz(),), matrix_is_unknown=True)
+
+
+def one_period(filters: Array) -> Array:
+    """The smallest piece that repeats to make up an array of colour numbers."""
+    down, across = (
+        next(size for size in range(1, len(f) + 1) if len(f) % size == 0 and (f == np.roll(f, size, 0)).all())
+        for f in (filters, filters.T)
+    )
+    return filters[:down, :across]
+
+
+def can_demosaic(pattern: Array) -> bool:
+    return pattern.shape in ((2, 2), (4, 2), (8, 2)) or (pattern.shape == (6, 6) and pattern.max() == 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    data: Array  # a mosaic (height, width), or (height, width, colours)
+    pattern: Array | None  # the colour numbers of one period of the mosaic
+    black: Array  # one period (rows, columns[, colours]) of black levels
+    white: Array  # () or (colours,)
+    rows: range  # the picture within `data`
+    columns: range
+    sensor: CameraMatrices  # of the three or four colours
+    recorded_light: Array | None  # as shot, not yet checked
+    orientation: int = 1  # as in EXIF
+    pixel_aspect: float = 1.0  # a pixel's width over its height
+    exposure: float = 0.0  # the file's own baseline, in stops
+    black_by_row: Array | None = None
+    black_by_column: Array | None = None
+    opcodes: Opcodes = field(default_factory=Opcodes)
+    of_model: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
+
+    @property
+    def stretch(self) -> tuple[float, float]:
+        """How much rows and columns are enlarged to make the pixels square."""
+        return max(1, 1 / self.pixel_aspect), max(1, self.pixel_aspect)
+
+    @cached_property
+    def to_rgb(self) -> Array:
+        """The (3, colours) matrix to the file's RGB: the sensor's own, or Rec. 2020 for four colours."""
+        matrix = self.sensor.matrix()
+        if len(matrix) == 3:
+            return np.eye(3)
+        white = matrix @ D65  # balanced, the four colours weigh alike in the fit
+        return np.asarray(LINEAR_REC2020.from_xyz() @ np.linalg.pinv(matrix / white[:, None]) / white)
+
+    @cached_property
+    def calibration(self) -> CameraMatrices:
+        """Of the file's RGB."""
+        return replace(self.sensor, matrices=tuple(self.to_rgb @ matrix for matrix in self.sensor.matrices))
+
+    @cached_property
+    def as_shot(self) -> Array | None:
+        """The recorded light in the file's RGB, unless it is a placeholder or a light that cannot be."""
+        recorded = self.recorded_light
+        if recorded is None or len(recorded) != self.to_rgb.shape[1] or not np.isfinite(recorded).all():
+            return None
+        light: Array = self.to_rgb @ recorded
+        if min(recorded.min(), light.min()) <= 0 or light.max() > 30 * light.min():
+            return None
+        # All ones is real only for data that was balanced before it was stored.
+        is_placeholder = np.ptp(recorded) == 0
+        if self.sensor.matrix_is_unknown:
+            return None if is_placeholder else light
+        tint = xy_to_temperature(self.calibration.chromaticity(light))[1]
+        return light if abs(tint) < (20 if is_placeholder else 200) else None
+
+    def linear(self, rows: Array, columns: Array) -> Array:
+        """The values at these row and column numbers, with black at 0 and the white level at 1."""
+        values = _take(self.data, rows, columns).astype(np.float32)
+        period = self.black.shape
+        values -= (
+            self.black.flat[0]
+            if self._is_black_even
+            else self.black[rows % period[0]][:, columns % period[1]]
+        )
+        planes = (1,) * (values.ndim - 2)
+        if self.black_by_row is not None:
+            values -= self.black_by_row[rows].reshape(-1, 1, *planes)
+        if self.black_by_column is not None:
+            values -= self.black_by_column[columns].reshape(-1, *planes)
+        values *= self._scale
+        self.opcodes.apply_curves(values, rows, columns)
+        return values
+
+    def shade(self, values: Array, rows: Array, columns: Array) -> None:
+        """Even out lens shading in the result of `linear`, in place."""
+        self.opcodes.apply_gains(values, rows, columns, self.data.shape[:2], self.pattern)
+
+    @cached_property
+    def saturation(self) -> float:
+        """The level at which the sensor clips. Some clip well below their stated white level."""
+        # The rows with the highest values show even a small highlight, and are quick to find.
+        frame = self.data[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
+        peaks = frame.max(axis=1).reshape(len(frame), -1).max(axis=1)
+        highest = np.flatnonzero(peaks >= 0.97 * np.sort(peaks)[-5:][0])
+        runs = highest[np.arange(len(highest)) // 6 % (1 + len(highest) // 60) == 0]  # whole periods
+        rows, columns = self.rows.start + runs, np.array(self.columns)
+        values = self.linear(rows, columns)
+        places = np.unravel_index(np.flatnonzero(values > 0.9 * _LOWEST_CLIP), values.shape)
+        if len(places[0]) < 24:
+            return _NEARLY_FULL
+        bright = values[places]
+        top = float(np.partition(bright, -5)[-5])  # above it are hot pixels
+        at_top, below = bright > 0.975 * top, (bright > 0.925 * top) & (bright < 0.95 * top)
+
+        # A bright even surface piles up too, but not on one value at the end of a slope, nor in every colour.
+        is_clipped = len(set(bright[below][:500])) > 4 and (bright == top).sum() > max(
+            below.sum(), at_top.sum() / 3
+        )
+        if self.pattern is not None:
+            colors = self.pattern[
+                rows[places[0]] % len(self.pattern), columns[places[1]] % self.pattern.shape[1]
+            ]
+            piled, expected = (
+                np.bincount(colors[band], minlength=self.pattern.max() + 1) for band in (at_top, below)
+            )
+            is_clipped |= (piled > 3 * expected + 3).all()
+        return min(_NEARLY_FULL, 0.975 * top) if is_clipped and top > _LOWEST_CLIP else _NEARLY_FULL
+
+    @cached_property
+    def _is_black_even(self) -> bool:
+        return bool(np.ptp(self.black) == 0)
+
+    @cached_property
+    def _scale(self) -> Array:
+        deltas = sum(delta.max() for delta in (self.black_by_row, self.black_by_column) if delta is not None)
+        scale = np.asarray(1 / (self.white - self.black.max(axis=(0, 1)) - deltas), dtype=np.float32)
+        return np.asarray(scale.flat[0]) if np.ptp(scale) == 0 else scale
+
+
+def _take(data: Array, rows: Array, columns: Array) -> Array:
+    if (np.diff(columns) == 1).all():
+        return np.asarray(data[rows, columns[0] : columns[-1] + 1])
+    first = columns.min()
+    return np.asarray(data[rows, first : columns.max() + 1].take(columns - first, axis=1))

@@ -1,0 +1,221 @@
+"""How far apart two photos of a sample are in colour.
+
+An estimator takes a sample's own colour for a cast, and would make beige and sky blue alike. So the light
+comes from a grey card, a chart, the user, or what lies around the sample. Failing those, both get the same.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.adaptation import adaptation_matrix
+from truewhite.color.difference import angular_error
+from truewhite.color.spaces import SRGB
+from truewhite.color.xyz import D50, D65, xyz_to_lab
+from truewhite.correction.adapt import adaptation_to_white
+from truewhite.correction.develop import exposure_of, tone
+from truewhite.correction.photo import (
+    applied_light,
+    body_of,
+    estimate_from_greys,
+    estimate_photo,
+    opened,
+    read_photo,
+)
+from truewhite.correction.preview import greys_of
+from truewhite.errors import TruewhiteError
+from truewhite.estimation.chroma import to_chroma, within_primaries
+from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.sample import Grid, Sample
+from truewhite.estimation.sampling import Rectangle, sample_photo, upright_size
+from truewhite.formats.picture import Picture
+from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.source import Source
+from truewhite.results import Estimate
+from truewhite.settings import AssignedLight, Settings
+
+_CELLS = 48  # along the longer side: coarse enough to average a weave and noise away
+_SAME_COLOR = 0.06  # in chroma, about two degrees
+_LEAST_SURROUNDINGS = 0.25  # of the frame
+_SHADING = 1.3  # how much brighter one part of an evenly lit sample may be than another
+_SAME_BALANCE = 0.5  # degrees
+_USE_A_GREY = "a grey card and --grey even out a change of light"
+
+
+@dataclass(frozen=True, eq=False)
+class Swatch:
+    """The part of one photo that is compared."""
+
+    path: Path
+    photo: Raw | Picture
+    cells: Sample  # in the file's RGB
+    aspect: float  # width over height
+    is_region: bool  # or else the whole photo
+    estimate: Estimate | None  # None if only the swatch's own colour could tell the light
+    grey: Array | None = None  # the colour of the card or chart that gave the light
+    is_estimated: bool = False  # from its surroundings
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    cells: tuple[Array, Array]  # Lab (height, width, 3) of the same places in each
+    means: tuple[Array, Array]  # Lab of each one's mean colour
+    notes: list[str]
+
+
+def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swatch:
+    with opened(path) as source:
+        photo = read_photo(source)
+        area = region or (0, 0, *upright_size(photo))
+        cells = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
+        swatch = Swatch(path, photo, cells, area[2] / area[3], region is not None, None)
+        if settings.grey:
+            return _by_rectangle(swatch, settings.grey, settings)
+        if settings.method == "chart":
+            return _by_chart(swatch, area, settings)
+        if settings.temperature is not None or (settings.method == "as-shot" and cells.as_shot is not None):
+            return replace(swatch, estimate=estimate_photo(photo, settings))
+        return _by_surroundings(swatch, region, settings, source) if region else swatch
+
+
+def _by_rectangle(swatch: Swatch, rectangle: Rectangle, settings: Settings) -> Swatch:
+    card = sample_photo(swatch.photo, rectangle)
+    return replace(swatch, estimate=estimate_light(card, settings), grey=card.rgb[card.usable].mean(axis=0))
+
+
+def _by_chart(swatch: Swatch, area: Rectangle, settings: Settings) -> Swatch:
+    greys = greys_of(swatch.photo)
+    if not greys.is_chart and (
+        (_mask(area, swatch.photo, greys.area.shape) & greys.area).any()
+        or _has_color_of(greys.light[None], _colors_in(swatch)).all()
+    ):
+        raise TruewhiteError(
+            "found no colour chart, and its middle may be the sample; name a card with --grey"
+        )
+    return replace(swatch, estimate=estimate_from_greys(swatch.cells, greys, settings), grey=greys.light)
+
+
+def _by_surroundings(swatch: Swatch, region: Rectangle, settings: Settings, source: Source) -> Swatch:
+    """The sample may reach beyond its region, so whatever has one of its colours is hidden too."""
+    frame = sample_photo(swatch.photo)
+    is_sample = _mask(region, swatch.photo, frame.usable.shape) | _has_color_of(frame.rgb, _colors_in(swatch))
+    surroundings = frame.without(is_sample)
+    if surroundings.usable.mean() < _LEAST_SURROUNDINGS:
+        return swatch
+    # The camera's automatic white balance has seen the sample too.
+    found = estimate_light(
+        replace(surroundings, as_shot=None), settings, body_of(swatch.photo, source, settings)
+    )
+    if found.method == "daylight":  # the method found nothing to go by
+        return swatch
+    given = AssignedLight(found.method, found.xy, found.xy, uncertainty=found.uncertainty)
+    return replace(swatch, estimate=estimate_light(frame, replace(settings, given=given)), is_estimated=True)
+
+
+def _colors_in(swatch: Swatch) -> Array:
+    return np.maximum(
+        cv2.resize(swatch.cells.rgb, (16, 16), interpolation=cv2.INTER_AREA).reshape(-1, 3), 1e-6
+    )
+
+
+def _has_color_of(pixels: Array, colors: Array) -> Array:
+    """Which pixels (..., 3) have one of these colours (n, 3), at any brightness."""
+    steps = to_chroma(np.maximum(pixels, 1e-6))[..., None, :] - to_chroma(colors)
+    return np.asarray((steps**2).sum(axis=-1).min(axis=-1) < _SAME_COLOR**2)
+
+
+def _mask(rectangle: Rectangle, photo: Raw | Picture, shape: tuple[int, ...] = (256, 256)) -> Array:
+    """The cells that a rectangle touches, in a grid of this shape over the photo."""
+    x, y, width, height = rectangle
+    across, down = np.divide(shape[::-1], upright_size(photo))
+    mask = np.zeros(shape, bool)
+    mask[
+        int(y * down) : math.ceil((y + height) * down), int(x * across) : math.ceil((x + width) * across)
+    ] = True
+    return mask
+
+
+def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparison:
+    """The second is brought to the first's exposure by their greys, or if asked, by their own mean."""
+    lights, notes = _lights(first, second)
+    notes += _check_greys(first, second)
+    # Beside a finished picture, a RAW file is shown as `correct` would finish it.
+    is_finished = first.cells.is_raw != second.cells.is_raw and first.grey is None
+    (one, one_grey), (other, other_grey) = (
+        _balanced(swatch, light, is_finished) for swatch, light in zip((first, second), lights, strict=True)
+    )
+    if ignores_lightness:
+        other = other * one[..., 1].mean() / max(other[..., 1].mean(), 1e-9)
+    elif one_grey and other_grey:
+        other = other * one_grey / other_grey
+    size = [max(1, round(_CELLS * side / max(first.aspect, 1))) for side in (first.aspect, 1)]
+    cells = [xyz_to_lab(cv2.resize(xyz, size, interpolation=cv2.INTER_AREA)) for xyz in (one, other)]
+    means = [xyz_to_lab(xyz.mean(axis=(0, 1))) for xyz in (one, other)]
+    return Comparison((cells[0], cells[1]), (means[0], means[1]), notes)
+
+
+def _lights(first: Swatch, second: Swatch) -> tuple[list[Array], list[str]]:
+    """The light to make white in each, and what the user should know about those."""
+    one, other = first.cells.untouched, second.cells.untouched
+    shared = _carried_over(one, first.cells, second.cells)
+    are_set_apart = angular_error(shared, other) > _SAME_BALANCE
+    if first.estimate is None or second.estimate is None:
+        how = f"both have the white balance of {first.path}" if are_set_apart else "both are taken as shot"
+        return [one, shared], [f"{how}, as an estimate would take the sample for a cast; {_USE_A_GREY}"]
+    pairs = (first, first.estimate), (second, second.estimate)
+    notes = [f"{swatch.path}: {estimate.note}" for swatch, estimate in pairs if estimate.note]
+    if first.is_estimated:
+        notes.append(f"the lights are only estimates, from what lies around the samples; {_USE_A_GREY}")
+    elif first.estimate.method == "as-shot" and are_set_apart:
+        notes.append("they were shot with different white balances; an automatic one hides a difference")
+    return [applied_light(estimate) for _, estimate in pairs], notes
+
+
+def _check_greys(first: Swatch, second: Swatch) -> list[str]:
+    """A grey that lies on the sample makes any two colours alike. Returns a note where it may be a card."""
+    if first.grey is None or second.grey is None or np.allclose(first.grey, second.grey, rtol=0.02, atol=0):
+        return []
+    notes = []
+    for swatch, grey in ((first, first.grey), (second, second.grey)):
+        colors = _colors_in(swatch)
+        level = np.median(colors[:, 1])
+        if _has_color_of(colors[colors[:, 1] >= level / 4], grey[None]).mean() < 0.98:
+            continue
+        if not swatch.is_region or 1 / _SHADING < grey[1] / level < _SHADING:
+            raise TruewhiteError(
+                f"{swatch.path}: its grey cannot be told from the sample itself, so any colour would pass"
+            )
+        notes.append(f"{swatch.path}: the sample has the colour of its grey; check that the grey is a card")
+    return notes
+
+
+def _carried_over(light: Array, first: Sample, second: Sample) -> Array:
+    """The first's light in the second's RGB. Only RAW files of one kind can share one."""
+    if (
+        not (first.is_raw and second.is_raw)
+        or first.calibration.matrix_is_unknown != second.calibration.matrix_is_unknown
+    ):
+        return second.untouched
+    return within_primaries(second.calibration.light(first.calibration.chromaticity(light)))
+
+
+def _balanced(swatch: Swatch, light: Array, is_finished: bool) -> tuple[Array, float | None]:
+    """Its cells in XYZ for D50, and the luminance of its grey."""
+    photo, light = swatch.photo, light / light[1]
+    if isinstance(photo, Raw):
+        gain, white = exposure_of(photo, light)
+        to_xyz = photo.calibration.balanced_to_xyz(light) * gain / light
+        xyz = swatch.cells.rgb @ to_xyz.T
+        if is_finished:
+            xyz = tone(np.clip(xyz @ SRGB.from_xyz().T / white, 0, 1), white) @ SRGB.to_xyz().T
+    else:
+        adaptation = adaptation_to_white(photo.encoding.to_xyz @ light)
+        to_xyz = photo.encoding.to_xyz if adaptation is None else adaptation @ photo.encoding.to_xyz
+        xyz = swatch.cells.rgb @ to_xyz.T
+    return xyz @ adaptation_matrix(D65, D50).T, None if swatch.grey is None else float(
+        to_xyz[1] @ swatch.grey
+    )

@@ -1,0 +1,203 @@
+"""The patches to fit or check a profile with, from a table or a photo, and the kind of device they are of."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.adaptation import adaptation_matrix
+from truewhite.color.difference import delta_e2000
+from truewhite.color.xyz import D50, xyz_to_lab
+from truewhite.errors import TruewhiteError
+from truewhite.formats.file_types import SUFFIXES
+from truewhite.profiles.device import Device
+from truewhite.profiles.folds import far_apart
+from truewhite.profiles.matrix import for_linear_values
+from truewhite.profiles.origin import Origin
+from truewhite.profiles.physical import ADDITIVE
+from truewhite.profiles.scale import scaled_values
+from truewhite.settings import CHARTS
+from truewhite.storage.tables.columns import unnamed
+from truewhite.storage.tables.measurements import Measurements, read_measurements
+
+_DEVICES = {"input": "camera or scanner", "display": "display", "output": "printer"}
+_ADDS_UP = 2.0  # the mean error of curves and a matrix on anything that shines
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    names: list[str]
+    rgb: Array
+    lab: Array  # as measured; for a display, relative to its white
+    device_class: str  # input, display or output
+    origin: Origin | None = None
+    display_white: Array | None = None
+    video_curves: Array | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the values are linear ones from a RAW file, with a white surface at 1."""
+        return self.origin is not None and self.origin.values == "raw"
+
+    def without(self, indices: list[int]) -> "Patches":
+        kept = np.delete(np.arange(len(self.names)), indices)
+        return replace(
+            self, names=[self.names[index] for index in kept], rgb=self.rgb[kept], lab=self.lab[kept]
+        )
+
+
+def is_photo(path: Path) -> bool:
+    return any(path.suffix.lower() in suffixes for suffixes in SUFFIXES.values())
+
+
+def read_patches(
+    path: Path,
+    device_class: str | None = None,
+    reference: str | None = None,
+    full_scale: float | None = None,
+    device: Device | None = None,
+) -> Patches:
+    """`reference` gives the patches' colours: a file, or one of CHARTS. `device` is a profile to check."""
+    if is_photo(path):
+        return _from_photo(path, reference or CHARTS[0])
+    found = read_measurements(path, device_class)
+    if found.device_values is None or not found.device_values.any():
+        raise TruewhiteError(f"{path}: it has no device values R, G and B")
+    xyz, notes = _colors_for(path, found, reference)
+    rgb, scale_notes = scaled_values(path, found, xyz, full_scale, device)
+    if found.device_class is None:
+        device_class = _guess_class(rgb, xyz)
+        scale_notes.append(f"took it for a {_DEVICES[device_class]}; --device says otherwise")
+        if device_class == "display":
+            xyz, notes = _colors_for(path, read_measurements(path, device_class), reference)
+    device_class = found.device_class or device_class or "input"
+    patches = Patches(
+        found.names, rgb, xyz_to_lab(xyz), device_class, Origin("table"), notes=(*notes, *scale_notes)
+    )
+    if device_class != "display":
+        return patches
+    white = _white(rgb, xyz)
+    if not white.min() > 0:
+        raise TruewhiteError(f"{path}: the display's white is not a colour of light")
+    lab = xyz_to_lab(xyz @ adaptation_matrix(white, D50).T)
+    return replace(patches, lab=lab, display_white=white / white[1], video_curves=found.video_curves)
+
+
+def _colors_for(path: Path, found: Measurements, reference: str | None) -> tuple[Array, list[str]]:
+    """The XYZ of a table's patches, from the reference or else its own, and notes on them."""
+    if reference is None and found.xyz is not None:
+        return found.xyz, list(found.notes)
+    notes = []
+    if reference is None:
+        # Pure primaries are values to send to a device, and no camera records them.
+        has_primaries = (np.count_nonzero(np.asarray(found.device_values), axis=1) == 1).sum() >= 3
+        if len(found.names) != 24 or found.is_layout or has_primaries:
+            raise TruewhiteError(f"{_lack_of_colors(path, found)}; --reference names a file that has")
+        notes.append(
+            "it has no measured colours, so it was taken for a ColorChecker made since November 2014"
+        )
+    chart, xyz = _reference(reference or CHARTS[0], found.device_class)
+    return xyz[places_in(found.names, chart.names, path)], [*notes, *chart.notes]
+
+
+def _lack_of_colors(path: Path | str, found: Measurements) -> str:
+    if found.is_layout:
+        return f"{path}: it is the layout of a chart, with expected colours, and has no measured ones"
+    return f"{path}: it has no Lab, XYZ or spectra"
+
+
+def chart_in(path: Path) -> tuple[Array, Array, Origin]:
+    """The values of a photo's 24 patches, which of them are clipped, and what kind of photo it is."""
+    from truewhite.correction.photo import opened, read_photo
+    from truewhite.formats.metadata.camera import kind_of_camera
+    from truewhite.formats.raw.sensor import Raw
+    from truewhite.profiles.chart_photo import patches_in
+
+    with opened(path) as source:
+        photo = read_photo(source)
+        rgb, is_clipped = patches_in(photo)
+        if is_clipped.sum() > 3:
+            raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
+        origin = Origin("raw" if isinstance(photo, Raw) else "picture", kind_of_camera(source.data))
+        return np.clip(rgb, 0, 1), is_clipped, origin
+
+
+def _from_photo(path: Path, reference: str) -> Patches:
+    chart, xyz = _reference(reference)
+    rgb, is_clipped, origin = chart_in(path)
+    names, xyz = colorchecker().names, xyz[chart_places(chart.names, xyz, path)]
+    patches = Patches(names, rgb, xyz_to_lab(xyz), "input", origin)
+    notes = tuple(f"left out {name}, which is overexposed" for name in np.compress(is_clipped, names))
+    patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=chart.notes + notes)
+    if not patches.is_raw:
+        return patches
+    # RAW editors balance and expose before they apply a profile.
+    white = np.linalg.solve(for_linear_values(patches.rgb, patches.lab).colorants.T, D50)
+    return replace(patches, rgb=np.clip(patches.rgb / white, 0, 1))
+
+
+def _reference(reference: str, device_class: str | None = None) -> tuple[Measurements, Array]:
+    """A file of colours or one of CHARTS, and its XYZ."""
+    is_ours = reference in CHARTS and not os.path.isfile(reference)
+    path = Path(__file__).with_name(f"{reference}.csv") if is_ours else Path(reference)
+    chart = read_measurements(path, device_class)
+    if chart.xyz is None:
+        raise TruewhiteError(_lack_of_colors(reference, chart))
+    return chart, chart.xyz
+
+
+def colorchecker() -> Measurements:
+    return _reference(CHARTS[0])[0]
+
+
+def chart_lab() -> Array:
+    """Of the ColorChecker's patches, row by row."""
+    return xyz_to_lab(_reference(CHARTS[0])[1])
+
+
+def places_in(names: list[str], others: list[str], path: Path) -> Array:
+    """Where each patch is in a reference: by name if all are found, and else in order."""
+
+    def key(name: str) -> str:  # A01 is a1
+        return re.sub(r"(?<![0-9])0+(?=\d)|\W", "", name.casefold())
+
+    places = {key(name): index for index, name in enumerate(others)}
+    if names[0] != unnamed(1) and len(places) == len(others) and all(key(name) in places for name in names):
+        return np.array([places[key(name)] for name in names])
+    if len(names) != len(others):
+        raise TruewhiteError(f"{path}: its {len(names)} patches do not match the reference's {len(others)}")
+    return np.arange(len(names))
+
+
+def chart_places(names: list[str], xyz: Array, photo: Path) -> Array:
+    """The same for a photo's patches. A chart listed column by column has every fourth patch grey."""
+    places = places_in(colorchecker().names, names, photo)
+    is_by_columns = np.ptp(xyz_to_lab(xyz[places][3::4])[:, 1:], axis=0).max() < 8
+    return places.reshape(6, 4).T.ravel() if is_by_columns else places
+
+
+def is_driven(rgb: Array) -> bool:
+    """Only a device that is told what to show gets pure primaries."""
+    return bool(((rgb.min(axis=1) == 0) & (rgb.max(axis=1) > 0.97)).sum() >= 2)
+
+
+def _guess_class(rgb: Array, xyz: Array) -> str:
+    if not is_driven(rgb):
+        return "input"
+    few = far_apart(rgb, 64)
+    lab = xyz_to_lab(xyz[few] / max(xyz[:, 1].max(), 1e-9))
+    errors = delta_e2000(ADDITIVE.lab(ADDITIVE.fitted(rgb[few], lab), rgb[few]), lab)
+    return "display" if np.median(errors) < _ADDS_UP else "output"
+
+
+def _white(rgb: Array, xyz: Array) -> Array:
+    if (is_white := rgb.min(axis=1) > 0.999).any():
+        return np.asarray(np.median(xyz[is_white], axis=0))
+    few, top = far_apart(rgb, 64), max(xyz[:, 1].max(), 1e-9)
+    return np.asarray(
+        ADDITIVE.xyz(ADDITIVE.fitted(rgb[few], xyz_to_lab(xyz[few] / top)), np.ones((1, 3)))[0] * top
+    )

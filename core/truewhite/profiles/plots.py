@@ -1,0 +1,56 @@
+"""Pictures of a profile's errors, and of a comparison."""
+
+import io
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from truewhite.color import Array
+from truewhite.color.difference import delta_e2000
+from truewhite.color.spaces import SRGB
+from truewhite.color.xyz import D50, lab_to_xyz
+from truewhite.profiles.compare import Comparison
+
+_DIFFERENCE = "\N{GREEK CAPITAL LETTER DELTA}E2000"
+
+
+def errors_plot(measured: Array, predicted: Array, suffix: str) -> bytes:
+    figure, errors = Figure((13, 4.6), layout="constrained"), delta_e2000(measured, predicted)
+    plane, tones, spread = figure.subplots(1, 3)
+    size = float(np.clip(4000 / len(errors), 6, 60))
+    dots = {"c": shown(measured), "s": size, "edgecolors": "0.3", "linewidths": 0.3}
+    plane.scatter(*measured[:, 1:].T, **dots)
+    plane.plot(*np.stack([measured, predicted]).transpose(2, 0, 1)[1:], color="black", linewidth=0.7)
+    plane.set(xlabel="a*", ylabel="b*", aspect="equal", title="Measured, with a line to the profile's colour")
+    tones.scatter(measured[:, 0], errors, **dots)
+    tones.set(xlabel="L*", ylabel=_DIFFERENCE, ylim=0, title="Error by lightness")
+    spread.hist(errors, bins=30, color="0.4")
+    spread.set(
+        xlabel=_DIFFERENCE, ylabel="patches", title=f"Mean {errors.mean():.2f}, largest {errors.max():.2f}"
+    )
+    return saved(figure, suffix)
+
+
+def heat_map(comparison: Comparison, tolerance: float, suffix: str) -> bytes:
+    height, width = comparison.cells[0].shape[:2]
+    figure = Figure((13, float(np.clip(4 * height / width, 1.5, 8)) + 0.5), layout="constrained")
+    *photos, heat = figure.subplots(1, 3)
+    for axes, title, lab in zip(photos, "AB", comparison.cells, strict=True):
+        axes.imshow(shown(lab))
+        axes.set(title=title, xticks=[], yticks=[])
+    image = heat.imshow(
+        delta_e2000(*comparison.cells), cmap="RdYlBu_r", vmin=0, vmax=2 * max(tolerance, 0.05)
+    )
+    heat.set(title=f"{_DIFFERENCE}; the tolerance is {tolerance:g}", xticks=[], yticks=[])
+    figure.colorbar(image, ax=heat, extend="max").ax.axhline(tolerance, color="black")
+    return saved(figure, suffix)
+
+
+def shown(lab: Array) -> Array:
+    return np.clip(SRGB.curve.encode(lab_to_xyz(lab) @ SRGB.from_xyz(D50).T), 0, 1)
+
+
+def saved(figure: Figure, suffix: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=suffix.lower().lstrip("."), dpi=100)
+    return file.getvalue()

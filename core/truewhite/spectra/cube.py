@@ -1,0 +1,81 @@
+"""A spectrum for every pixel, interpolated between those of a grid of colours."""
+
+from collections.abc import Callable
+from threading import Lock
+
+import cv2
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.spaces import PROPHOTO
+from truewhite.color.spectra import BANDS
+from truewhite.correction.tiles import for_each, linear_values, tiles_of
+from truewhite.spectra.pairs import Recovery
+from truewhite.spectra.scene import Scene
+
+_CELLS = 48  # a side, evenly spaced in the square root
+_SIDE = _CELLS + 1
+_STRIDES = np.array([_SIDE**2, _SIDE, 1], np.int32)
+_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T @ _STRIDES
+_TILE_PIXELS = 24_000
+
+
+class _Grid:
+    """Tetrahedral interpolation with weights that are linear in light.
+
+    A mixture of spectra within 0 and 1 stays within them, and has the same mixture of their colours.
+    Only the nodes that the picture needs are worked out.
+    """
+
+    def __init__(self, recovery: Recovery) -> None:
+        self._recovery, self._lock = recovery, Lock()
+        self._spectra = np.zeros((_SIDE**3, len(BANDS)), np.float32)
+        self._has_node, self._has_cell = np.zeros((2, _SIDE**3), bool)
+
+    def __call__(self, linear: Array) -> Array:
+        planes = np.ascontiguousarray(linear.T).clip(0)
+        planes *= _CELLS**2 / planes.max(axis=0).clip(1)
+        lower = np.minimum(np.floor(np.sqrt(planes)), _CELLS - 1)
+        red, green, blue = shares = ((planes - lower**2) / (2 * lower + 1)).clip(0, 1)
+        cells = (_STRIDES.astype(np.float32) @ lower).astype(np.int32)
+        if not (is_known := self._has_cell.take(cells)).all():
+            self._add(cells[~is_known])
+
+        most, least = shares.max(axis=0), shares.min(axis=0)
+        middle = np.maximum(np.minimum(red, green), np.minimum(np.maximum(red, green), blue))
+        # From the cell's first corner, along the largest share, and along the smallest to its last corner.
+        first = np.where(red == most, _STRIDES[0], np.where(green == most, *_STRIDES[1:]))
+        last = np.where(blue == least, _STRIDES[2], np.where(green == least, *_STRIDES[1::-1]))
+        far = cells + _CORNERS[-1]
+        nodes = np.stack([cells, cells + first, far - last, far], axis=1)
+        weights = np.stack([1 - most, most - middle, middle - least, least], axis=1)
+        mixed = np.matmul(weights[:, None], self._spectra.take(nodes, axis=0, mode="clip"))[:, 0]
+        cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)  # against rounding
+        return np.asarray(mixed)
+
+    def _add(self, cells: Array) -> None:
+        with self._lock:
+            nodes = np.unique(np.unique(cells)[:, None] + _CORNERS)
+            nodes = nodes[~self._has_node[nodes]]
+            if len(nodes):
+                places = np.transpose(np.unravel_index(nodes, (_SIDE,) * 3))
+                self._spectra[nodes] = self._recovery(np.square(places / _CELLS))
+            self._has_node[nodes] = self._has_cell[cells] = True
+
+
+def recover(scene: Scene, put: Callable[[int, Array], None], threads: int) -> None:
+    """`put` gets runs of spectra (n, bands) in any order, each with its first pixel's number when upright."""
+    picture, grid = scene.picture.upright(), _Grid(scene.spectra)
+    # Float and Lab pictures hold real colours outside their own cube.
+    widening = (PROPHOTO.from_xyz() @ picture.encoding.to_xyz).T.astype(np.float32)
+    wide = _Grid(lambda rgb: scene.spectra(rgb @ np.linalg.inv(widening)))
+    may_stray = scene.model.input.takes == "colour" and picture.linear_table is None
+
+    def work(area: tuple[slice, slice]) -> None:
+        linear = linear_values(picture, picture.stored(area)).reshape(-1, 3)
+        spectra = grid(linear)
+        if may_stray and (strays := (np.abs(linear - 0.5) > 0.5001).any(axis=1)).any():
+            spectra[strays] = wide(linear[strays] @ widening)
+        put(area[0].start * picture.shape[1] + area[1].start, spectra)
+
+    for_each(work, tiles_of(picture.shape, _TILE_PIXELS), threads)

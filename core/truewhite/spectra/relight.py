@@ -1,0 +1,71 @@
+"""A scene under another lamp."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.adaptation import BRADFORD, adaptation_matrix
+from truewhite.color.grid import interpolator, nodes_of
+from truewhite.color.spaces import RgbSpace
+from truewhite.color.spectra import Curves, observer, responses
+from truewhite.color.xyz import D65
+from truewhite.correction.develop import tone
+from truewhite.correction.tiles import converted, linear_values, look_up, root_table
+from truewhite.errors import TruewhiteError
+from truewhite.spectra.model import daylight
+from truewhite.spectra.scene import Scene
+
+_NODES = 21
+
+
+def relighting(scene: Scene, light: Curves, adapts: bool, to_rgb: Array) -> Callable[[Array], Array]:
+    """From the scene's linear colours (height, width, 3) to those under `light`, after `to_rgb` on XYZ.
+
+    It is a matrix and a table of what the spectra add to that, so a colour that no surface has is kept.
+    """
+    to_xyz = responses(observer(), light)
+    white = to_xyz.sum(axis=1)
+    if not np.isfinite(white).all() or (adapts and (BRADFORD @ white).min() < 0.01):
+        raise TruewhiteError("the light is too saturated to adapt to; --no-adapt shows it as it is")
+    # Unadapted, the picture is darkened until the lamp's white fits.
+    to_rgb = to_rgb @ adaptation_matrix(white, D65) if adapts else to_rgb / (to_rgb @ white).max()
+    plainly = to_rgb @ adaptation_matrix(D65, white)
+
+    colors = nodes_of(_NODES) ** 2
+    spectra = scene.radiance(colors)
+    if scene.model.input.takes == "colour":
+        matrix = plainly @ scene.picture.encoding.to_xyz
+        added = spectra @ (to_rgb @ to_xyz - plainly @ daylight()).T
+    else:
+        pairs = scene.model.pairs
+        matrix = np.linalg.lstsq(pairs.rgb, pairs.spectra @ (to_rgb @ to_xyz).T)[0].T
+        known = colors if pairs.responses is None else spectra @ pairs.responses.T
+        added = spectra @ (to_rgb @ to_xyz).T - known @ matrix.T
+    table = interpolator(added)
+
+    def relit(linear: Array) -> Array:
+        within = np.maximum(linear, 0)
+        if within.max() <= 1:
+            return cv2.add(cv2.transform(linear, matrix), table(np.sqrt(within, out=within)))
+        red, green, blue = cv2.split(within)
+        excess = cv2.merge([np.maximum(cv2.max(cv2.max(red, green), blue), 1)] * 3)
+        return cv2.add(cv2.transform(linear, matrix), excess * table(np.sqrt(within / excess)))
+
+    return relit
+
+
+def relit_picture(
+    scene: Scene, light: Curves, adapts: bool, space: RgbSpace, bits: int, threads: int
+) -> Array:
+    """Upright. A RAW file's highlights roll off as they do in `correct`."""
+    dtype, headroom = np.dtype(f"u{bits // 8}"), max(scene.headroom, 1)
+    relit = relighting(scene, light, adapts, space.from_xyz())
+    table = root_table(lambda linear: space.curve.encode(tone(linear, headroom)), 2**bits - 1, dtype)
+
+    def step(tile: Array) -> Array:
+        colors = relit(linear_values(scene.picture, tile))
+        return look_up(colors / np.float32(headroom) if headroom > 1 else colors, table)
+
+    return converted(scene.picture, step, dtype, threads)

@@ -1,0 +1,1 @@
+"""Reading CSV and CGATS tables as people save them."""
