@@ -15,17 +15,20 @@ import pytest
 from tests.helpers import COMMAND, ROOT, run
 from truewhite_hosts.cli.main import main
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+OTHER_PAGES = [ROOT / "CHANGELOG.md", *sorted(ROOT.glob("sample_*/*.md")), *ROOT.glob("core/*/models/*.md")]
 EXAMPLE = re.compile(r"```(sh|python)\n(.*?)```", re.S)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda p: p.name
-)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=name_of)
 def test_the_examples_run(page, tmp_path):
     if page.name == "training.md" and not find_spec("torch"):
         pytest.skip("the `train` extra is not installed")
-    for folder in ("sample_images", "sample_data"):
+    for folder in ("sample_images", "sample_data", "sample_jpegs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / ".config/GIMP/3.0").mkdir(parents=True)
     path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"
@@ -36,7 +39,7 @@ def test_the_examples_run(page, tmp_path):
         assert done.returncode == 0, code + done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES + OTHER_PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page
@@ -44,6 +47,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def test_the_readme_links_every_page():
+    readme = PAGES[0].read_text()
+    assert [name_of(page) for page in PAGES[1:] if f"]({name_of(page)})" not in readme] == []
 
 
 def commands(group):

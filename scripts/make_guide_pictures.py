@@ -1,0 +1,85 @@
+"""Write sample_jpegs/, and the pictures of the README and the guides: python -m scripts.make_guide_pictures
+
+The picture of the report needs Chromium.
+"""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import skimage.data
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+import truewhite
+from truewhite.color import Array
+
+ROOT = Path(__file__).parents[1]
+JPEGS, GUIDES = ROOT / "sample_jpegs", ROOT / "docs/guides"
+RAW = ROOT / "sample_images/astronaut_tungsten.dng"
+CAT, COFFEE, ROCKET = (JPEGS / f"{name}.jpg" for name in ("cat", "coffee", "rocket"))
+RIM = (290, 28, 30, 8)  # of the coffee cup; the guide gives the same rectangle to --grey
+WIDTH, HEIGHT, GAP = 330, 220, 4
+
+
+def tile(pixels: Array, label: str) -> Image.Image:
+    """A photo of 8 or 16 bits, cropped to the common size and labelled."""
+    photo = Image.fromarray((pixels >> 8 * (pixels.itemsize - 1)).astype(np.uint8))
+    photo = ImageOps.fit(photo, (WIDTH, HEIGHT), Image.Resampling.LANCZOS, centering=(0.5, 0))
+    draw = ImageDraw.Draw(photo, "RGBA")
+    draw.rectangle((0, HEIGHT - 26, WIDTH, HEIGHT), fill=(0, 0, 0, 170))
+    draw.text((8, HEIGHT - 13), label, font=ImageFont.load_default(17), anchor="lm")
+    return photo
+
+
+def save_sheet(name: str, rows: list[list[Image.Image]]) -> None:
+    size = len(rows[0]) * (WIDTH + GAP) - GAP, len(rows) * (HEIGHT + GAP) - GAP
+    sheet = Image.new("RGB", size, "white")
+    for down, row in enumerate(rows):
+        for across, photo in enumerate(row):
+            sheet.paste(photo, (across * (WIDTH + GAP), down * (HEIGHT + GAP)))
+    sheet.save(GUIDES / name, quality=88)
+
+
+def save_results() -> None:
+    labels = {
+        CAT: ("Before: a real pink cast", "After: reduced"),
+        COFFEE: ("Before: a real warm cast", "After: missed"),
+        ROCKET: ("Before: a real blue dusk", "After: left as it is"),
+        RAW: ("Before: a simulated tungsten cast", "After: removed"),
+    }
+    before = [tile(truewhite.correct(path, method="as-shot"), words[0]) for path, words in labels.items()]
+    after = [tile(truewhite.correct(path), words[1]) for path, words in labels.items()]
+    save_sheet("results.jpg", [before, after])
+
+
+def save_remedies() -> None:
+    x, y, width, height = RIM
+    marked = Image.fromarray(truewhite.correct(COFFEE))
+    ImageDraw.Draw(marked).rectangle((x - 3, y - 3, x + width + 3, y + height + 3), outline="blue", width=3)
+    grey = tile(truewhite.correct(COFFEE, grey=RIM), "--grey on the rim")
+    save_sheet("grey.jpg", [[tile(np.asarray(marked), "Default, with the rectangle marked"), grey]])
+    warmth = [tile(truewhite.correct(RAW, ambience=share), f"--ambience {share}") for share in (0, 0.3, 0.6)]
+    save_sheet("ambience.jpg", [warmth])
+
+
+def save_report() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        page, shot = Path(scratch, "report.html"), Path(scratch, "report.png")
+        truewhite.correct(JPEGS, Path(scratch, "fixed"), report=page)
+        browser = ["chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1000,900"]
+        options = [f"--user-data-dir={scratch}", f"--screenshot={shot}", page.as_uri()]
+        subprocess.run([*browser, *options], check=True, capture_output=True)
+        Image.open(shot).convert("RGB").save(GUIDES / "report.jpg", quality=85)
+
+
+def main() -> None:
+    for path in (CAT, COFFEE, ROCKET):
+        Image.fromarray(getattr(skimage.data, path.stem)()).save(path, quality=92)
+    save_results()
+    save_remedies()
+    save_report()
+
+
+if __name__ == "__main__":
+    main()
