@@ -12,3 +12,13 @@ collect_ignore.append("tests/hosts/gimp/remote.py")  # it runs inside GIMP
 def own_home(tmp_path_factory, monkeypatch):
     """Tests neither use nor change the cameras that the user has calibrated."""
     monkeypatch.setenv("TRUEWHITE_HOME", os.fspath(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def folder_for_examples(request, monkeypatch):
+    """The examples in docstrings read the samples, and write their files into a folder of their own."""
+    if isinstance(request.node, pytest.DoctestItem):
+        folder = request.getfixturevalue("tmp_path")
+        for name in ("sample_images", "sample_data", "core"):
+            (folder / name).symlink_to(request.config.rootpath / name)
+        monkeypatch.chdir(folder)

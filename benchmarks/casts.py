@@ -33,7 +33,7 @@ def under_presets(photos: Sequence[LabelledPhoto], seed: int = 0) -> Iterator[Pa
     """Each photo as a camera set to 2850-7500 K would develop it, and as it would with the true light."""
     rng = np.random.default_rng(seed)
     for photo in photos:
-        calibration, scene = photo.sample.calibration, photo.sample.rgb
+        calibration, scene = photo.sample.info.matrices, photo.sample.rgb
         preset = calibration.light(temperature_to_xy(rng.uniform(2850, 7500), 5))
         matrix = SRGB.from_xyz() @ calibration.balanced_to_xyz(photo.light)
         exposure = rng.uniform(0.5, 0.9) / np.percentile(scene[..., 1], 97)

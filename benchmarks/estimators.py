@@ -12,34 +12,34 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.folds import FOLDS, NET_VARIANTS, SETS, fold, model
-from benchmarks.left_out import errors, photos_of, without
+from benchmarks.left_out import CLASSIC, errors, estimate_of, photos_of, without
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.estimation import model as runtime
 from truewhite.estimation.chroma import to_working_space
-from truewhite.estimation.measure import ESTIMATORS, estimate_light
+from truewhite.estimation.methods import VARIANTS
+from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import GRID
 from truewhite.labelled.scores import score
 from truewhite.labelled.sets import LabelledPhoto
-from truewhite.settings import VARIANTS, Settings
 from truewhite.training.loop import LEARNERS
 
 Scorer = Callable[[str, str], Array]
 """The errors on one fold of one set."""
 
 
-def of(photos: list[LabelledPhoto], settings: Settings) -> Array:
-    return errors(((photo.sample, photo.light) for photo in photos), settings)
+def of(photos: list[LabelledPhoto], finding: Finding) -> Array:
+    return errors(((photo.sample, photo.light) for photo in photos), finding)
 
 
 def by_fold(method: str, stem: str | None = None) -> Scorer:
-    return lambda name, k: of(fold(name, k), Settings(method, model=model(f"{stem}-{k}") if stem else None))
+    return lambda name, k: of(fold(name, k), Finding(method, model=model(f"{stem}-{k}") if stem else None))
 
 
 def mean_light(known: list[LabelledPhoto], photos: list[LabelledPhoto]) -> Array:
-    lights = np.array([to_working_space(p.sample.calibration, True) @ p.light for p in known])
+    lights = np.array([to_working_space(p.sample.info) @ p.light for p in known])
     mean = (lights / lights.sum(axis=1, keepdims=True)).mean(axis=0)
-    guesses = [np.linalg.solve(to_working_space(p.sample.calibration, True), mean) for p in photos]
+    guesses = [np.linalg.solve(to_working_space(p.sample.info), mean) for p in photos]
     return angular_error(guesses, [photo.light for photo in photos])
 
 
@@ -53,9 +53,9 @@ def blended(method: str, stem: str) -> Scorer:
     """A quarter of a method's answer in that of `auto`, with models that both saw none of the set."""
 
     def scorer(name: str, k: str) -> Array:
-        photos, parts = fold(name, k), ((without(name), 0.75), (Settings(method, model=model(stem)), 0.25))
+        photos, parts = fold(name, k), ((without(name), 0.75), (Finding(method, model=model(stem)), 0.25))
         lights = [
-            math.prod(np.array(estimate_light(p.sample, s).illuminant) ** w for s, w in parts) for p in photos
+            math.prod(np.array(estimate_of(p.sample, s).illuminant) ** w for s, w in parts) for p in photos
         ]
         return angular_error(lights, [photo.light for photo in photos])
 
@@ -64,7 +64,7 @@ def blended(method: str, stem: str) -> Scorer:
 
 ROWS: dict[str, Scorer] = {
     "The mean light": guessing,
-    **{f"`{method}`": by_fold(method) for method in ESTIMATORS},
+    **{f"`{method}`": by_fold(method) for method in CLASSIC},
     "`luminance-net`": by_fold("luminance-net", "net"),
     "`luminance-table`, counted": by_fold("luminance-table", "table-counted"),
     "`luminance-table`": by_fold("luminance-table", "table"),
@@ -95,15 +95,15 @@ def costs() -> None:
         )
         with FlopCounterMode(display=False) as counter, torch.no_grad():
             network(*inputs, torch.ones(1))
-        calls = partial(runtime.run, kind, [sample], None), partial(estimate_light, sample, Settings(method))
+        calls = partial(runtime.run, kind, [sample], None), partial(estimate_of, sample, Finding(method))
         times = [1000 * np.median(timeit.repeat(call, number=1, repeat=201)) for call in calls]
         size = sum(weights.numel() for weights in network.parameters())
         flops = counter.get_total_flops() / 1e6
         print(f"| {kind} | {size:,} | {flops:.0f} M | {times[0]:.1f} ms | {times[1]:.1f} ms |")
 
 
-def net(path: Path) -> Settings:
-    return Settings("luminance-net", model=path)
+def net(path: Path) -> Finding:
+    return Finding("luminance-net", model=path)
 
 
 def main() -> None:

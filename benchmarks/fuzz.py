@@ -18,12 +18,14 @@ import atheris
 
 with atheris.instrument_imports(include=["truewhite", "truewhite_hosts"]):
     from tests import formats
-    from truewhite.correction.photo import correct_file, opened
+    from truewhite.batch.copies import write_copy
+    from truewhite.batch.jobs import Job
     from truewhite.errors import TruewhiteError
+    from truewhite.estimation.options import Finding
     from truewhite.formats import developed, jpeg, png, tiff  # noqa: F401
     from truewhite.formats.metadata import camera
     from truewhite.formats.raw import dng  # noqa: F401
-    from truewhite.settings import Settings
+    from truewhite.formats.reading import opened
     from truewhite.storage.record import read_record
 
 
@@ -31,7 +33,7 @@ def _correct(path: Path) -> None:
     read_record(path.read_bytes())
     with opened(path) as source:
         camera.camera_and_time(source.data)
-        correct_file(source, Settings("grey-world"), io.BytesIO())
+        write_copy(source, Job(path, Finding("grey-world")), io.BytesIO())
 
 
 def _targets(folder: Path) -> dict[Path, Callable[[Path], object]]:

@@ -13,14 +13,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.inputs import SHARED
+from truewhite import METHODS, Estimate, Photo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.estimation.measure import estimate_light
+from truewhite.correction.decide import measure_and_decide
+from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Sample
 from truewhite.labelled.scores import score
 from truewhite.labelled.sets import LabelledPhoto, read_set
-from truewhite.settings import Settings
 
+CLASSIC = [name for name, method in METHODS.items() if method.estimator and not method.has_model]
 TEST_SETS = ("gehler_shi", "nus8", "cube_plus")
 INTEL_TAU = ("intel_tau_canon", "intel_tau_nikon", "intel_tau_sony")
 FOLDER = Path(__file__).with_name("left_out")
@@ -35,12 +37,16 @@ def photos_of(name: str) -> list[LabelledPhoto]:
     return [photo for photo in read_set(table_of(name)) if isinstance(photo, LabelledPhoto)]
 
 
-def without(name: str) -> Settings:
-    return Settings(model=FOLDER / f"{name}.onnx")
+def without(name: str) -> Finding:
+    return Finding(model=FOLDER / f"{name}.onnx", calibration=False)
 
 
-def errors(cases: Iterable[tuple[Sample, Array]], settings: Settings) -> Array:
-    return np.array([angular_error(estimate_light(s, settings).illuminant, light) for s, light in cases])
+def estimate_of(photo: Photo | Sample, finding: Finding) -> Estimate:
+    return measure_and_decide(photo, finding).estimate
+
+
+def errors(cases: Iterable[tuple[Sample, Array]], finding: Finding) -> Array:
+    return np.array([angular_error(estimate_of(s, finding).illuminant, light) for s, light in cases])
 
 
 def brief(angles: Array) -> str:
@@ -59,7 +65,7 @@ def main() -> None:
             table = csv.writer(file, lineterminator="\n")
             table.writerow(["name", "r", "g", "b", "uncertainty"])
             for photo in photos_of(name):
-                found = estimate_light(photo.sample, without(name))
+                found = estimate_of(photo.sample, without(name))
                 table.writerow(
                     [photo.name, *(f"{x:.5g}" for x in found.illuminant), f"{found.uncertainty:.2f}"]
                 )

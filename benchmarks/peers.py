@@ -12,14 +12,14 @@ import numpy as np
 import rawpy
 import tifffile
 
-from benchmarks.left_out import TEST_SETS, brief, photos_of, without
+from benchmarks.left_out import TEST_SETS, brief, estimate_of, photos_of, without
 from benchmarks.sensors import as_dng
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65
-from truewhite.correction.photo import estimate_photo, opened, read_photo
 from truewhite.formats.raw.libraw import UNTOUCHED
+from truewhite.formats.reading import opened, read_photo
 
 _PROFILE = """[White Balance]
 {}
@@ -92,14 +92,14 @@ def main() -> None:
                     photo,
                     Path(folder, f"{n}.dng"),
                     (768, 512),
-                    as_shot=photo.sample.calibration.matrix() @ D65,
+                    as_shot=photo.sample.info.matrices.matrix() @ D65,
                 )
                 for n, photo in enumerate(photos)
             ]
             ours = []
             for file in files:
                 with opened(file) as source:
-                    ours.append(np.array(estimate_photo(read_photo(source), without(name)).illuminant))
+                    ours.append(np.array(estimate_of(read_photo(source), without(name)).illuminant))
             found = {"truewhite": ours, "OpenCV LearningBasedWB": opencv(files, sys.argv[1])}
             found |= {f"RawTherapee {mode}": rawtherapee(files, mode) for mode in ("autold", "autitcgreen")}
         for program, lights in found.items():

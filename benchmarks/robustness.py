@@ -13,17 +13,17 @@ import tifffile
 
 from benchmarks import sensors
 from benchmarks.inputs import SHARED
-from benchmarks.left_out import TEST_SETS, errors, photos_of, without
+from benchmarks.left_out import TEST_SETS, errors, estimate_of, photos_of, without
 from scripts.make_lamps import relightings
+from truewhite import PhotoInfo
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
-from truewhite.correction.photo import estimate_photo, opened, read_photo
 from truewhite.estimation.chroma import TYPICAL_CAMERA, TYPICAL_DAYLIGHT, to_working_space
-from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Sample
 from truewhite.formats.raw.sensor import unknown_camera
+from truewhite.formats.reading import opened, read_photo
 from truewhite.labelled.sets import LabelledPhoto, sample_thumbnail
-from truewhite.settings import Settings
 
 Change = Callable[[LabelledPhoto], tuple[Sample, Array]]
 FILES: dict[str, dict[str, Any]] = {
@@ -41,11 +41,13 @@ def under_lamps(matrices: list[Array]) -> Change:
     lamps = cycle(matrices)
 
     def relight(photo: LabelledPhoto) -> tuple[Sample, Array]:
-        to_working = to_working_space(photo.sample.calibration, is_raw=True)
+        to_working = to_working_space(photo.sample.info)
         lamp = TYPICAL_DAYLIGHT[:, None] * next(lamps)
         rgb = photo.sample.rgb @ to_working.T / (to_working @ photo.light) @ lamp.T
         usable = photo.sample.usable & (rgb.min(axis=-1) > 0)
-        return replace(photo.sample, rgb=rgb, usable=usable, calibration=TYPICAL_CAMERA), lamp.sum(axis=1)
+        return replace(photo.sample, rgb=rgb, usable=usable, info=PhotoInfo.of(TYPICAL_CAMERA)), lamp.sum(
+            axis=1
+        )
 
     return relight
 
@@ -62,7 +64,10 @@ def one_color(photo: LabelledPhoto) -> tuple[Sample, Array]:
 
 def with_as_shot(record: Callable[[LabelledPhoto, np.random.Generator], Array], base: Change) -> Change:
     rng = np.random.default_rng(0)
-    return lambda photo: (replace(base(photo)[0], as_shot=record(photo, rng)), photo.light)
+    return lambda photo: (
+        replace(base(photo)[0], info=PhotoInfo.of(photo.sample.info.matrices, record(photo, rng))),
+        photo.light,
+    )
 
 
 def changes() -> Iterator[tuple[str, Change]]:
@@ -70,7 +75,7 @@ def changes() -> Iterator[tuple[str, Change]]:
         return photo.sample, photo.light
 
     yield "as they are", unchanged
-    yield "no matrix", lambda photo: (replace(photo.sample, calibration=unknown_camera()), photo.light)
+    yield "no matrix", lambda photo: (replace(photo.sample, info=PhotoInfo.of(unknown_camera())), photo.light)
     lamps = list(relightings(half=1, count=100))
     for kind in dict(lamps):
         yield f"{kind} lamps", under_lamps([matrix for name, matrix in lamps if name == kind])
@@ -83,12 +88,12 @@ def changes() -> Iterator[tuple[str, Change]]:
 def through_files(path: Path) -> None:
     chosen = [(photo, without(name)) for name in TEST_SETS for photo in photos_of(name)[::20]]
     truth = [photo.light for photo, _ in chosen]
-    found = {"the thumbnail": [estimate_light(photo.sample, own).illuminant for photo, own in chosen]}
+    found = {"the thumbnail": [estimate_of(photo.sample, own).illuminant for photo, own in chosen]}
     for label, options in FILES.items():
         found[label] = []
         for photo, own in chosen:
             with opened(sensors.as_dng(photo, path, **options)) as source:
-                found[label].append(estimate_photo(read_photo(source), own).illuminant)
+                found[label].append(estimate_of(read_photo(source), own).illuminant)
     print(f"| {len(chosen)} photos | error | distance from the 1.5 MP DNG's answer |")
     for label, lights in found.items():
         moved = angular_error(lights, found["a 1.5 MP DNG"]).mean()
@@ -98,7 +103,7 @@ def through_files(path: Path) -> None:
 def averaged_against_points() -> None:
     larger = (tifffile.imread(SHARED / "illuminants/intel_tau_sony_384x256.tif") / np.float32(1023)) ** 2
     points, averages = (
-        [estimate_light(sample_thumbnail(p, unknown_camera()), Settings()).illuminant for p in pictures]
+        [estimate_of(sample_thumbnail(p, unknown_camera()), Finding()).illuminant for p in pictures]
         for pictures in (larger[:, 2::4, 3::6], larger)
     )
     moved = angular_error(points, averages).mean()
@@ -110,7 +115,7 @@ def main() -> None:
     for label, change in changes():
         cases = {name: [change(photo) for photo in photos_of(name)] for name in TEST_SETS}
         cells = [errors(cases[name], without(name)).mean() for name in TEST_SETS]
-        cells.append(np.mean([errors(each, Settings("shades-of-grey")).mean() for each in cases.values()]))
+        cells.append(np.mean([errors(each, Finding("shades-of-grey")).mean() for each in cases.values()]))
         print(f"| {label} |", " | ".join(f"{cell:.2f}" for cell in cells), "|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         through_files(Path(folder) / "photo.dng")

@@ -31,7 +31,7 @@ def as_dng(
     noise = np.random.default_rng(0).standard_normal(values.shape, np.float32)
     values = values + noise * np.sqrt(values * electrons + 2**2) / electrons
     tags: Tags = {
-        DngTag.COLOR_MATRIX: ("2i", photo.sample.calibration.matrix()),
+        DngTag.COLOR_MATRIX: ("2i", photo.sample.info.matrices.matrix()),
         DngTag.AS_SHOT_NEUTRAL: ("2I", np.ones(3) if as_shot is None else as_shot / as_shot.max()),
     }
     return save_dng(path, digitize(values), tags=tags)
@@ -43,8 +43,10 @@ def good_auto(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
 
 
 def forgotten_preset(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
-    return photo.sample.calibration.light(temperature_to_xy(*rng.choice(_PRESETS)))
+    return photo.sample.info.matrices.light(temperature_to_xy(*rng.choice(_PRESETS)))
 
 
 def nonsense(photo: LabelledPhoto, rng: np.random.Generator) -> Array:
-    return photo.sample.calibration.light(temperature_to_xy(1e6 / rng.uniform(50, 450), rng.uniform(-80, 80)))
+    return photo.sample.info.matrices.light(
+        temperature_to_xy(1e6 / rng.uniform(50, 450), rng.uniform(-80, 80))
+    )

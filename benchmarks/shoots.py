@@ -7,37 +7,31 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.left_out import photos_of, without
+from benchmarks.left_out import estimate_of, photos_of, without
 from truewhite.batch.shoots.series import series_lights
-from truewhite.batch.shoots.surveyed import Shot
+from truewhite.batch.shoots.shots import Shot
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.temperature import temperature_to_xy
+from truewhite.correction.decide import decide
 from truewhite.estimation.chroma import from_chroma, to_chroma
-from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.options import Finding
 from truewhite.labelled.calibrate import by_camera, offset_of
 from truewhite.labelled.sets import LabelledPhoto
-from truewhite.results import PhotoInfo
-from truewhite.settings import Settings
 
 
-def shots_of(photos: Sequence[LabelledPhoto], settings: Settings) -> list[Shot]:
+def shots_of(photos: Sequence[LabelledPhoto], finding: Finding) -> list[Shot]:
     """In file order, with no capture times: the data sets keep none."""
     return [
-        Shot(
-            Path(f"{number}.raw"),
-            estimate_light(photo.sample, settings),
-            PhotoInfo(photo.camera, None, True, None, [matrix], [6504], False, matrix, 1),
-        )
+        Shot(Path(f"{number}.raw"), estimate_of(photo.sample, finding), photo.sample.info)
         for number, photo in enumerate(photos)
-        for matrix in [photo.sample.calibration.matrix().tolist()]
     ]
 
 
-def alone_and_together(photos: Sequence[LabelledPhoto], settings: Settings, mode: str) -> tuple[Array, Array]:
-    shots = shots_of(photos, settings)
+def alone_and_together(photos: Sequence[LabelledPhoto], finding: Finding, mode: str) -> tuple[Array, Array]:
+    shots = shots_of(photos, finding)
     lights = series_lights(shots, mode)
-    together = [shot.estimate(Settings(given=lights[shot.path])).illuminant for shot in shots]
+    together = [decide(lights[shot.path], shot.info).light for shot in shots]
     return np.array([shot.own.illuminant for shot in shots]), np.array(together)
 
 
@@ -56,7 +50,7 @@ def timelapse(photo: LabelledPhoto, rng: np.random.Generator) -> list[LabelledPh
     frames = []
     for number, mired in enumerate(np.linspace(182, 303, 300)):
         white = temperature_to_xy(1e6 / mired, 5) if number < 200 else temperature_to_xy(2500, 0)
-        light = photo.sample.calibration.light(white)
+        light = photo.sample.info.matrices.light(white)
         rgb = photo.sample.rgb * (light / photo.light) * rng.normal(1, 0.02, (64, 64, 3))
         top, left = rng.integers(0, 48, 2)
         rgb[top : top + 16, left : left + 10] *= np.exp(rng.normal(0, 0.3, 3))
@@ -83,23 +77,23 @@ def growth() -> None:
     shots = shots_of(photos_of("gehler_shi"), without("gehler_shi"))
     for mode in ("auto", "smooth"):
         for count in (10_000, 100_000):
-            many = [replace(shots[n % len(shots)], path=Path(f"{n}.raw")) for n in range(count)]
+            many = [shots[n % len(shots)]._replace(path=Path(f"{n}.raw")) for n in range(count)]
             started = time.perf_counter()
             series_lights(many, mode)
             print(f"--series {mode}, {count:,} frames: {time.perf_counter() - started:.1f} s")
 
 
 def calibration() -> None:
-    rng, settings, rows = np.random.default_rng(0), without("nus8"), []
+    rng, finding, rows = np.random.default_rng(0), without("nus8"), []
     for camera, photos in by_camera(photos_of("nus8")).items():
         truth = np.array([photo.light for photo in photos])
-        found = np.array([estimate_light(photo.sample, settings).illuminant for photo in photos])
+        found = np.array([estimate_of(photo.sample, finding).illuminant for photo in photos])
         true_offset, draws = from_chroma(np.median(to_chroma(truth / found), axis=0)), []
         for _ in range(30):
             shown, others = np.split(
                 rng.permutation(len(photos)), [10]
             )  # each of a camera's photos is a scene
-            red, blue = offset_of([photos[n] for n in shown], settings).gains
+            red, blue = offset_of([photos[n] for n in shown], finding.model).gains
             draws.append(
                 [angular_error(found * g, truth)[others].mean() for g in (1, (red, 1, blue), true_offset)]
             )

@@ -19,9 +19,10 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import inputs
+from benchmarks.left_out import estimate_of
 from truewhite.batch.workers.machine import core_count
-from truewhite.correction.photo import estimate_photo, opened, read_photo
-from truewhite.settings import Settings
+from truewhite.estimation.options import Finding
+from truewhite.formats.reading import opened, read_photo
 
 COUNT = 8
 ROOT = Path(__file__).parents[1]
@@ -96,9 +97,7 @@ def after_decoding(photo: Path) -> float:
     with opened(photo) as source:
         decoded = read_photo(source)
         # A copy, as the original would remember where it clips.
-        times = timeit.repeat(
-            lambda: estimate_photo(replace(decoded), Settings(), source), number=1, repeat=31
-        )
+        times = timeit.repeat(lambda: estimate_of(replace(decoded), Finding()), number=1, repeat=31)
     return statistics.median(times)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from truewhite import PhotoInfo
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.estimation.chroma import MEAN_CAMERA, to_working_space
@@ -65,7 +66,7 @@ def relightings(half: int, count: int) -> Iterator[tuple[str, Array]]:
         for _ in range(count):
             sensor, power = rng.choice(sensors), rng.choice(powers[half::2])
             from_xyz = fit(in_daylight, surfaces @ (sensor * daylight).T)
-            to_working = to_working_space(CameraMatrices((from_xyz,)), is_raw=True)
+            to_working = to_working_space(PhotoInfo.of(CameraMatrices((from_xyz,))))
             matrix = fit(balanced, surfaces @ (to_working @ sensor * power).T)
             yield kind, matrix / matrix[1].sum()
 

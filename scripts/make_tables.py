@@ -8,7 +8,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.locus import LAST_BLACK_BODY
 from truewhite.color.spectra import BANDS, LIGHTS
-from truewhite.settings import CHARTS
+from truewhite.profiles.options import CHARTS
 
 FOLDER = Path(__file__).parents[1] / "core/truewhite/color"
 _CREDIT = "Written by scripts/make_tables.py."

@@ -12,8 +12,7 @@ import truewhite
 from tests.core.formats.test_dng import PRIVATE_DATA, gain_map, opcode_list
 from tests.core.formats.test_icc import scanner_profile
 from tests.helpers import ROOT, dng, scene, warm
-from truewhite.batch.jobs import Job
-from truewhite.batch.session import Session
+from truewhite.batch.batch import Batch
 from truewhite.batch.shoots.table import HEADER, csv_row, from_table
 from truewhite.color.spaces import ADOBE_RGB
 from truewhite.color.spectra import BANDS
@@ -29,7 +28,6 @@ from truewhite.formats.raw.dng import DngTag
 from truewhite.labelled.sets import read_set
 from truewhite.profiles.device import Device
 from truewhite.profiles.patches import read_patches
-from truewhite.settings import Settings
 from truewhite.spectra.model import BUILT_IN, read_model
 from truewhite.storage import cameras
 from truewhite.storage.tables.curves import read_light, read_sensitivities, read_surfaces
@@ -90,9 +88,9 @@ def photos(folder):
 def other_files(folder):
     """Writes them, and returns each with the function that reads it."""
     photo = dng(folder / "a.dng", scene(32, 48))
-    [result] = Session.of({}).survey([photo], Settings())
+    [result] = truewhite.estimate_files(photo, with_camera=True)
     terms, picture = (
-        EditorWhiteBalance.of(result.estimate, result.capture),
+        EditorWhiteBalance.of(result.correction),
         Picture(scene(8, 8), UNTAGGED_FLOAT, 1),
     )
     for name in ("printer.csv", "prints.csv", "camera.csv", "lamp.csv"):
@@ -140,7 +138,7 @@ def other_files(folder):
         "matrix.icc": convert,
         "table.icc": convert,
         "lights.csv": lambda path: list(read_set(path)),
-        "edited.csv": partial(from_table, [Job(photo, Settings())]),
+        "edited.csv": partial(from_table, [Batch.of({}).job(photo)]),
         "plug-in/installed.json": lambda path: placing.read_record(path.parent),
         cameras.location(): lambda path: cameras.read_cameras(),
     }

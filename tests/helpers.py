@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from scripts.simulate import RGGB, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
+from truewhite.batch.batch import Batch
+from truewhite.batch.copies import write_copy
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.correction.photo import correct_file
 from truewhite.errors import one_line_errors
 from truewhite.formats.source import open_source
-from truewhite.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_images"
@@ -85,7 +85,7 @@ def corrected(path, **options):
     """Write a corrected copy beside `path`, in this process."""
     target = path.with_name(f"corrected-{path.name}")
     with one_line_errors(), open_source(path) as source, target.open("wb") as out:
-        correct_file(source, Settings(**options), out)
+        write_copy(source, Batch.of(options).job(path), out)
     return target
 
 

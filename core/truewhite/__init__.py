@@ -1,18 +1,8 @@
-"""Truewhite: the right white balance for RAW, TIFF, JPEG and PNG files."""
+"""Truewhite: the right white balance for RAW, TIFF, JPEG and PNG files.
 
-from truewhite.api import correct, estimate, estimate_files, estimate_frames, recover_spectra
-from truewhite.errors import NothingToBalance, TruewhiteError, UsageError
-from truewhite.results import Estimate, Result
+`__init__.pyi` lists the public names. Each is imported when it is first used, for a quick start.
+"""
 
-__all__ = [
-    "Estimate",
-    "NothingToBalance",
-    "Result",
-    "TruewhiteError",
-    "UsageError",
-    "correct",
-    "estimate",
-    "estimate_files",
-    "estimate_frames",
-    "recover_spectra",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,7 +4,7 @@ import gc
 import sys
 from contextlib import suppress
 
-from truewhite.batch.workers.starting import start_early
+from truewhite import start_worker_early
 
 _BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"])
 
@@ -12,7 +12,7 @@ _BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"])
 def start() -> None:
     if sys.argv[1:2] in _BATCHES:
         with suppress(OSError):  # the batch will meet it again, and tell
-            start_early()
+            start_worker_early()
     from truewhite_hosts.cli.main import main
 
     try:

@@ -9,7 +9,7 @@ import truewhite
 from scripts.make_samples import LIGHTS
 from tests.helpers import ROOT, SAMPLES, files_in
 from truewhite.color.difference import angular_error
-from truewhite.settings import shipped_model
+from truewhite.estimation.model_files import shipped_model
 
 
 @pytest.mark.parametrize("name", LIGHTS)
@@ -108,7 +108,7 @@ def test_wrong_positional_arguments_are_a_usage_error(arguments):
 
 
 def test_a_bug_of_ours_is_not_blamed_on_the_file(monkeypatch):
-    monkeypatch.setattr("truewhite.correction.photo.sample_photo", lambda *_: [][0])
+    monkeypatch.setattr("truewhite.estimation.measure.sample_photo", lambda *_, **__: [][0])
     with pytest.raises(truewhite.TruewhiteError, match=r"a bug in Truewhite \(IndexError") as caught:
         truewhite.estimate(PHOTO)
     assert "damaged" not in str(caught.value)

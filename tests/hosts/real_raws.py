@@ -10,9 +10,9 @@ from tests.hosts.rendering import by_darktable, by_rawtherapee
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
-from truewhite.correction.photo import opened, read_photo
-from truewhite.correction.preview import overview
+from truewhite.estimation.sampling import overview
 from truewhite.formats.orientation import is_sideways
+from truewhite.formats.reading import opened, read_photo
 
 FILES = (
     "canon_30d.cr2 canon_g2_0304.crw canon_eos_6d.dng colorchart.dng nikon_d2h.nef panasonic_lx7.rw2".split()
@@ -40,7 +40,7 @@ def flat_place(path):
     )
     for place in np.argsort(np.where(is_lit, roughness, np.inf), axis=None):
         row, column = np.add(np.unravel_index(place, roughness.shape), 2)
-        kelvin, tint = xy_to_temperature(small.calibration.chromaticity(rgb[row, column]))
+        kelvin, tint = xy_to_temperature(small.info.matrices.chromaticity(rgb[row, column]))
         if 2500 < kelvin < 12000 and abs(tint) < 50:
             size = (len(raw.columns), len(raw.rows))[:: -1 if is_sideways(raw.orientation) else 1]
             return (np.array([column, row]) + 0.5) / rgb.shape[1::-1], np.array(size)

@@ -11,7 +11,7 @@ from tests.editors import NEW, OLD, run_in
 from tests.helpers import encoded, scene
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.correction.photo import opened, read_photo
+from truewhite.formats.reading import opened, read_photo
 
 LIGHTS = {"tungsten": (2850, 0), "fluorescent": (4100, 35), "shade": (8500, 10)}
 GREY = "40,40,80,80"

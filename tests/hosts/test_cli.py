@@ -33,7 +33,7 @@ def test_table_and_json(tmp_path):
     result = run("estimate", tmp_path, "--json")
     good, bad, grey, black = map(json.loads, result.stdout.splitlines())
     assert result.returncode == 1
-    assert list(good) == ["path", "method", "illuminant", "xy", "temperature", "tint", "uncertainty"]
+    assert list(good) == ["path", "method", "illuminant", "xy", "temperature", "tint", "uncertainty", "model"]
     assert (good["illuminant"][1], round(good["temperature"], -3)) == (1, 4000)
     assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a RAW, TIFF, JPEG or PNG file"}
     assert grey["skipped"] and "greyscale" in grey["error"]
@@ -69,7 +69,7 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 
 def test_the_driving_process_imports_nothing_heavy():
-    modules = "truewhite_hosts.cli.main, truewhite.batch.session"
+    modules = "truewhite_hosts.cli.main, truewhite.api.batches"
     code = f"import sys, {modules}; print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 

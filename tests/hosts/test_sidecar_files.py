@@ -17,6 +17,7 @@ from PIL import Image
 import truewhite
 from scripts.simulate import CAMERA
 from tests.helpers import SHARED, dng, exiftool, files_in, needs_exiftool, needs_shared, run, tags_of, warm
+from truewhite.color import CameraMatrices
 from truewhite.color.locus import temperature_and_green
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import xy_to_xyz
@@ -26,8 +27,8 @@ from truewhite.editors.rawtherapee.probe import matrix_between
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import NAMESPACES, Packet
 from truewhite.errors import TruewhiteError
+from truewhite.formats.info import PhotoInfo
 from truewhite.formats.raw.dng import DngTag
-from truewhite.results import PhotoInfo
 
 DT = f"{{{NAMESPACES['darktable']}}}"
 OPENING = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}">'
@@ -292,7 +293,7 @@ def test_a_style_replaces_no_file_unasked(photo):
 def test_darktables_chromaticity_of_a_known_light():
     matrix = (np.array([[7034, -804, -1014], [-4420, 12564, 2058], [-851, 1994, 5758]]) / 1e4).tolist()
     terms = EditorWhiteBalance(
-        matrix @ xy_to_xyz((0.43, 0.42)), PhotoInfo("", None, True, None, [matrix], [6504], False, matrix, 1)
+        matrix @ xy_to_xyz((0.43, 0.42)), PhotoInfo.of(CameraMatrices((np.array(matrix),)))
     )
     assert terms.xy_under_d50(is_of_model=True) == pytest.approx((0.45545, 0.42873), abs=1e-4)
 

@@ -2,23 +2,24 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.helpers import dng, files_in, run
 from truewhite.batch.inputs import find_photos
+from truewhite.batch.result import Result
+from truewhite.color import CameraMatrices
 from truewhite.editors import adobe, sidecars
 from truewhite.editors.rawtherapee import sidecar as rawtherapee
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import NAMESPACES
 from truewhite.errors import TruewhiteError
-from truewhite.results import Estimate, PhotoInfo, Result
+from truewhite.formats.info import PhotoInfo
 
-MATRIX = [[0.7, -0.08, -0.1], [-0.44, 1.26, 0.2], [-0.09, 0.2, 0.58]]
-WARM = Estimate("given", (0.7, 1, 0.4), (0.44, 0.4), 3000, 0)
-SENSOR = EditorWhiteBalance.of(
-    WARM, PhotoInfo("NIKON D2H #12", None, True, None, [MATRIX], [6504], False, MATRIX, 1)
-)
-PICTURE = EditorWhiteBalance.of(WARM, PhotoInfo("", None, False, None, [MATRIX], [6504], False, MATRIX, 2.2))
+MATRICES = CameraMatrices((np.array([[0.7, -0.08, -0.1], [-0.44, 1.26, 0.2], [-0.09, 0.2, 0.58]]),))
+WARM = np.array([0.7, 1, 0.4])
+SENSOR = EditorWhiteBalance(WARM, PhotoInfo.of(MATRICES, camera="NIKON D2H #12"))
+PICTURE = EditorWhiteBalance(WARM, PhotoInfo.of(MATRICES, is_raw=False, gamma=2.2))
 
 
 def xmp(attributes, content=""):

@@ -1,4 +1,8 @@
-"""Many files: finding them, naming their outputs, and running them in worker processes.
+"""Many files: finding them, naming their copies, and running them in worker processes.
 
-Only `work` imports NumPy, so the process that drives a batch starts quickly and stays small.
+The process that drives a batch imports NumPy only for a shoot, so it starts quickly and stays small.
 """
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

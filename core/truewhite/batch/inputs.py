@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from truewhite.batch.libraries import Libraries, without_dots
+from truewhite.batch.result import Result
 from truewhite.formats.file_types import SUFFIXES, UNSUPPORTED_SUFFIXES
-from truewhite.results import Result
 
 _PHOTO_SUFFIXES = {suffix for suffixes in SUFFIXES.values() for suffix in suffixes}
 # Thumbnails and waste baskets that systems keep beside photos, under names that start with no dot.

@@ -1,54 +1,49 @@
-"""One file's work, and how it and its result travel between processes: as lines of JSON."""
+"""One file's work, and how it and its result are put into a message between processes."""
 
-import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from truewhite.results import Estimate, PhotoInfo, Result
-from truewhite.settings import AssignedLight, Settings
+from truewhite.batch.result import Result
+from truewhite.checks import as_tuples
+from truewhite.correction.correction import Correction
+from truewhite.correction.options import DEFAULT_RENDERING, NEUTRAL, AssignedLight, Rendering, Taste
+from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.options import Finding
+from truewhite.formats.info import PhotoInfo
 
 
 @dataclass(frozen=True)
 class Job:
     path: Path
-    settings: Settings
-    output: Path | None = None  # None only estimates
+    finding: Finding
+    taste: Taste = NEUTRAL
+    rendering: Rendering = DEFAULT_RENDERING
+    assigned: AssignedLight | None = None  # takes the place of the finding
+    output: Path | None = None  # without one, the photo is only estimated
     overwrite: bool = False
     is_finished: bool = False  # an earlier run made the output, so only the report needs the photo
-    with_capture: bool = False
+    with_camera: bool = False  # also read the photo's camera and time
     with_previews: bool = False
 
 
-def to_line(message: Job | Result | int) -> str:
-    """A number is a request for so many bytes, or its grant; or, as a worker's first line, its threads."""
-    return json.dumps(message if isinstance(message, int) else asdict(message), default=str) + "\n"
+_TYPES = {
+    each.__name__: each
+    for each in (Job, Finding, Taste, Rendering, AssignedLight, Result, Correction, Estimate, PhotoInfo)
+}
 
 
-def job_from(fields: dict[str, Any]) -> Job:
-    settings = _rebuilt(fields["settings"], given=lambda given: AssignedLight(**_tuples(given)))
-    return Job(**_rebuilt(fields, path=Path, output=Path, settings=lambda _: Settings(**settings)))
+def pack(value: Any) -> Any:
+    """A job or a result as what JSON can hold. A pickle would let a damaged worker run code in its parent."""
+    if isinstance(value, Path):
+        return {"Path": str(value)}
+    if (name := type(value).__name__) in _TYPES:
+        return {name: [pack(getattr(value, field.name)) for field in fields(value)]}
+    return value
 
 
-def result_from(fields: dict[str, Any]) -> Result:
-    return Result(
-        **_rebuilt(
-            fields,
-            path=Path,
-            output=Path,
-            estimate=lambda estimate: Estimate(**_tuples(estimate)),
-            capture=lambda capture: PhotoInfo(**capture),
-            previews=tuple,
-        )
-    )
-
-
-def _rebuilt(fields: dict[str, Any], **builders: Callable[[Any], Any]) -> dict[str, Any]:
-    return fields | {
-        name: build(fields[name]) for name, build in builders.items() if fields[name] is not None
-    }
-
-
-def _tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+def unpack(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return as_tuples(value)
+    [(name, content)] = value.items()
+    return Path(content) if name == "Path" else _TYPES[name](*map(unpack, content))

@@ -8,12 +8,12 @@ from pathlib import Path
 from truewhite.batch.inputs import FileId, InputFile, file_id, find_photos, real_path
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
-from truewhite.correction.provenance import difference_from
+from truewhite.batch.provenance import difference_from
+from truewhite.batch.result import Result
+from truewhite.correction.options import FORMATS
 from truewhite.errors import TruewhiteError, UsageError, one_line_errors
-from truewhite.formats.file_types import SUFFIXES, Kind, kind_of
+from truewhite.formats.file_types import SUFFIXES, type_of
 from truewhite.formats.source import open_source
-from truewhite.results import Result
-from truewhite.settings import FORMATS, Settings
 from truewhite.storage.outputs import check_not_original
 from truewhite.storage.record import Record, read_record, source_digest
 
@@ -24,7 +24,7 @@ _CLOCK_STEP = 2  # seconds, on memory cards
 class _FileHeader:
     """What the start of a file tells. With no kind, it is no readable photo: its job will say why."""
 
-    kind: Kind | None = None
+    kind: str | None = None
     record: Record | None = None
     digest: str = ""
 
@@ -33,15 +33,10 @@ Prepare = Callable[[list[Job]], Sequence[Job | Result]]
 """Given the job of each photo, returns in their order the jobs to run, or results where none is needed."""
 
 
-def plan_estimates(paths: Sequence[Path], settings: Settings, prepare: Prepare = list) -> list[Job | Result]:
-    photos, others = find_photos(paths)
-    return [*others, *prepare([Job(photo.path, settings) for photo in photos])]
-
-
 def plan_corrections(
-    paths: Sequence[Path], output: Path, settings: Settings, overwrite: bool, prepare: Prepare = list
+    paths: Sequence[Path], output: Path, like: Job, prepare: Prepare = list
 ) -> list[Job | Result]:
-    """`output` is a folder, or the name of a picture file if there is just one file to correct."""
+    """Jobs `like` this one. `output` is a folder, or the copy's name if there is just one photo."""
     photos, others = find_photos(paths, output)
     headers = {photo.path: _read_header(photo.path) for photo in photos}
     outputs = _outputs_among(photos, headers, output)
@@ -54,16 +49,19 @@ def plan_corrections(
     if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
         if kinds[0] not in ("raw", single, None):
             raise UsageError(f"{photos[0].path} keeps its format, so it cannot become {output.name}")
-        settings, targets = replace(settings, format=single), [output]
+        like, targets = replace(like, rendering=replace(like.rendering, format=single)), [output]
     elif os.path.lexists(output) and not os.path.isdir(output):
         raise UsageError(f"{output} is not a folder")
     else:
-        suffixes = [_suffix(photo.path, kind, settings) for photo, kind in zip(photos, kinds, strict=True)]
+        suffixes = [
+            _suffix(photo.path, kind, like.rendering.format)
+            for photo, kind in zip(photos, kinds, strict=True)
+        ]
         targets = [output / name for name in output_names(photos, suffixes)]
 
     inputs = {file_id(photo.path) for photo in photos} - {None}
     jobs = prepare(
-        [Job(photo.path, settings, target, overwrite) for photo, target in zip(photos, targets, strict=True)]
+        [replace(like, path=photo.path, output=target) for photo, target in zip(photos, targets, strict=True)]
     )
     return [
         *others,
@@ -108,8 +106,7 @@ def _check_up_to_date(job: Job, target: Path) -> str | None:
     with open_source(job.path) as source:
         if found is None or found.source != source_digest(source):
             raise TruewhiteError(f"{target} exists and is not its finished copy; --overwrite replaces it")
-        is_raw = kind_of(job.path, source.data) == "raw"
-        if difference := difference_from(found, source, job.settings, is_raw):
+        if difference := difference_from(found, source, job):
             return f"{target} was made with {difference}"
     if abs(found.modified - int(job.path.stat().st_mtime)) > _CLOCK_STEP:
         return f"it has been modified since {target} was made"
@@ -119,7 +116,7 @@ def _check_up_to_date(job: Job, target: Path) -> str | None:
 def _read_header(path: Path) -> _FileHeader:
     try:
         with open_source(path) as source:
-            return _FileHeader(kind_of(path, source.data), read_record(source.data), source_digest(source))
+            return _FileHeader(type_of(path, source.data), read_record(source.data), source_digest(source))
     except (OSError, ValueError, TruewhiteError):
         return _FileHeader()
 
@@ -139,8 +136,8 @@ def _outputs_among(photos: list[InputFile], headers: dict[Path, _FileHeader], ou
     return set(filter(is_output, photos))
 
 
-def _suffix(path: Path, kind: Kind | None, settings: Settings) -> str:
+def _suffix(path: Path, kind: str | None, format_of_raw: str) -> str:
     if kind is None:
         return path.suffix
-    suffixes = SUFFIXES[settings.format if kind == "raw" else kind]
+    suffixes = SUFFIXES[format_of_raw if kind == "raw" else kind]
     return path.suffix if path.suffix.lower() in suffixes else suffixes[0]

@@ -1,7 +1,5 @@
 """Colour science on arrays whose last axis is the colour. XYZ is relative: white has Y = 1."""
 
-from typing import Any
+import lazy_loader
 
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,8 +1,11 @@
 """How a device's channels relate to XYZ, after the colour model of the DNG specification."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
@@ -30,6 +33,15 @@ class CameraMatrices:
         False  # the device's response to daylight is not known, so temperatures mean little
     )
 
+    @classmethod
+    def of(cls, matrices: Sequence[ArrayLike], temperatures: tuple[float, ...], is_unknown: bool) -> Self:
+        """From plain numbers."""
+        return cls(tuple(np.array(matrices, float)), temperatures, is_unknown)
+
+    def daylight(self) -> Array:
+        """What the device records of a white surface under D65."""
+        return np.asarray(self.matrix() @ D65)
+
     def matrix(self, temperature: float = D65_TEMPERATURE) -> Array:
         """The matrix for a light: the two are blended in mired, and never extrapolated."""
         share = np.interp(-1 / temperature, [-1 / t for t in self.temperatures], range(len(self.matrices)))
@@ -39,11 +51,11 @@ class CameraMatrices:
         """What the device records of a white surface under the light `xy`."""
         return np.asarray(self.matrix(xy_to_temperature(xy)[0]) @ xy_to_xyz(xy))
 
-    def chromaticity(self, light: Array) -> Array:
+    def chromaticity(self, light: ArrayLike) -> Array:
         """The inverse of `light`. The matrix depends on the answer, so it takes a few rounds."""
         temperature = D65_TEMPERATURE
         for _ in range(1 if len(self.matrices) == 1 else 12):
-            xyz = np.linalg.pinv(self.matrix(temperature)) @ light
+            xyz = np.linalg.pinv(self.matrix(temperature)) @ np.asarray(light)
             # A colour that no real light has must still give finite numbers.
             xy = xyz_to_xy(np.maximum(xyz, 1e-6 * np.abs(xyz).max()))
             previous, temperature = temperature, xy_to_temperature(xy)[0]

@@ -6,33 +6,19 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.adaptation import BRADFORD, adaptation_matrix
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import SRGB
-from truewhite.color.xyz import D65
 from truewhite.correction.highlights import floor_matrix, spare_highlights
 from truewhite.correction.tiles import for_each, look_up, root_table, tiles_of
-from truewhite.errors import TruewhiteError
 from truewhite.formats.picture import Picture
 
 _NODES = 33
 _Transform = Callable[[Array], Array]
 
 
-def adaptation_to_white(light: Array) -> Array | None:
-    """The matrix on XYZ that makes a light (XYZ) white and keeps its luminance; None if it is white."""
-    light = light / light[1]
-    if np.allclose(light, D65, rtol=0, atol=1e-6):
-        return None
-    if (BRADFORD @ light).min() <= 0:
-        raise TruewhiteError("the light is too saturated to be made white")
-    return adaptation_matrix(light, D65)
-
-
-def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
-    """Apply a matrix on XYZ to a picture's pixels, in place."""
-    to_xyz = picture.encoding.to_xyz
-    transform = _transform(picture, np.linalg.solve(to_xyz, on_xyz @ to_xyz))
+def adapt(picture: Picture, matrix: Array, threads: int = 1) -> None:
+    """Apply a matrix on its linear RGB to a picture's pixels, in place."""
+    transform = _transform(picture, matrix)
 
     def work(area: tuple[slice, slice]) -> None:
         tile = picture.pixels[area]
@@ -43,7 +29,7 @@ def adapt(picture: Picture, on_xyz: Array, threads: int = 1) -> None:
 
 def _transform(picture: Picture, matrix: Array) -> _Transform:
     """The function from a tile of stored pixels to its new stored colours."""
-    encoding, dtype, top = picture.encoding, picture.pixels.dtype, picture.white_level
+    encoding, dtype, white_level = picture.encoding, picture.pixels.dtype, picture.white_level
     can_clip, floor = picture.clip_level == 1, floor_matrix(matrix, encoding.to_xyz[1])
 
     def balance(linear: Array) -> Array:
@@ -52,7 +38,7 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
 
     encode, to_linear = encoding.encode, picture.linear_table
     if encode is not None and to_linear is not None:
-        from_linear = root_table(encode, top, dtype)
+        from_linear = root_table(encode, white_level, dtype)
         return lambda tile: look_up(
             balance(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear
         )

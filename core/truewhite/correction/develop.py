@@ -1,57 +1,46 @@
 """Developing sensor data: gains, demosaicing, the camera's matrix, and one fixed tone curve."""
 
 import math
-from collections.abc import Callable
 from itertools import product
 
 import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.spaces import RgbSpace
+from truewhite.color.spaces import SPACES
+from truewhite.color.tone import tone
 from truewhite.correction.demosaic import MARGIN, demosaic, is_bayer
+from truewhite.correction.options import LinearRendering, Rendering
 from truewhite.correction.tiles import for_each, look_up, root_table
 from truewhite.errors import TruewhiteError
 from truewhite.formats.orientation import is_sideways, stored_view
-from truewhite.formats.picture import Encoding, Picture
+from truewhite.formats.picture import Encoding, Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
 
 BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
-KNEE = 0.5  # tones up to this linear level stay in proportion to the light
 _TILE = (288, 768)
 _LIBRAW_TILE = (984, 984)  # with the margin, four of LibRaw's own
 
 
-def develop(
-    raw: Raw, light: Array, space: RgbSpace, exposure: float, bits: int = 16, threads: int = 1
-) -> Array:
-    """The upright picture (height, width, 3) in `space`, with `light`, in the file's RGB, made white."""
-    gains, to_balanced_rgb, white = _balancing(raw, light, exposure)
-    matrix = space.from_xyz() @ raw.calibration.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
-    dtype = np.dtype(f"u{bits // 8}")
-    table = root_table(lambda linear: space.curve.encode(tone(linear, white)), 2**bits - 1, dtype)
-    return _render(raw, gains, lambda rgb: look_up(cv2.transform(rgb, matrix), table), dtype, threads)
-
-
-def undeveloped(
-    raw: Raw, light: Array, exposure: float, level: float | None, threads: int
-) -> tuple[Picture, float]:
-    """The balanced picture in the file's own RGB with no tone curve, and the linear value at which it clips.
-
-    `level` is the sensor's green value that becomes 1. Without it, the brightness is that of `develop`.
-    """
-    gains, to_balanced_rgb, white = _balancing(raw, light, exposure)
-    if level:
-        white = 2**exposure / (level * gains[1])
-    dtype = np.dtype(np.uint16)
-    roots = root_table(np.sqrt, 65535, dtype)
-    pixels = _render(
-        raw, gains, lambda rgb: look_up(cv2.transform(rgb, to_balanced_rgb), roots), dtype, threads
+def develop(raw: Raw, light: Array, rendering: Rendering, threads: int) -> Picture:
+    """The upright picture in the rendering's space, with `light`, in the file's RGB, made white."""
+    space, white_level = SPACES[rendering.space], 2**rendering.bits - 1
+    gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
+    matrix = space.from_xyz() @ raw.matrices.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
+    table = root_table(
+        lambda linear: space.curve.encode(tone(linear, white)), white_level, np.min_scalar_type(white_level)
     )
-    encoding = Encoding(
-        raw.calibration.balanced_to_xyz(light), lambda x: x**2 * white, lambda x: (x / white) ** 0.5
-    )
-    return Picture(pixels, encoding, 65535), white
+    return Picture(_render(raw, gains, matrix, table, threads), space_encoding(space), white_level)
+
+
+def develop_linear(raw: Raw, light: Array, rendering: LinearRendering, threads: int) -> Picture:
+    """The balanced picture in the file's own RGB. Its highest stored value is where the sensor clips."""
+    gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
+    if rendering.white_level:
+        white = 2**rendering.exposure / (rendering.white_level * gains[1])
+    pixels = _render(raw, gains, to_balanced_rgb, root_table(np.sqrt, 65535, np.dtype(np.uint16)), threads)
+    to_xyz = raw.matrices.balanced_to_xyz(light)
+    return Picture(pixels, Encoding(to_xyz, lambda x: x**2 * white, lambda x: (x / white) ** 0.5), 65535)
 
 
 def exposure_of(raw: Raw, light: Array) -> tuple[float, float]:
@@ -71,10 +60,8 @@ def _balancing(raw: Raw, light: Array, exposure: float) -> tuple[Array, Array, f
     return gains / ceiling, raw.to_rgb * sensor_light / light[:, None], white
 
 
-def _render(
-    raw: Raw, gains: Array, finish: Callable[[Array], Array], dtype: np.dtype[np.generic], threads: int
-) -> Array:
-    """Tile by tile: apply the gains, clip at 1, demosaic, and `finish`."""
+def _render(raw: Raw, gains: Array, matrix: Array, table: Array, threads: int) -> Array:
+    """Tile by tile: apply the gains, clip at 1, demosaic, apply the matrix, and encode by the table."""
     pattern, margin, period, largest = None, 0, (1, 1), _TILE
     if raw.pattern is not None:
         pattern, margin, period = np.roll(raw.pattern, MARGIN, (0, 1)), MARGIN, raw.pattern.shape
@@ -92,8 +79,8 @@ def _render(
     gains = gains.astype(np.float32)
 
     shape = len(raw.rows), len(raw.columns)
-    upright = np.empty((*(shape[::-1] if is_sideways(raw.orientation) else shape), 3), dtype)
-    pixel = np.dtype(f"V{3 * dtype.itemsize}")  # turning whole pixels is faster than turning channels
+    upright = np.empty((*(shape[::-1] if is_sideways(raw.orientation) else shape), 3), table.dtype)
+    pixel = np.dtype(f"V{3 * table.itemsize}")  # turning whole pixels is faster than turning channels
     stored = stored_view(upright.view(pixel)[..., 0], raw.orientation)
 
     def work(corner: tuple[int, int]) -> None:
@@ -105,7 +92,8 @@ def _render(
         block = np.multiply(block, gains, order="C")
         flat = block.reshape(len(block), -1)
         cv2.threshold(cv2.patchNaNs(flat), 1, 1, cv2.THRESH_TRUNC, dst=flat)
-        colors = finish(block if pattern is None else demosaic(block, pattern)).view(pixel)[..., 0]
+        linear = cv2.transform(block if pattern is None else demosaic(block, pattern), matrix)
+        colors = look_up(linear, table).view(pixel)[..., 0]
         y, x = top - raw.rows.start, left - raw.columns.start
         target = stored[max(y, 0) : y + height, max(x, 0) : x + width]
         target[...] = colors[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
@@ -128,7 +116,7 @@ def _sensor_light(raw: Raw, light: Array) -> Array:
     """The light in the sensor's own colours, of which there may be four."""
     if raw.to_rgb.shape == (3, 3):
         return light
-    colors: Array = raw.sensor.matrix() @ np.linalg.solve(raw.calibration.matrix(), light)
+    colors: Array = raw.sensor.matrix() @ np.linalg.solve(raw.matrices.matrix(), light)
     if colors.min() <= 0:
         raise TruewhiteError("the light is too saturated to be made white")
     return colors
@@ -138,11 +126,3 @@ def _inside(positions: Array, size: int, period: int) -> Array:
     """Positions past the edge move back by whole periods, so each keeps its colour."""
     beyond = size - period + (positions - size) % period
     return np.where(positions < 0, positions % period, np.where(positions >= size, beyond, positions))
-
-
-def tone(linear: Array, white: float) -> Array:
-    """Brighten 0-1 to 0-`white`, and roll the tones above the knee off so that `white` just reaches 1."""
-    if white <= 1:
-        return linear
-    over, most = np.maximum(linear * white - KNEE, 0) / (1 - KNEE), (white - KNEE) / (1 - KNEE)
-    return np.asarray(np.minimum(linear * white, KNEE) + (1 - KNEE) * over / (1 + over * (1 - 1 / most)))

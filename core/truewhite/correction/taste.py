@@ -7,35 +7,37 @@ from truewhite.color.adaptation import BRADFORD
 from truewhite.color.camera_matrices import D65_TEMPERATURE, CameraMatrices, natural_white
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
 from truewhite.color.xyz import D65
+from truewhite.correction.correction import Correction
+from truewhite.correction.options import Taste
 from truewhite.estimation.chroma import TYPICAL_CAMERA, within_primaries
-from truewhite.estimation.sample import Sample
-from truewhite.settings import Settings
+from truewhite.formats.info import PhotoInfo, as_rgb
 
 _SUNLIGHT = 5500.0  # the light that has no mood
 
 
-def to_taste(light: Array, sample: Sample, settings: Settings) -> Array:
-    """The light to make white: after ambience, then strength, then the offsets."""
-    calibration = TYPICAL_CAMERA if sample.calibration.matrix_is_unknown else sample.calibration
-    if settings.ambience:
-        neutral = _SUNLIGHT if sample.is_raw else D65_TEMPERATURE
-        mood = 1e6 / xy_to_temperature(calibration.chromaticity(light))[0] - 1e6 / neutral
-        light = _leaving(
-            natural_white(1e6 / max(1e6 / D65_TEMPERATURE + settings.ambience * mood, 10)), light, sample
-        )
-    if settings.strength != 1:
-        light = light**settings.strength * sample.untouched ** (1 - settings.strength)
-    if settings.temperature_offset or settings.tint_offset:
+def to_taste(correction: Correction, taste: Taste) -> Correction:
+    """The correction after ambience, then strength, then the offsets."""
+    info = correction.info
+    matrices = TYPICAL_CAMERA if info.matrix_is_unknown else info.matrices
+    if taste.ambience:
+        light, neutral = np.array(correction.light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
+        mood = 1e6 / xy_to_temperature(matrices.chromaticity(light))[0] - 1e6 / neutral
+        cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + taste.ambience * mood, 10))
+        correction = correction.with_light(as_rgb(_leaving(cast, light, info)))
+    if taste.strength != 1:
+        correction = correction.scaled(taste.strength)
+    if taste.temperature_offset or taste.tint_offset:
         # Correcting for a bluer light leaves the picture warmer.
-        light = _shifted(light, calibration, -settings.temperature_offset, settings.tint_offset)
-    return light
+        light = _shifted(np.array(correction.light), matrices, -taste.temperature_offset, taste.tint_offset)
+        correction = correction.with_light(as_rgb(light))
+    return correction
 
 
-def _leaving(cast: Array, light: Array, sample: Sample) -> Array:
+def _leaving(cast: Array, light: Array, info: PhotoInfo) -> Array:
     """What to correct for, so that a white surface under `light` comes out as `cast` (XYZ)."""
-    if sample.is_raw:
-        return light / within_primaries(np.linalg.solve(sample.calibration.balanced_to_xyz(light), cast))
-    from_xyz = sample.calibration.matrix()
+    if info.is_raw:
+        return light / within_primaries(np.linalg.solve(info.matrices.balanced_to_xyz(light), cast))
+    from_xyz = info.matrices.matrix()
     return within_primaries(from_xyz @ light_that_leaves(cast, np.linalg.solve(from_xyz, light)))
 
 
@@ -44,11 +46,11 @@ def light_that_leaves(cast: Array, light: Array) -> Array:
     return np.linalg.solve(BRADFORD, BRADFORD @ light * (BRADFORD @ D65) / (BRADFORD @ cast))
 
 
-def _shifted(light: Array, calibration: CameraMatrices, by_mired: float, by_tint: float) -> Array:
+def _shifted(light: Array, matrices: CameraMatrices, by_mired: float, by_tint: float) -> Array:
     """Moved along and across the black body's line, and on in a straight line past its blue end."""
-    xy = calibration.chromaticity(light)
+    xy = matrices.chromaticity(light)
     temperature, tint = xy_to_temperature(xy)
     mired = 1e6 / temperature + by_mired
     onward = (temperature_to_xy(1e5, tint) - temperature_to_xy(5e4, tint)) * max(10 - mired, 0) / 10
     step = temperature_to_xy(1e6 / max(mired, 10), tint + by_tint) - temperature_to_xy(temperature, tint)
-    return within_primaries(calibration.light(xy + step + onward))
+    return within_primaries(matrices.light(xy + step + onward))

@@ -61,10 +61,12 @@ def converted(
     return upright
 
 
-def root_table(encode: Callable[[Array], Array], top: float, dtype: np.dtype[np.generic]) -> Array:
+def root_table(encode: Callable[[Array], Array], white_level: float, dtype: np.dtype[np.generic]) -> Array:
     """A table for `look_up`. Indexed by the square root, it stays exact in the shadows."""
     linear = (np.arange(_STEPS + 1) / _STEPS) ** 2
-    return one_if_same(np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * top).astype(dtype))
+    return one_if_same(
+        np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * white_level).astype(dtype)
+    )
 
 
 def look_up(linear: Array, table: Array) -> Array:

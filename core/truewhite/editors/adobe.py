@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from truewhite.batch.inputs import InputFile
 from truewhite.batch.naming import output_names
+from truewhite.batch.result import Result
 from truewhite.editors import ownership, sidecars
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import EMPTY, Fields, Packet
@@ -18,7 +19,6 @@ from truewhite.formats.file_types import is_dng
 from truewhite.formats.source import Source, open_source
 from truewhite.formats.tiff_editor import TiffEditor
 from truewhite.formats.tiff_structure import Tag
-from truewhite.results import Result
 from truewhite.storage.atomic import atomic_write
 from truewhite.storage.record import source_digest
 
@@ -39,9 +39,9 @@ class Writer:
         self._neighbours = ownership.Neighbours()
 
     def __call__(self, result: Result, terms: EditorWhiteBalance) -> Result:
-        if not terms.capture.is_raw:
+        if not terms.info.is_raw:
             raise NothingToBalance("Adobe's programs read sidecars only for RAW files")
-        if terms.capture.matrix_is_unknown:
+        if terms.info.matrix_is_unknown:
             raise TruewhiteError("its camera's matrix is not known, and Adobe's temperature depends on it")
         temperature, tint = map(round, terms.temperature_and_tint())
         held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]
@@ -49,7 +49,7 @@ class Writer:
         if result.path in self._copies:
             result = self._copy(result, values)
         else:
-            result = self._sidecar(result, terms.capture.camera, values)
+            result = self._sidecar(result, terms.info.camera, values)
         return sidecars.noted(
             result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
         )

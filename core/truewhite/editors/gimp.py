@@ -1,97 +1,99 @@
-"""A rendered picture's correction as steps that an editor's own filters can take, pixel by pixel.
+"""A layer that is open in GIMP: finding its correction, and giving that back as filters or as pixels."""
 
-Masks would not follow the picture when it is cropped, scaled or painted on, so there are none.
-"""
+from dataclasses import replace
+from math import isqrt
+from typing import Any
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-
-import cv2
 import numpy as np
 
+import truewhite.estimation.auto  # noqa: F401  # loads the runtime while the plug-in is still reading pixels
+from truewhite.batch.workers.machine import threads_for_one
+from truewhite.checks import from_options
 from truewhite.color import Array
-from truewhite.color.spaces import SRGB
-from truewhite.correction.adapt import adapt, adaptation_to_white
-from truewhite.correction.highlights import floor_matrix
-from truewhite.formats.picture import Picture
-
-_NEARLY_WHITE = 0.93  # of the stored range
-# A pin light blends encoded values, which would lift bright colours that lack the channel. Resting the
-# floor more on the channel itself prevents that, and costs at most this much on a grey that is about to clip.
-_LEEWAY = 0.02
-_MOST_OWN = 0.56  # leaves the other channels too little weight to lift anything by themselves
-
-
-@dataclass(frozen=True, eq=False)
-class Stages:
-    mixers: list[Array]  # (3, 3) matrices on linear RGB, applied in turn
-    lift: Array | None = None  # then this one, blended as a pin light
-    is_clipped: bool = False  # then values are cut at 1
+from truewhite.correction.apply import apply
+from truewhite.correction.correction import Correction
+from truewhite.correction.decide import measure_and_decide
+from truewhite.correction.options import Taste
+from truewhite.correction.taste import to_taste
+from truewhite.editors.gimp_filters import GimpFilterPlanner
+from truewhite.errors import TruewhiteError
+from truewhite.estimation.options import Finding
+from truewhite.formats.icc import read_profile
+from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 
 
-@dataclass(frozen=True, eq=False)
-class GimpFilterPlanner:
-    """For one picture, and a mixer whose numbers go up to `limit`."""
+class GimpLayer:
+    """A layer's pixels, which the plug-in asks about again whenever a slider moves.
 
-    picture: Picture
-    limit: float
+    Args:
+        pixels: (height, width, 3 or 4), as unsigned integers or as floats with white at 1.
+        profile: The image's ICC profile.
+        is_linear: Whether the values are linear light, whatever the profile's curves say.
+        selection: How much each pixel is selected, (rows, columns) from `corner`. None selects all.
+        corner: The top row and the left column of the selection.
 
-    def stages(self, light: Array) -> Stages:
-        """What makes this light, in the picture's RGB, white."""
-        encoding = self.picture.encoding
-        if (on_xyz := adaptation_to_white(encoding.to_xyz @ light)) is None:
-            return Stages([])
-        if encoding.encode is None:
-            matrix, luminance = _fitted(self.picture, on_xyz), SRGB.to_xyz()[1]
-        else:
-            matrix, luminance = np.linalg.solve(encoding.to_xyz, on_xyz @ encoding.to_xyz), encoding.to_xyz[1]
-        mixers = _equal_steps(matrix, self.limit)
-        if not self._can_clip:
-            return Stages(mixers)
-        return Stages(mixers, np.clip(_lift(matrix, luminance), -self.limit, self.limit), self._has_whites)
+    >>> import numpy, PIL.ImageCms, truewhite
+    >>> srgb = PIL.ImageCms.ImageCmsProfile(PIL.ImageCms.createProfile("sRGB")).tobytes()
+    >>> layer = truewhite.GimpLayer(numpy.full((8, 8, 3), (150, 130, 110), numpy.uint8), srgb)
+    >>> correction = layer.find_correction(method="grey-world")
+    >>> [step["kind"] for step in layer.filters(correction)], layer.apply(correction)[0, 0].tolist()
+    (['mix', 'lift'], [133, 133, 133])
+    """
 
-    @cached_property
-    def _can_clip(self) -> bool:
-        return self.picture.clip_level == 1
+    def __init__(
+        self,
+        pixels: Array,
+        profile: bytes,
+        is_linear: bool = False,
+        selection: Array | None = None,
+        corner: tuple[int, int] = (0, 0),
+    ) -> None:
+        encoding = read_profile(profile)
+        if is_linear and encoding.encode is not None:
+            encoding = replace(UNTAGGED_FLOAT, to_xyz=encoding.to_xyz)
+        white_level = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        self._picture = Picture(pixels, encoding, white_level, alpha=3 if pixels.shape[2] == 4 else None)
+        self._selection, self._corner = selection, corner
+        self._planner = GimpFilterPlanner(self._picture)
+        self._found: dict[str, Correction] = {}
 
-    @cached_property
-    def _has_whites(self) -> bool:
-        pixels, top = self.picture.pixels, self.picture.white_level
-        lowest, highest = np.array([[_NEARLY_WHITE * top] * 3 + [0], [2.0 * top] * 4])[:, : pixels.shape[2]]
-        strips = np.array_split(pixels, 1 + pixels.size // 1_000_000)
-        return any(cv2.inRange(strip, lowest, highest).any() for strip in strips if len(strip))
+    def find_correction(self, method: str = "auto", grey: bool = False, **taste: float) -> Correction:
+        """With `grey`, the selection is taken to be grey. `taste` is as in `LightOptions`."""
+        method = "grey" if grey else method
+        if method not in self._found:
+            self._found[method] = self._measure(method)
+        return to_taste(self._found[method], from_options(Taste, taste))
 
+    def filters(self, correction: Correction) -> list[dict[str, Any]]:
+        """GIMP 3's non-destructive filters that do what `apply` does."""
+        return self._planner.filters(correction)
 
-def _equal_steps(matrix: Array, limit: float) -> list[Array]:
-    """The fewest within the limit. Scaling down and up again would leave a halo on a feathered selection."""
-    gains, axes = np.linalg.eig(matrix)
-    step, count = matrix, 1
-    while np.abs(step).max() > limit:
-        count += 1
-        step = (axes * gains.astype(complex) ** (1 / count) @ np.linalg.inv(axes)).real
-    return [step] * count
+    def apply(self, correction: Correction, member: "GimpLayer | None" = None) -> Array:
+        """Correct the pixels in place, or those of a member if this layer is a group, and return them."""
+        picture = self._clipping_alike(member._picture) if member else self._picture
+        return apply(picture, correction, threads=threads_for_one()).pixels
 
+    def _clipping_alike(self, part: Picture) -> Picture:
+        """A part of the layer that clips where the layer does, whichever of its pixels go past white."""
+        return replace(part, has_headroom=self._picture.clip_level > 1)
 
-def _lift(matrix: Array, luminance: Array) -> Array:
-    """A pin light keeps a channel from falling under twice the blended value, less 1."""
-    half = floor_matrix(matrix, luminance) / 2
-    own = np.minimum(_LEEWAY / np.maximum(1 - matrix.sum(axis=1), 1e-9), _MOST_OWN)[:, None]
-    half = (1 - own) * half + own * np.diag(half.sum(axis=1))
-    # Blended with half of itself, a channel stays as it is.
-    return np.where(half.any(axis=1, keepdims=True), half @ np.linalg.inv(matrix), np.eye(3) / 2)
-
-
-def _fitted(picture: Picture, on_xyz: Array) -> Array:
-    """An editor cannot mix through a look-up profile, and takes the values for sRGB. The nearest matrix."""
-    height, width = picture.shape
-    stored = picture.scaled(picture.pixels[:: 1 + height // 64, :: 1 + width // 64])[0].reshape(-1, 3)
-    corners = 0.3 + 0.3 * np.array(list(np.ndindex(2, 2, 2)))  # in case the picture has too few colours
-    stored = np.vstack([stored[stored.max(axis=1) < 0.9], corners])
-    probe = replace(picture, pixels=stored[None].astype(np.float32), white_level=1, alpha=None)
-    adapt(probe, on_xyz)
-    before, after = SRGB.curve.decode(stored), SRGB.curve.decode(probe.pixels[0])
-    # The eye sees more of an error in the shadows, and none shows in a channel that is cut off.
-    weights = (after + 0.01) ** -0.6 * (after > 0) * (after < 1)
-    return np.array(
-        [np.linalg.lstsq(before * w[:, None], y * w)[0] for y, w in zip(after.T, weights.T, strict=True)]
-    )
+    def _measure(self, method: str) -> Correction:
+        picture, mask = self._picture, self._selection
+        if mask is None:
+            return measure_and_decide(picture, Finding(method))
+        is_selected = mask >= mask.max() / 2
+        pixels = picture.pixels[self._corner[0] :, self._corner[1] :][: len(mask), : mask.shape[1]]
+        if method != "grey":
+            alpha = is_selected * (
+                pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.white_level)
+            )
+            selected = replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3)
+            return measure_and_decide(self._clipping_alike(selected), Finding(method))
+        # Packed into a square, a thin or scattered selection counts as well as a solid one.
+        greys = pixels[is_selected]
+        side = isqrt(len(greys))
+        square = replace(picture, pixels=greys[: side * side].reshape(side, side, -1))
+        try:
+            return measure_and_decide(self._clipping_alike(square), Finding(grey=(0, 0, side, side)))
+        except TruewhiteError as error:
+            raise TruewhiteError(str(error).replace("grey rectangle", "selection")) from None

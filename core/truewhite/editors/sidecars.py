@@ -1,8 +1,8 @@
 """What the sidecars of all editors share: whose white balance a file holds, and writing it safely."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from truewhite.batch.inputs import real_path
 from truewhite.batch.libraries import Libraries
+from truewhite.batch.result import Result
 from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.results import Result
 from truewhite.storage.atomic import remove_abandoned_parts, rewrite
 
 if TYPE_CHECKING:
@@ -39,16 +39,18 @@ def mark(white_balance: str) -> str:
     return f"{_VERSION} {white_balance}".strip()
 
 
-def written(
-    results: Generator[Result, None, None], writer: Callable[[], Writer]
-) -> Generator[Result, None, None]:
+@contextmanager
+def writing(writer: Callable[[], Writer]) -> Iterator[Callable[[Result], Result]]:
+    """The function that writes a result's sidecar. What killed runs left beside it is cleared away."""
     folders = set()
+
+    def write(result: Result) -> Result:
+        result = _attempt(writer(), result)
+        folders.add((result.output or result.path).parent)
+        return result
+
     try:
-        with closing(results):
-            for result in results:
-                result = _attempt(writer(), result)
-                folders.add((result.output or result.path).parent)
-                yield result
+        yield write
     finally:
         for folder in folders:
             remove_abandoned_parts(folder)
@@ -57,10 +59,10 @@ def written(
 def _attempt(write: Writer, result: Result) -> Result:
     from truewhite.editors.white_balance import EditorWhiteBalance
 
-    if not (result.estimate and result.capture):
+    if not result.correction:
         return result
     try:
-        return write(result, EditorWhiteBalance.of(result.estimate, result.capture))
+        return write(result, EditorWhiteBalance.of(result.correction))
     except (SetByHand, NothingToBalance) as error:
         return Result(result.path, "skipped", message=str(error))
     except TruewhiteError as error:

@@ -1,1 +1,5 @@
-"""From a sample of a photo's pixels to the colour of its light."""
+"""Measuring the colour of a photo's light. `methods.py` lists the estimators."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

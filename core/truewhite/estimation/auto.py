@@ -1,6 +1,7 @@
 """`auto`: a model's belief about the light, weighed against the as-shot value and turned into one answer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,57 +16,44 @@ from truewhite.estimation.chroma import (
     to_working_space,
     within_primaries,
 )
-from truewhite.estimation.model import belief_about
+from truewhite.estimation.measurement import FINEST, Belief, Measurement
+from truewhite.estimation.model import name_of_model, run
+from truewhite.estimation.model_files import kind_of_model
 from truewhite.estimation.sample import Sample
 
 # docs/accuracy.md says what these were chosen on.
 _AS_SHOT_SPREAD = np.array([0.14, 0.04])  # in chroma: how far a camera's good auto is from the truth
 _AS_SHOT_ODDS = 3.0  # how much likelier a light is for being the as-shot one
 _UNKNOWN_BODY = 2.0  # degrees: no picture shows how far a body is from its matrix
-_FINEST = 1.0  # degrees: half a step of the grid, within which a belief says nothing
 _CARD_SPREAD = (1.0, 2.0)  # degrees between its colours, at which a frame is surely a card, and surely not
-_DOUBT = (0.9, 1.8)  # the uncertainty over a cast's size, at which all of it is removed, and none
 _WHITE = int(np.abs(NODES).sum(axis=1).argmin())
 _DIRECTIONS = NODES / np.maximum(np.linalg.norm(NODES, axis=1, keepdims=True), 1e-9)
 
 
-@dataclass(frozen=True, eq=False)
-class Guess:
-    light: Array  # in the sample's RGB
-    uncertainty: float  # degrees
+def estimate(frames: Sequence[Sample], model: Path | None = None) -> Measurement:
+    kind = kind_of_model("auto", frames[0].info.is_raw)
+    return replace(summarise(run(kind, frames[:1], model)[0], frames[0]), model=name_of_model(kind, model))
 
 
-def learned(sample: Sample, model: Path | None = None) -> Guess:
-    return decide(belief_about(sample, model), sample)
-
-
-def decide(belief: Array, sample: Sample) -> Guess:
-    to_working = to_working_space(sample.calibration, sample.is_raw)
+def summarise(probabilities: Array, sample: Sample) -> Measurement:
+    """One light and its uncertainty, from the model's probability for each light on the chroma grid."""
+    info, to_working = sample.info, to_working_space(sample.info)
     to_file = np.linalg.inv(to_working)
-    if sample.is_raw and sample.as_shot is not None:
-        belief = belief * _likelihood(to_working @ sample.as_shot)
-    belief = belief / belief.sum()
-    candidates = from_chroma(NODES) @ to_file.T
-
-    def guess(light: Array) -> Guess:
-        angles = angular_error(candidates, light)
-        order = np.argsort(angles)
-        return Guess(light, max(float(np.interp(0.9, np.cumsum(belief[order]), angles[order])), _FINEST))
-
-    best = guess(_refined_on_card(within_primaries(to_file @ from_chroma(_median(belief))), sample))
-    if sample.is_raw:
-        return Guess(best.light, float(np.hypot(best.uncertainty, _UNKNOWN_BODY)))
-    # Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part.
-    doubt = best.uncertainty / max(float(angular_error(best.light, np.ones(3))), 1e-9)
-    is_white = np.linalg.norm(belief @ _DIRECTIONS) <= belief[_WHITE]  # then the median is exactly there
-    return guess(best.light ** (0 if is_white else np.interp(doubt, _DOUBT, (1, 0))))
+    if info.is_raw and info.as_shot is not None:
+        probabilities = probabilities * _likelihood(to_working @ info.as_shot)
+    probabilities = probabilities / probabilities.sum()
+    is_centred_on_white = np.linalg.norm(probabilities @ _DIRECTIONS) <= probabilities[_WHITE]
+    belief = Belief(from_chroma(NODES) @ to_file.T, probabilities, bool(is_centred_on_white))
+    light = _refined_on_card(within_primaries(to_file @ from_chroma(_median(probabilities))), sample)
+    uncertainty = np.hypot(belief.uncertainty_of(light), _UNKNOWN_BODY if info.is_raw else 0)
+    return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
 
 
 def _refined_on_card(light: Array, sample: Sample) -> Array:
     """Where the model takes a frame of one colour for a grey card, the card is more exact than its grid."""
     colors = sample.rgb[sample.usable]
     card = colors.mean(axis=0)
-    share = np.interp(angular_error(card, light), (_FINEST / 2, _FINEST), (1, 0))
+    share = np.interp(angular_error(card, light), (FINEST / 2, FINEST), (1, 0))
     if share:
         share *= np.interp(np.percentile(angular_error(colors, card), 90), _CARD_SPREAD, (1, 0))
     return np.asarray(light ** (1 - share) * card**share)

@@ -9,11 +9,16 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import to_chroma
+from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.sampling import overview
+from truewhite.formats.reading import Photo
 
 _SAME_COLOR = 0.07  # in chroma
 _STEP = (1.2, 3.3)  # how much darker each grey is than the one before
 _MOST_PATCHES = 400
+_SEARCH_SIDES = (800, 2000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +27,31 @@ class Greys:
     area: Array  # (height, width): the chart or card
     is_chart: bool
 
+    def measurement(self) -> Measurement:
+        note = None if self.is_chart else "no chart: took its middle for a grey card"
+        return Measurement("chart", self.light, note)
+
 
 @dataclass(frozen=True, eq=False)
 class _Patch:
     middle: Array  # x, y
     side: float
     color: Array
+
+
+def greys_of(photo: Photo) -> Greys:
+    """The chart in a photo, or else the card that fills its middle."""
+    for side in _SEARCH_SIDES:
+        small = overview(photo, side)
+        if greys := find_chart(small.rgb, small.usable):
+            return greys
+        if max(small.usable.shape) < side - 1:  # that was all of its pixels
+            break
+    if greys := find_card(small.rgb, small.usable):
+        return greys
+    raise TruewhiteError(
+        "found no colour chart, and no grey card in its middle; name a rectangle with --grey"
+    )
 
 
 def find_chart(rgb: Array, usable: Array) -> Greys | None:

@@ -8,6 +8,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.color.xyz import D65
+from truewhite.formats.info import PhotoInfo
 
 AXES = np.array([[1, 0, -1], [1, -2, 1]]) / np.sqrt([[2], [6]])
 COLUMNS, ROWS = 64, 32
@@ -38,16 +39,16 @@ def from_chroma(chroma: Array) -> Array:
     return np.asarray(np.exp(chroma @ AXES))
 
 
-def to_working_space(calibration: CameraMatrices, is_raw: bool) -> Array:
+def to_working_space(info: PhotoInfo) -> Array:
     """The matrix from a file's RGB to the mean camera's, which the models work in.
 
     A sensor's channels are only scaled, which measures better than the full matrix. They are mixed only if
     they are unlike any usual camera's.
     """
-    if calibration.matrix_is_unknown:
+    if info.matrix_is_unknown:
         return np.diag(1 / TYPICAL_DAYLIGHT)
-    from_xyz = calibration.matrix()
-    if not is_raw:
+    from_xyz = info.matrices.matrix()
+    if not info.is_raw:
         return np.asarray(MEAN_CAMERA @ np.linalg.inv(from_xyz))
     gains = (MEAN_CAMERA @ SUNLIGHT) / (from_xyz @ SUNLIGHT)
     mixing = MEAN_CAMERA @ np.linalg.inv(from_xyz) / gains - np.eye(3)

@@ -10,8 +10,9 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import to_working_space
+from truewhite.estimation.methods import VARIANTS
+from truewhite.estimation.model_files import digest_of_model, model_for, shipped_model
 from truewhite.estimation.sample import GRID, Sample
-from truewhite.settings import VARIANTS, shipped_model
 
 # Without this, the runtime stores a device identifier and reports to its maker over the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -59,14 +60,8 @@ def _load(path: Path, modified: int) -> tuple[str, onnxruntime.InferenceSession]
     raise TruewhiteError(f"{path}: not a model from `truewhite train`, or one from a later version")
 
 
-def belief_about(sample: Sample, own: Path | None = None) -> Array:
-    """The probability of each light on the chroma grid, by `auto`'s model."""
-    return run("sensor" if sample.is_raw else "rendered", [sample], own)[0]
-
-
-def model_for(kind: str, own: Path | None) -> Path:
-    """The user's `own` model stands in for the shipped one of its kind."""
-    return own if own and load(own)[0] == kind else SHIPPED[kind]
+def name_of_model(kind: str, own: Path | None) -> str:
+    return f"{kind} {digest_of_model(kind, own)}"
 
 
 def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
@@ -76,10 +71,10 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     session = load(model_for(kind, own))[1]
     count = session.get_inputs()[0].shape[1] // 3
     planes = [
-        planes_of(sample, to_working_space(sample.calibration, sample.is_raw))
+        planes_of(sample, to_working_space(sample.info))
         for sample in (frames[number * len(frames) // count] for number in range(count))
     ]
-    has_matrix = np.array([not frames[0].calibration.matrix_is_unknown], np.float32)
+    has_matrix = np.array([not frames[0].info.matrix_is_unknown], np.float32)
     inputs = (np.concatenate([frame[:3] for frame in planes])[None], planes[0][None, 3:], has_matrix)
     outputs = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
     return [np.asarray(output[0], dtype=float) for output in outputs]

@@ -1,20 +1,27 @@
-"""The published learned methods, whose models give the light itself."""
+"""The published learned methods, whose models give the light itself. docs/methods.md cites their papers."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.estimation.chroma import to_working_space, within_primaries
-from truewhite.estimation.model import run
+from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.model import name_of_model, run
 from truewhite.estimation.sample import Sample
 
 
-def light_by(method: str, frames: Sequence[Sample], model: Path | None) -> Array:
-    """In the first frame's RGB."""
-    to_working = to_working_space(frames[0].calibration, frames[0].is_raw)
-    return within_primaries(np.linalg.solve(to_working, run(method, frames, model)[0]))
+def _estimate(method: str, frames: Sequence[Sample], model: Path | None) -> Measurement:
+    """The light is in the first frame's RGB."""
+    light = np.linalg.solve(to_working_space(frames[0].info), run(method, frames, model)[0])
+    return Measurement(method, within_primaries(light), model=name_of_model(method, model))
+
+
+luminance_table = partial(_estimate, "luminance-table")
+luminance_net = partial(_estimate, "luminance-net")
+shufflenet = partial(_estimate, "shufflenet")
 
 
 def confidence_of(sample: Sample, model: Path | None) -> Array:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.camera_matrices import CameraMatrices
-from truewhite.color.xyz import D65
+from truewhite.formats.info import PhotoInfo
 
 GRID = 64
 BLOCK = 8  # pixels a side, averaged into each sample to calm noise
@@ -26,14 +25,7 @@ Reader = Callable[[Array, Array], tuple[Array, Array]]
 class Sample:
     rgb: Array  # (height, width, 3), linear and upright; for estimators, at most GRID a side
     usable: Array  # (height, width); the others do not vote
-    calibration: CameraMatrices
-    as_shot: Array | None  # the light that the file is set for
-    is_raw: bool  # or else a rendered picture
-
-    @property
-    def untouched(self) -> Array:
-        """The light that it is shown under without us: as shot, or else daylight."""
-        return self.calibration.matrix() @ D65 if self.as_shot is None else self.as_shot
+    info: PhotoInfo
 
     def without(self, hidden: Array) -> "Sample":
         """With these places (height, width) blacked out, as charts were when the models were trained."""

@@ -2,36 +2,30 @@
 
 import numpy as np
 
+from truewhite.checks import Rectangle
 from truewhite.color import Array
-from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.estimation.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Reader, Sample, sample_grid
 from truewhite.formats.orientation import in_upright_order, is_sideways, stored_area
 from truewhite.formats.picture import Picture
 from truewhite.formats.raw.sensor import Raw
-
-Rectangle = tuple[int, int, int, int]
-
-
-def sample_photo(
-    photo: Raw | Picture, rectangle: Rectangle | None = None, grid: Grid = FOR_ESTIMATORS
-) -> Sample:
-    return (
-        _sample_raw(photo, rectangle, grid)
-        if isinstance(photo, Raw)
-        else _sample_picture(photo, rectangle, grid)
-    )
+from truewhite.formats.reading import Photo
 
 
-def upright_size(photo: Raw | Picture) -> tuple[int, int]:
-    """The width and height of the finished picture, in which users measure their rectangles."""
+def sample_photo(photo: Photo, rectangle: Rectangle | None = None, grid: Grid = FOR_ESTIMATORS) -> Sample:
     if isinstance(photo, Raw):
-        height, width = (
-            round(len(photo.rows) * photo.stretch[0]),
-            round(len(photo.columns) * photo.stretch[1]),
-        )
-    else:
-        height, width = photo.shape
-    return (height, width) if is_sideways(photo.orientation) else (width, height)
+        return _sample_raw(photo, rectangle, grid)
+    return _sample_picture(photo, rectangle, grid)
+
+
+def overview(photo: Photo, side: int, block: int = 4) -> Sample:
+    """A sample in the photo's own proportions, with at most `side` blocks along its longer side."""
+    width, height = photo.size
+    side = min(side, max(height, width))
+    if isinstance(photo, Raw):
+        period = 1 if photo.pattern is None else max(photo.pattern.shape)
+        side = min(side, int(max(height, width) / max(photo.stretch) / period))
+    scale = side / max(height, width)
+    return sample_photo(photo, grid=Grid(max(1, int(height * scale)), max(1, int(width * scale)), block))
 
 
 def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
@@ -44,7 +38,7 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
     colors, usable = _upright_blocks(read, area, raw.orientation, grid, raw.pattern)
     rgb = colors @ raw.to_rgb.T
-    return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.calibration, raw.as_shot, is_raw=True)
+    return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.info)
 
 
 def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
@@ -76,7 +70,7 @@ def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -
     # In eight bits, the lowest steps are mostly rounding.
     empty = 4 * EMPTY if picture.white_level <= 255 and not picture.is_float else EMPTY
     rgb, usable = _upright_blocks(read, area, picture.orientation, grid, empty=empty)
-    return Sample(rgb, usable, CameraMatrices((np.linalg.inv(encoding.to_xyz),)), np.ones(3), is_raw=False)
+    return Sample(rgb, usable, picture.info)
 
 
 def _upright_blocks(

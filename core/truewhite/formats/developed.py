@@ -12,7 +12,7 @@ from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
 from truewhite.formats import icc, jpeg, jpeg_pixels, png, tiff, tiff_structure
-from truewhite.formats.file_types import kind_of
+from truewhite.formats.file_types import type_of
 from truewhite.formats.raw.metadata import with_metadata
 from truewhite.formats.source import Source
 from truewhite.formats.tiff_structure import Tag
@@ -61,7 +61,7 @@ def write(
 
 def _dots_per_inch(source: Source) -> tuple[float, float]:
     """A scan's size on paper rests on them."""
-    if kind_of(source.path, source.data) == "tiff":
+    if type_of(source.path, source.data) == "tiff":
         with suppress(TruewhiteError):
             first = tiff_structure.first_directory(source.data)
             scale = _PER_INCH.get(first.integer(Tag.RESOLUTION_UNIT, 2), 0)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 
+import imagecodecs
 import numpy as np
 
 from truewhite.color import Array
@@ -120,8 +121,6 @@ def working_profile() -> bytes:
 
 def converted(values: Array, source: bytes, target: bytes, is_perceptual: bool = False) -> Array:
     """Colours (..., 3) from one RGB profile to another, through LittleCMS."""
-    import imagecodecs
-
     row = np.ascontiguousarray(values.reshape(1, -1, 3), dtype=np.float32)
     try:
         result = imagecodecs.cms_transform(

@@ -6,11 +6,13 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from truewhite.color import Array
+from truewhite.color import Array, CameraMatrices
 from truewhite.color.spaces import LINEAR, SRGB, RgbSpace
+from truewhite.formats.info import PhotoInfo
 from truewhite.formats.orientation import upright_view
 
 _PAST_WHITE = 1.001
+_AROUND_MIDDLE_GREY = np.array([0.35, 0.55])
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ def space_encoding(space: RgbSpace) -> Encoding:
 UNTAGGED_FLOAT = Encoding(SRGB.to_xyz(), LINEAR.decode, LINEAR.encode)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Picture:
     pixels: Array  # (height, width, 3 or more), as stored; with `indices`, a palette (1, colours, 3 or 4)
     encoding: Encoding
@@ -42,6 +44,18 @@ class Picture:
     orientation: int = 1  # as in EXIF
     is_preview: bool = False  # a small copy of the picture before it
     has_headroom: bool = False  # it is part of a float picture that goes past white
+    camera: str = ""  # as in PhotoInfo
+    time: float | None = None
+
+    @cached_property
+    def info(self) -> PhotoInfo:
+        return replace(_info_of(self.encoding), camera=self.camera, time=self.time)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of the upright picture, in which users measure their rectangles."""
+        height, width = self.upright().shape
+        return width, height
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -98,6 +112,14 @@ class Picture:
         alpha = stored[..., self.alpha, None].astype(values.dtype)
         divisor = np.where(alpha > 0, alpha, self.white_level)
         return values / divisor, divisor
+
+
+@lru_cache(maxsize=4)
+def _info_of(encoding: Encoding) -> PhotoInfo:
+    dark, bright = encoding.decode(_AROUND_MIDDLE_GREY.repeat(3).reshape(2, 3))[:, 1]
+    gamma = np.log(bright / dark) / np.diff(np.log(_AROUND_MIDDLE_GREY))[0] if bright > dark > 0 else 1
+    matrices = CameraMatrices((np.linalg.inv(encoding.to_xyz),))
+    return PhotoInfo.of(matrices, as_shot=np.ones(3), is_raw=False, gamma=float(gamma))
 
 
 def one_if_same(table: Array) -> Array:

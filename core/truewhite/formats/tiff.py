@@ -8,6 +8,7 @@ import numpy as np
 import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
+from truewhite import formats
 from truewhite.color import Array
 from truewhite.color.spaces import PROPHOTO, SRGB
 from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
@@ -38,8 +39,6 @@ def read(source: Source) -> Picture:
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
-    from truewhite.formats.jpeg import refresh_previews
-
     directories = list(tiff_structure.directories(source.data))
     pages = _color_pages(directories)
     _admit(source, pages)
@@ -59,7 +58,8 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
         if directory is pages[0]:
             for start, end in editor.metadata:
                 editor.write_at(
-                    start, refresh_previews(source.data[start:end], recolor, space_encoding(SRGB))
+                    start,
+                    formats.jpeg.refresh_previews(source.data[start:end], recolor, space_encoding(SRGB)),
                 )
         _store(editor, directory, page, picture, source.threads)
         if _has_layers(directory):

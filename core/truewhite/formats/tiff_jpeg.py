@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 import tifffile
 
+from truewhite import formats
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.formats.decoders import decoder_errors
@@ -39,14 +40,12 @@ def check_old_style(directory: Directory, pixels: Array) -> None:
     """Old-style JPEG is mostly one strip that is a JPEG file, with or without its end marker."""
     strips = directory.segments()
     if len(strips) == 1 and (pixels[-1, -1] == 128).all():
-        from truewhite.formats import jpeg_pixels
-
         stream = bytes(directory.data[slice(*strips[0])]) + _END
         if stream.startswith(JPEG_START):
             segments = list(jpeg_segments(stream))
-            frame = jpeg_pixels.read_frame(segments)
+            frame = formats.jpeg_pixels.read_frame(segments)
             if (frame.height, frame.width) == pixels.shape[:2]:
-                jpeg_pixels.decode(stream, segments, frame)
+                formats.jpeg_pixels.decode(stream, segments, frame)
 
 
 def _ends_in_grey(page: tifffile.TiffPage, planes: Array) -> Array:

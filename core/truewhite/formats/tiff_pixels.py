@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 
+import imagecodecs
 import numpy as np
 import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, PREDICTOR
@@ -106,8 +107,6 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
 
 def _decode_by_libtiff(directory: Directory, page: tifffile.TiffPage) -> Array:
     """libtiff knows YCbCr and old-style JPEG. It is given a copy that starts at this directory."""
-    import imagecodecs
-
     data = bytearray(directory.data)
     pointer = tiff_structure.layout(data)[0]
     pointer.pack_into(data, pointer.size, directory.offset)
@@ -182,8 +181,6 @@ def _blocks(pixels: Array, page: tifffile.TiffPage) -> Iterator[Array]:
 
 
 def _code(block: Array, bits: int, order: str, predictor: int, compression: int) -> bytes | memoryview:
-    import imagecodecs
-
     if predictor == PREDICTOR.HORIZONTAL:
         block = imagecodecs.delta_encode(block.view(f"u{block.itemsize}"), axis=1)
     if predictor > PREDICTOR.HORIZONTAL:
@@ -203,8 +200,6 @@ def _code(block: Array, bits: int, order: str, predictor: int, compression: int)
 
 
 def _code_jpeg(block: Array, is_ycbcr: bool, quality: int) -> bytes | memoryview:
-    import imagecodecs
-
     stored = "YCBCR" if is_ycbcr else "RGB"
     return bytes(
         imagecodecs.jpeg8_encode(block, quality, colorspace="RGB", outcolorspace=stored, subsampling=(1, 1))

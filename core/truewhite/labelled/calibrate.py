@@ -9,19 +9,20 @@ import cv2
 import numpy as np
 
 from truewhite.batch.inputs import find_photos
+from truewhite.checks import Rectangle
 from truewhite.color.difference import angular_error
-from truewhite.correction.photo import estimate_photo, opened, read_photo
-from truewhite.correction.preview import greys_of
+from truewhite.correction.decide import measure_and_decide
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.camera_offset import fit_offset
+from truewhite.estimation.chart import greys_of
 from truewhite.estimation.chroma import from_chroma, to_chroma
-from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.options import Finding
 from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.metadata.camera import camera_and_time
 from truewhite.formats.orientation import stored_area, upright_view
 from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import opened, read_photo
 from truewhite.labelled.sets import LabelledPhoto, read_set
-from truewhite.settings import Settings
 from truewhite.storage.cameras import Gains
 
 FEWEST_SHOTS = 3
@@ -33,8 +34,10 @@ class Offset:
     degrees: float
 
 
-def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[LabelledPhoto | TruewhiteError]:
-    """Photos with a chart or with the grey rectangle of `settings`, and the photos that CSV files label."""
+def reference_shots(
+    paths: Sequence[Path], grey: Rectangle | None
+) -> Iterator[LabelledPhoto | TruewhiteError]:
+    """Photos with a chart or with this grey rectangle, and the photos that CSV files label."""
     tables = [path for path in paths if path.suffix.lower() == ".csv"]
     for table in tables:
         yield from read_set(table)
@@ -44,13 +47,13 @@ def reference_shots(paths: Sequence[Path], settings: Settings) -> Iterator[Label
             yield TruewhiteError(f"{other.path}: {other.message}")
     for photo in photos:
         try:
-            if shot := _reference_shot(photo.path, photo.is_named, settings):
+            if shot := _reference_shot(photo.path, photo.is_named, grey):
                 yield shot
         except TruewhiteError as error:
             yield error
 
 
-def _reference_shot(path: Path, is_named: bool, settings: Settings) -> LabelledPhoto | None:
+def _reference_shot(path: Path, is_named: bool, grey: Rectangle | None) -> LabelledPhoto | None:
     with opened(path) as source:
         photo = read_photo(source)
         if not isinstance(photo, Raw):
@@ -58,9 +61,9 @@ def _reference_shot(path: Path, is_named: bool, settings: Settings) -> LabelledP
                 raise TruewhiteError("only RAW files show a sensor's offset")
             return None
         sample = sample_photo(photo)
-        if settings.grey:
-            light = np.array(estimate_photo(photo, settings).illuminant)
-            inside = stored_area(settings.grey, photo.rows, photo.columns, photo.orientation, photo.stretch)
+        if grey:
+            light = np.array(measure_and_decide(photo, Finding(grey=grey)).light)
+            inside = stored_area(grey, photo.rows, photo.columns, photo.orientation, photo.stretch)
             stored = np.outer(np.isin(photo.rows, inside[0]), np.isin(photo.columns, inside[1]))
             area = upright_view(stored, photo.orientation)
         else:
@@ -79,14 +82,15 @@ def _reference_shot(path: Path, is_named: bool, settings: Settings) -> LabelledP
 def by_camera(shots: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:
     cameras = defaultdict(list)
     for shot in shots:
-        if shot.sample.is_raw:
+        if shot.sample.info.is_raw:
             cameras[shot.camera].append(shot)
     return cameras
 
 
-def offset_of(shots: Sequence[LabelledPhoto], settings: Settings) -> Offset:
-    """Of one body. `settings` say which model it is for."""
-    found = [(estimate_light(shot.sample, settings), shot.light) for shot in shots]
+def offset_of(shots: Sequence[LabelledPhoto], model: Path | None = None) -> Offset:
+    """Of one body. By default it is for the shipped model."""
+    finding = Finding(model=model, calibration=False)
+    found = [(measure_and_decide(shot.sample, finding).estimate, shot.light) for shot in shots]
     rows = [(*to_chroma(light / own.illuminant), own.uncertainty) for own, light in found if own.uncertainty]
     if len(rows) < FEWEST_SHOTS:
         raise TruewhiteError(

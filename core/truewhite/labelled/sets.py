@@ -5,7 +5,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from unicodedata import normalize
@@ -17,13 +17,14 @@ from truewhite.batch.inputs import find_photos
 from truewhite.batch.workers.machine import core_count
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
-from truewhite.correction.photo import opened, read_photo
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.sample import Sample, sample_grid
 from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.info import PhotoInfo
 from truewhite.formats.metadata.camera import camera_and_time
 from truewhite.formats.raw.sensor import unknown_camera
+from truewhite.formats.reading import opened, read_photo
 from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
 _COLUMNS = {
@@ -63,12 +64,15 @@ def read_set(path: Path) -> Iterator[LabelledPhoto | TruewhiteError]:
             camera, sample = read
             if names[name := row.cells["name"]] > 1:
                 raise TruewhiteError(f"{row.place}: {name!r} is in more than one row")
-            yield LabelledPhoto(name, camera or row.cells["camera"], sample, _light(row))
+            camera = camera or row.cells["camera"]
+            yield LabelledPhoto(
+                name, camera, replace(sample, info=replace(sample.info, camera=camera)), _light(row)
+            )
         except TruewhiteError as error:
             yield error
 
 
-def sample_thumbnail(thumbnail: Array, calibration: CameraMatrices) -> Sample:
+def sample_thumbnail(thumbnail: Array, matrices: CameraMatrices) -> Sample:
     """The sample of a small linear picture that was scaled to a maximum of 1."""
 
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
@@ -76,7 +80,7 @@ def sample_thumbnail(thumbnail: Array, calibration: CameraMatrices) -> Sample:
         return values, values.max(axis=-1) > 0.98  # the white level is lost, so the top counts as clipped
 
     rgb, usable = sample_grid(read, range(thumbnail.shape[0]), range(thumbnail.shape[1]))
-    return Sample(rgb.astype(np.float32), usable, calibration, as_shot=None, is_raw=True)
+    return Sample(rgb.astype(np.float32), usable, PhotoInfo.of(matrices))
 
 
 def _only_table(folder: Path) -> Path:

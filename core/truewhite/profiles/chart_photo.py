@@ -7,8 +7,8 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
-from truewhite.correction.preview import overview
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.sampling import overview
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 from truewhite.formats.raw.sensor import Raw
 

@@ -11,32 +11,24 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from truewhite.checks import Rectangle
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.difference import angular_error
-from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D50, D65, xyz_to_lab
-from truewhite.correction.adapt import adaptation_to_white
-from truewhite.correction.develop import exposure_of, tone
-from truewhite.correction.photo import (
-    applied_light,
-    body_of,
-    estimate_from_greys,
-    estimate_photo,
-    opened,
-    read_photo,
-)
-from truewhite.correction.preview import greys_of
+from truewhite.correction.apply import apply_to_colors
+from truewhite.correction.correction import Correction
+from truewhite.correction.decide import decide, measure_and_decide, with_known_light
+from truewhite.correction.options import AssignedLight, Taste
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.chart import greys_of
 from truewhite.estimation.chroma import to_chroma, within_primaries
-from truewhite.estimation.measure import estimate_light
+from truewhite.estimation.measure import read_to_measure
+from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Grid, Sample
-from truewhite.estimation.sampling import Rectangle, sample_photo, upright_size
-from truewhite.formats.picture import Picture
-from truewhite.formats.raw.sensor import Raw
-from truewhite.formats.source import Source
-from truewhite.results import Estimate
-from truewhite.settings import AssignedLight, Settings
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.info import PhotoInfo, as_rgb
+from truewhite.formats.reading import Photo, opened
 
 _CELLS = 48  # along the longer side: coarse enough to average a weave and noise away
 _SAME_COLOR = 0.06  # in chroma, about two degrees
@@ -51,11 +43,11 @@ class Swatch:
     """The part of one photo that is compared."""
 
     path: Path
-    photo: Raw | Picture
+    photo: Photo
     cells: Sample  # in the file's RGB
     aspect: float  # width over height
     is_region: bool  # or else the whole photo
-    estimate: Estimate | None  # None if only the swatch's own colour could tell the light
+    correction: Correction | None  # None if only the swatch's own colour could tell the light
     grey: Array | None = None  # the colour of the card or chart that gave the light
     is_estimated: bool = False  # from its surroundings
 
@@ -67,27 +59,23 @@ class Comparison:
     notes: list[str]
 
 
-def read_swatch(path: Path, region: Rectangle | None, settings: Settings) -> Swatch:
+def read_swatch(path: Path, region: Rectangle | None, finding: Finding, taste: Taste) -> Swatch:
     with opened(path) as source:
-        photo = read_photo(source)
-        area = region or (0, 0, *upright_size(photo))
+        photo = read_to_measure(source, finding)
+        area = region or (0, 0, *photo.size)
         cells = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
         swatch = Swatch(path, photo, cells, area[2] / area[3], region is not None, None)
-        if settings.grey:
-            return _by_rectangle(swatch, settings.grey, settings)
-        if settings.method == "chart":
-            return _by_chart(swatch, area, settings)
-        if settings.temperature is not None or (settings.method == "as-shot" and cells.as_shot is not None):
-            return replace(swatch, estimate=estimate_photo(photo, settings))
-        return _by_surroundings(swatch, region, settings, source) if region else swatch
+        if finding.grey:
+            correction, card = measure_and_decide(photo, finding, taste), sample_photo(photo, finding.grey)
+            return replace(swatch, correction=correction, grey=card.rgb[card.usable].mean(axis=0))
+        if finding.method == "chart":
+            return _by_chart(swatch, area, taste)
+        if finding.temperature is not None or (finding.method == "as-shot" and photo.info.as_shot):
+            return replace(swatch, correction=measure_and_decide(photo, finding, taste))
+        return _by_surroundings(swatch, region, finding, taste) if region else swatch
 
 
-def _by_rectangle(swatch: Swatch, rectangle: Rectangle, settings: Settings) -> Swatch:
-    card = sample_photo(swatch.photo, rectangle)
-    return replace(swatch, estimate=estimate_light(card, settings), grey=card.rgb[card.usable].mean(axis=0))
-
-
-def _by_chart(swatch: Swatch, area: Rectangle, settings: Settings) -> Swatch:
+def _by_chart(swatch: Swatch, area: Rectangle, taste: Taste) -> Swatch:
     greys = greys_of(swatch.photo)
     if not greys.is_chart and (
         (_mask(area, swatch.photo, greys.area.shape) & greys.area).any()
@@ -96,10 +84,10 @@ def _by_chart(swatch: Swatch, area: Rectangle, settings: Settings) -> Swatch:
         raise TruewhiteError(
             "found no colour chart, and its middle may be the sample; name a card with --grey"
         )
-    return replace(swatch, estimate=estimate_from_greys(swatch.cells, greys, settings), grey=greys.light)
+    return replace(swatch, correction=decide(greys.measurement(), swatch.photo.info, taste), grey=greys.light)
 
 
-def _by_surroundings(swatch: Swatch, region: Rectangle, settings: Settings, source: Source) -> Swatch:
+def _by_surroundings(swatch: Swatch, region: Rectangle, finding: Finding, taste: Taste) -> Swatch:
     """The sample may reach beyond its region, so whatever has one of its colours is hidden too."""
     frame = sample_photo(swatch.photo)
     is_sample = _mask(region, swatch.photo, frame.usable.shape) | _has_color_of(frame.rgb, _colors_in(swatch))
@@ -107,13 +95,13 @@ def _by_surroundings(swatch: Swatch, region: Rectangle, settings: Settings, sour
     if surroundings.usable.mean() < _LEAST_SURROUNDINGS:
         return swatch
     # The camera's automatic white balance has seen the sample too.
-    found = estimate_light(
-        replace(surroundings, as_shot=None), settings, body_of(swatch.photo, source, settings)
-    )
+    found = measure_and_decide(
+        replace(surroundings, info=replace(frame.info, as_shot=None)), finding
+    ).estimate
     if found.method == "daylight":  # the method found nothing to go by
         return swatch
-    given = AssignedLight(found.method, found.xy, found.xy, uncertainty=found.uncertainty)
-    return replace(swatch, estimate=estimate_light(frame, replace(settings, given=given)), is_estimated=True)
+    assigned = AssignedLight(found.method, found.xy, found.xy, uncertainty=found.uncertainty)
+    return replace(swatch, correction=decide(assigned, frame.info, taste), is_estimated=True)
 
 
 def _colors_in(swatch: Swatch) -> Array:
@@ -128,10 +116,10 @@ def _has_color_of(pixels: Array, colors: Array) -> Array:
     return np.asarray((steps**2).sum(axis=-1).min(axis=-1) < _SAME_COLOR**2)
 
 
-def _mask(rectangle: Rectangle, photo: Raw | Picture, shape: tuple[int, ...] = (256, 256)) -> Array:
+def _mask(rectangle: Rectangle, photo: Photo, shape: tuple[int, ...] = (256, 256)) -> Array:
     """The cells that a rectangle touches, in a grid of this shape over the photo."""
     x, y, width, height = rectangle
-    across, down = np.divide(shape[::-1], upright_size(photo))
+    across, down = np.divide(shape[::-1], photo.size)
     mask = np.zeros(shape, bool)
     mask[
         int(y * down) : math.ceil((y + height) * down), int(x * across) : math.ceil((x + width) * across)
@@ -141,12 +129,12 @@ def _mask(rectangle: Rectangle, photo: Raw | Picture, shape: tuple[int, ...] = (
 
 def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparison:
     """The second is brought to the first's exposure by their greys, or if asked, by their own mean."""
-    lights, notes = _lights(first, second)
+    corrections, notes = _corrections(first, second)
     notes += _check_greys(first, second)
     # Beside a finished picture, a RAW file is shown as `correct` would finish it.
-    is_finished = first.cells.is_raw != second.cells.is_raw and first.grey is None
+    is_finished = first.cells.info.is_raw != second.cells.info.is_raw and first.grey is None
     (one, one_grey), (other, other_grey) = (
-        _balanced(swatch, light, is_finished) for swatch, light in zip((first, second), lights, strict=True)
+        _balanced(*pair, is_finished) for pair in zip((first, second), corrections, strict=True)
     )
     if ignores_lightness:
         other = other * one[..., 1].mean() / max(other[..., 1].mean(), 1e-9)
@@ -158,21 +146,22 @@ def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparis
     return Comparison((cells[0], cells[1]), (means[0], means[1]), notes)
 
 
-def _lights(first: Swatch, second: Swatch) -> tuple[list[Array], list[str]]:
-    """The light to make white in each, and what the user should know about those."""
-    one, other = first.cells.untouched, second.cells.untouched
-    shared = _carried_over(one, first.cells, second.cells)
-    are_set_apart = angular_error(shared, other) > _SAME_BALANCE
-    if first.estimate is None or second.estimate is None:
+def _corrections(first: Swatch, second: Swatch) -> tuple[list[Correction], list[str]]:
+    """The correction of each, and what the user should know about those."""
+    one, other = first.photo.info, second.photo.info
+    shared = _shared_light(one, other)
+    are_set_apart = angular_error(shared, other.untouched) > _SAME_BALANCE
+    if first.correction is None or second.correction is None:
         how = f"both have the white balance of {first.path}" if are_set_apart else "both are taken as shot"
-        return [one, shared], [f"{how}, as an estimate would take the sample for a cast; {_USE_A_GREY}"]
-    pairs = (first, first.estimate), (second, second.estimate)
+        corrections = [with_known_light(one.untouched, one), with_known_light(as_rgb(shared), other)]
+        return corrections, [f"{how}, as an estimate would take the sample for a cast; {_USE_A_GREY}"]
+    pairs = (first, first.correction.estimate), (second, second.correction.estimate)
     notes = [f"{swatch.path}: {estimate.note}" for swatch, estimate in pairs if estimate.note]
     if first.is_estimated:
         notes.append(f"the lights are only estimates, from what lies around the samples; {_USE_A_GREY}")
-    elif first.estimate.method == "as-shot" and are_set_apart:
+    elif first.correction.estimate.method == "as-shot" and are_set_apart:
         notes.append("they were shot with different white balances; an automatic one hides a difference")
-    return [applied_light(estimate) for _, estimate in pairs], notes
+    return [first.correction, second.correction], notes
 
 
 def _check_greys(first: Swatch, second: Swatch) -> list[str]:
@@ -193,29 +182,15 @@ def _check_greys(first: Swatch, second: Swatch) -> list[str]:
     return notes
 
 
-def _carried_over(light: Array, first: Sample, second: Sample) -> Array:
-    """The first's light in the second's RGB. Only RAW files of one kind can share one."""
-    if (
-        not (first.is_raw and second.is_raw)
-        or first.calibration.matrix_is_unknown != second.calibration.matrix_is_unknown
-    ):
-        return second.untouched
-    return within_primaries(second.calibration.light(first.calibration.chromaticity(light)))
+def _shared_light(first: PhotoInfo, second: PhotoInfo) -> Array:
+    """The first's own white balance in the second's RGB. Only RAW files of one kind can share one."""
+    if not first.is_raw or first.kind != second.kind:
+        return np.array(second.untouched)
+    return within_primaries(second.matrices.light(first.matrices.chromaticity(first.untouched)))
 
 
-def _balanced(swatch: Swatch, light: Array, is_finished: bool) -> tuple[Array, float | None]:
+def _balanced(swatch: Swatch, correction: Correction, is_finished: bool) -> tuple[Array, float | None]:
     """Its cells in XYZ for D50, and the luminance of its grey."""
-    photo, light = swatch.photo, light / light[1]
-    if isinstance(photo, Raw):
-        gain, white = exposure_of(photo, light)
-        to_xyz = photo.calibration.balanced_to_xyz(light) * gain / light
-        xyz = swatch.cells.rgb @ to_xyz.T
-        if is_finished:
-            xyz = tone(np.clip(xyz @ SRGB.from_xyz().T / white, 0, 1), white) @ SRGB.to_xyz().T
-    else:
-        adaptation = adaptation_to_white(photo.encoding.to_xyz @ light)
-        to_xyz = photo.encoding.to_xyz if adaptation is None else adaptation @ photo.encoding.to_xyz
-        xyz = swatch.cells.rgb @ to_xyz.T
-    return xyz @ adaptation_matrix(D65, D50).T, None if swatch.grey is None else float(
-        to_xyz[1] @ swatch.grey
-    )
+    xyz = apply_to_colors(swatch.cells.rgb, swatch.photo, correction, with_tone_curve=is_finished)
+    grey = None if swatch.grey is None else float(apply_to_colors(swatch.grey, swatch.photo, correction)[1])
+    return xyz @ adaptation_matrix(D65, D50).T, grey

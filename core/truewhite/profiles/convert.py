@@ -10,18 +10,18 @@ from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.color.grid import interpolator, nodes_of
-from truewhite.color.spaces import PROPHOTO, RgbSpace
+from truewhite.color.spaces import RgbSpace
 from truewhite.color.xyz import D50, D65, xyz_to_lab
-from truewhite.correction.develop import develop
-from truewhite.correction.photo import applied_light, estimate_photo
+from truewhite.correction.apply import apply
+from truewhite.correction.decide import measure_and_decide
+from truewhite.correction.options import Rendering, Taste
 from truewhite.correction.tiles import converted, linear_values, look_up, root_table
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.options import Finding
 from truewhite.formats import icc
-from truewhite.formats.picture import Picture, space_encoding
-from truewhite.formats.raw.sensor import Raw
-from truewhite.formats.source import Source
+from truewhite.formats.picture import Picture
+from truewhite.formats.reading import Photo
 from truewhite.profiles.device import Device
-from truewhite.settings import Settings
 
 Step = Callable[[Array], Array]
 _NODES = 65
@@ -30,7 +30,7 @@ _LAB_KNEE = (6 / 29) ** 3
 
 
 def as_picture(
-    photo: Raw | Picture, source: Source, settings: Settings, device: Device | None
+    photo: Photo, device: Device | None, finding: Finding, taste: Taste, exposure: float, threads: int
 ) -> tuple[Picture, Device | None]:
     """And the device that is still to be applied: a RAW file is developed with its matrix."""
     if isinstance(photo, Picture):
@@ -39,7 +39,7 @@ def as_picture(
         if device and not device.is_table:  # curves and a matrix are faster and more exact as they are
             return replace(photo, encoding=icc.matrix_encoding(device.data)), None
         return photo, device
-    light = applied_light(estimate_photo(photo, settings, source))
+    correction = measure_and_decide(photo, finding, taste)
     if device:
         if device.is_table or photo.to_rgb.shape != (3, 3):
             raise TruewhiteError(
@@ -49,11 +49,7 @@ def as_picture(
         to_xyz = icc.matrix_encoding(device.data).to_xyz
         to_xyz = adaptation_matrix(to_xyz.sum(axis=1), D65) @ to_xyz
         photo = replace(photo, sensor=CameraMatrices((np.linalg.inv(to_xyz),)))
-    return Picture(
-        develop(photo, light, PROPHOTO, settings.exposure, 16, source.threads),
-        space_encoding(PROPHOTO),
-        65535,
-    ), None
+    return apply(photo, correction, Rendering(space="prophoto", exposure=exposure), threads), None
 
 
 def to_lab(picture: Picture, device: Device | None, bits: int, threads: int) -> Array:

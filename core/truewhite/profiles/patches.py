@@ -13,13 +13,17 @@ from truewhite.color.difference import delta_e2000
 from truewhite.color.xyz import D50, xyz_to_lab
 from truewhite.errors import TruewhiteError
 from truewhite.formats.file_types import SUFFIXES
+from truewhite.formats.metadata.camera import kind_of_camera
+from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import opened, read_photo
+from truewhite.profiles.chart_photo import patches_in
 from truewhite.profiles.device import Device
 from truewhite.profiles.folds import far_apart
 from truewhite.profiles.matrix import for_linear_values
+from truewhite.profiles.options import CHARTS
 from truewhite.profiles.origin import Origin
 from truewhite.profiles.physical import ADDITIVE
 from truewhite.profiles.scale import scaled_values
-from truewhite.settings import CHARTS
 from truewhite.storage.tables.columns import unnamed
 from truewhite.storage.tables.measurements import Measurements, read_measurements
 
@@ -112,11 +116,6 @@ def _lack_of_colors(path: Path | str, found: Measurements) -> str:
 
 def chart_in(path: Path) -> tuple[Array, Array, Origin]:
     """The values of a photo's 24 patches, which of them are clipped, and what kind of photo it is."""
-    from truewhite.correction.photo import opened, read_photo
-    from truewhite.formats.metadata.camera import kind_of_camera
-    from truewhite.formats.raw.sensor import Raw
-    from truewhite.profiles.chart_photo import patches_in
-
     with opened(path) as source:
         photo = read_photo(source)
         rgb, is_clipped = patches_in(photo)

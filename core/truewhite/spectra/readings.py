@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from truewhite.checks import Rectangle
 from truewhite.color import Array
 from truewhite.color.spectra import BANDS, Curves, observer, responses
 from truewhite.color.xyz import xyz_to_lab
-from truewhite.estimation.sampling import Rectangle
 from truewhite.spectra.scene import Scene
 
 

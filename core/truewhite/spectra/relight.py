@@ -10,8 +10,8 @@ from truewhite.color.adaptation import BRADFORD, adaptation_matrix
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import RgbSpace
 from truewhite.color.spectra import Curves, observer, responses
+from truewhite.color.tone import tone
 from truewhite.color.xyz import D65
-from truewhite.correction.develop import tone
 from truewhite.correction.tiles import converted, linear_values, look_up, root_table
 from truewhite.errors import TruewhiteError
 from truewhite.spectra.model import daylight

@@ -4,18 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from truewhite.checks import Rectangle
 from truewhite.color import Array
 from truewhite.color.spaces import Curve
-from truewhite.correction.develop import undeveloped
-from truewhite.correction.photo import applied_light, estimate_photo
+from truewhite.correction.apply import apply
+from truewhite.correction.decide import measure_and_decide, with_known_light
+from truewhite.correction.options import LinearRendering
 from truewhite.errors import TruewhiteError, UsageError
-from truewhite.estimation.sampling import Rectangle, sample_photo
-from truewhite.formats.metadata.camera import kind_of_camera
+from truewhite.estimation.options import Finding
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.info import as_rgb
 from truewhite.formats.picture import Encoding, Picture
 from truewhite.formats.raw.sensor import Raw
-from truewhite.formats.source import Source
+from truewhite.formats.reading import Photo
 from truewhite.profiles.gaussian_process import squared_distances
-from truewhite.settings import ONLY_FOR_RAW, Settings
+from truewhite.profiles.options import ONLY_FOR_RAW
 from truewhite.spectra.model import TO_CONES, Model
 
 
@@ -59,24 +62,26 @@ def _brightest(rgb: Array, known: Array) -> Array:
     return np.asarray(np.clip(1.2 * np.concatenate(near), 0.3, 1)[:, None])
 
 
-def scene_of(photo: Raw | Picture, model: Model, settings: Settings, source: Source | None = None) -> Scene:
+def scene_of(photo: Photo, model: Model, finding: Finding, exposure: float, threads: int) -> Scene:
     taken, white = model.input, np.array(model.input.white)
     if isinstance(photo, Raw):
         if taken.takes == "picture":
             raise TruewhiteError("the model was made from a rendered picture, and this is a RAW file")
         if taken.takes == "sensor" and photo.to_rgb.shape != (3, 3):
             raise TruewhiteError("the model is of a sensor with three colours, and this one has four")
-        if taken.camera and source and kind_of_camera(source.data) != taken.camera:
+        if taken.camera and photo.camera.partition(" #")[0] != taken.camera:
             raise TruewhiteError(f"the model is for another camera, {taken.camera}")
-        is_lit_alike = taken.camera is not None and settings.is_auto
-        light = white if is_lit_alike else applied_light(estimate_photo(photo, settings, source))
-        level = white[1] if taken.camera is not None else None
-        picture, headroom = undeveloped(
-            photo, light, settings.exposure, level, source.threads if source else 1
+        is_lit_alike = taken.camera is not None and finding.is_auto
+        correction = (
+            with_known_light(as_rgb(white), photo.info)
+            if is_lit_alike
+            else measure_and_decide(photo, finding)
         )
-        return Scene(picture, model, headroom)
-    if settings != Settings():
-        raise TruewhiteError(ONLY_FOR_RAW) if source else UsageError(ONLY_FOR_RAW)
+        rendering = LinearRendering(exposure, white[1] if taken.camera is not None else None)
+        picture = apply(photo, correction, rendering, threads)
+        return Scene(picture, model, headroom=float(picture.encoding.decode(np.ones(1))[0]))
+    if finding != Finding() or exposure:
+        raise UsageError(ONLY_FOR_RAW)
     if taken.takes == "colour":
         return Scene(photo, model)
     if taken.camera is not None:

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import shutil
 import stat
 import sys
 import time
@@ -66,8 +67,6 @@ def rewrite(path: Path, content: bytes, check: Check = lambda: None) -> None:
 
 def _copy_attributes(old: Path, new: Path) -> None:
     """As far as the user's rights and the disk allow: a memory card has none of them."""
-    import shutil
-
     if sys.platform != "win32":
         status = old.stat()
         for user, group in ((-1, status.st_gid), (status.st_uid, -1)):  # a user may give away only the group
@@ -115,7 +114,7 @@ def _is_abandoned(part: Path) -> bool:
 
 
 def _is_running(pid: int) -> bool:
-    import psutil
+    import psutil  # noqa: PLC0415  # slow, and seldom needed
 
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE

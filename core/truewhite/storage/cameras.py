@@ -9,7 +9,6 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from truewhite.errors import TruewhiteError
-from truewhite.settings import Settings
 from truewhite.storage.atomic import rewrite
 
 VERSION = 1
@@ -43,15 +42,6 @@ def read_cameras() -> dict[str, Gains]:
     return cameras
 
 
-def cameras_for(settings: Settings) -> dict[str, Gains]:
-    """Those whose offsets are used with these settings."""
-    if not (settings.is_auto and settings.calibration):
-        return {}
-    if settings.cameras is None:
-        return read_cameras()
-    return {name: (red, blue) for name, (red, blue) in settings.cameras.items()}
-
-
 def write_cameras(cameras: dict[str, Gains]) -> None:
     entries = {name: {"red": red, "blue": blue} for name, (red, blue) in sorted(cameras.items())}
     rewrite(location(), json.dumps({"version": VERSION, "cameras": entries}, indent=2).encode() + b"\n")
@@ -60,15 +50,15 @@ def write_cameras(cameras: dict[str, Gains]) -> None:
 @contextmanager
 def editing_cameras() -> Iterator[dict[str, Gains]]:
     """The cameras, to change in place. Other runs wait meanwhile, so that none undoes another's change."""
-    from filelock import FileLock, Timeout
+    import filelock  # noqa: PLC0415  # slow, and only `calibrate` needs it
 
     try:
         location().parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{location()}.lock", timeout=_PATIENCE):
+        with filelock.FileLock(f"{location()}.lock", timeout=_PATIENCE):
             cameras = read_cameras()
             yield cameras
             write_cameras(cameras)
-    except Timeout:
+    except filelock.Timeout:
         raise TruewhiteError(f"cannot write {location()}: another run keeps it locked") from None
     except OSError as error:
         raise TruewhiteError(f"cannot write {location()}: {error.strerror}") from error

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from truewhite import storage
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.formats.file_types import PNG_START
 from truewhite.formats.source import Source, open_source
@@ -83,11 +84,10 @@ def _check_not_edited(path: Path, replacement: Path, original: Source | None) ->
                 raise _kept(path, "has been edited since it was made")
             return
         # Version 1 has no checksum. Saving the picture again removes such a record; adding a title may not.
-        from truewhite.storage.edited_copies import has_own_metadata
-
         is_its_copy = original is not None and source_digest(original) == record.source
         with open_source(replacement) as new:
-            if has_own_metadata(existing.data, new.data, original.data if original else None, is_its_copy):
+            original_data = original.data if original else None
+            if storage.edited_copies.has_own_metadata(existing.data, new.data, original_data, is_its_copy):
                 raise _kept(path, "has other metadata than its original and may have been edited")
 
 

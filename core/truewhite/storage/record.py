@@ -98,15 +98,15 @@ def matches_checksum(source: Source, record: Record) -> bool:
 
 
 def _checksum(file: BinaryIO, data: Buffer) -> str:
-    """The CRC-32 of everything but the record."""
-    from imagecodecs import deflate_crc32  # four times as fast as zlib's
+    """The CRC-32 of everything but the record. libdeflate's is four times as fast as zlib's."""
+    import imagecodecs  # noqa: PLC0415  # it would bring NumPy into the process that plans a batch
 
     start, end = _locate(data)
     checksum = 0
     for first, stop in ((0, start), (end + 4 * (data[:8] == PNG_START), len(data))):
         file.seek(first)  # reading the map would add the whole file to our memory
         for position in range(first, stop, _READ_SIZE):
-            checksum = deflate_crc32(file.read(min(_READ_SIZE, stop - position)), checksum)
+            checksum = imagecodecs.deflate_crc32(file.read(min(_READ_SIZE, stop - position)), checksum)
     return f"{checksum:08x}"
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from truewhite.correction.photo import opened
 from truewhite.errors import TruewhiteError
 from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.reading import opened
 from truewhite.storage.atomic import atomic_write
 
 VERSION = 1

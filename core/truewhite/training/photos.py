@@ -58,14 +58,14 @@ def gather(labelled: Sequence[LabelledPhoto]) -> Photos:
     scenes = np.empty((len(labelled), 4, GRID, GRID), np.float32)
     lights = np.empty((len(labelled), 3))
     for number, photo in enumerate(labelled):
-        matrix = to_working_space(photo.sample.calibration, is_raw=True)
+        matrix = to_working_space(photo.sample.info)
         light = matrix @ photo.light
         lights[number] = np.maximum(light / light.max(), 0.01)
         scenes[number] = planes_of(photo.sample, matrix / lights[number, :, None])
 
     offsets = np.ones_like(lights)
-    for camera in {photo.camera for photo in labelled if photo.sample.calibration.matrix_is_unknown}:
-        own = [photo.camera == camera and photo.sample.calibration.matrix_is_unknown for photo in labelled]
+    for camera in {photo.camera for photo in labelled if photo.sample.info.matrix_is_unknown}:
+        own = [photo.camera == camera and photo.sample.info.matrix_is_unknown for photo in labelled]
         offsets[own] = np.median(lights[own] / lights[own, 1:2], axis=0) / (MEAN_CAMERA @ SUNLIGHT)
     # A camera with many photos counts for more, but not in proportion.
     counts = Counter(photo.camera for photo in labelled)
@@ -73,7 +73,7 @@ def gather(labelled: Sequence[LabelledPhoto]) -> Photos:
         torch.from_numpy(scenes),
         torch.tensor(lights / offsets, dtype=torch.float32),
         torch.tensor(offsets, dtype=torch.float32),
-        torch.tensor([photo.sample.is_raw for photo in labelled]),
+        torch.tensor([photo.sample.info.is_raw for photo in labelled]),
         torch.tensor([counts[photo.camera] ** -0.5 for photo in labelled]),
     )
 

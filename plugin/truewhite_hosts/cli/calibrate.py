@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from truewhite.errors import TruewhiteError
-from truewhite.settings import Settings
 from truewhite_hosts.cli.labelled import without_errors
 from truewhite_hosts.cli.options import Rectangle, command_errors, grey_option, note_unused_options
 from truewhite_hosts.cli.reporting import printable
@@ -52,7 +51,7 @@ def _learn(paths: Sequence[Path], grey: Rectangle | None) -> tuple[dict[str, "Ga
     """The gains of each camera, and the number of errors that were printed."""
     from truewhite.labelled.calibrate import by_camera, offset_of, reference_shots
 
-    shots, failures = without_errors(reference_shots(paths, Settings(grey=grey)))
+    shots, failures = without_errors(reference_shots(paths, grey))
     if not (found := by_camera(shots)):
         raise TruewhiteError("found no RAW photos with a known light")
     learned = {}
@@ -60,7 +59,7 @@ def _learn(paths: Sequence[Path], grey: Rectangle | None) -> tuple[dict[str, "Ga
         try:
             if not camera:
                 raise TruewhiteError("cannot be told from other cameras")
-            offset = offset_of(own, Settings())
+            offset = offset_of(own)
         except TruewhiteError as error:
             failures += 1
             click.echo(printable(f"error: {camera or 'a camera with no name'}: {error}"), err=True)

@@ -9,8 +9,10 @@ from typing import Any
 
 import click
 
+from truewhite.checks import from_options
+from truewhite.correction.options import Taste
 from truewhite.errors import TruewhiteError, UsageError
-from truewhite.settings import Settings
+from truewhite.estimation.options import Finding
 from truewhite_hosts.cli.options import (
     FILE,
     PLOT_SUFFIXES,
@@ -69,15 +71,15 @@ def compare(
         from truewhite.profiles.compare import compared, read_swatch
         from truewhite.storage.outputs import check_output, write_output
 
-        settings = Settings(**options)
+        finding, taste = from_options(Finding, options), from_options(Taste, options)
         if math.isnan(tolerance):
             raise UsageError("--tolerance must be a number")
-        if grey_b and not settings.grey:
+        if grey_b and not finding.grey:
             raise UsageError("--grey-b needs --grey")
         if heat_map:
             check_output(heat_map, PLOT_SUFFIXES, [first, second], overwrite)
-        one = read_swatch(first, region, settings)
-        other = read_swatch(second, region_b or region, replace(settings, grey=grey_b or settings.grey))
+        one = read_swatch(first, region, finding, taste)
+        other = read_swatch(second, region_b or region, replace(finding, grey=grey_b or finding.grey), taste)
         # A weave or a print seldom lies alike in two shots, so regions are judged by their mean colour.
         by_means = bool(region or region_b)
         if not by_means and not 0.95 < one.aspect / other.aspect < 1.05:

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from truewhite.checks import from_options
+from truewhite.correction.options import FORMATS, SPACES, Rendering, Taste
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.options import Finding
 from truewhite.formats.file_types import SUFFIXES
-from truewhite.settings import FORMATS, ONLY_FOR_RAW, SPACES, Settings
+from truewhite.profiles.options import ONLY_FOR_RAW
 from truewhite_hosts.cli.options import (
     FILE,
     TARGET,
@@ -132,32 +135,35 @@ def _convert(
     options: dict[str, Any],
 ) -> None:
     from truewhite.batch.workers.machine import threads_for_one
-    from truewhite.correction.photo import opened, read_photo
     from truewhite.formats.metadata.camera import kind_of_camera
     from truewhite.formats.picture import Picture
+    from truewhite.formats.reading import opened, read_with_camera
     from truewhite.profiles.convert import as_picture
     from truewhite.profiles.origin import check_use
 
     any_camera = options.pop("any_camera")
-    settings = Settings(**options)
+    finding, taste = from_options(Finding, options), from_options(Taste, options)
+    exposure = from_options(Rendering, options).exposure
     with opened(image, threads=threads_for_one()) as source:
-        photo = read_photo(source)
-        if isinstance(photo, Picture) and settings != Settings():
+        photo = read_with_camera(source)
+        if isinstance(photo, Picture) and (finding, taste, exposure) != (Finding(), Taste(), 0):
             raise TruewhiteError(ONLY_FOR_RAW)
-        note_unused_light_options(settings, is_raw=not isinstance(photo, Picture))
+        note_unused_light_options(finding, is_raw=not isinstance(photo, Picture))
         notes = check_use(device, photo, kind_of_camera(source.data), any_camera) if device else []
-        pixels = conversion(*as_picture(photo, source, settings, device), source.threads)
+        pixels = conversion(
+            *as_picture(photo, device, finding, taste, exposure, source.threads), source.threads
+        )
         tell_notes(f"{image}: {note}" for note in notes)
         write_converted(source, pixels, profile, output, overwrite)
 
 
-def note_unused_light_options(settings: Settings, is_raw: bool) -> None:
+def note_unused_light_options(finding: Finding, is_raw: bool) -> None:
     if not is_raw:  # any other value than its default is an error
         taste = ("strength", "ambience", "temperature_offset", "tint_offset")
         note_unused_options("only a RAW file is balanced first", "method", "exposure", *taste)
-    elif not settings.is_auto:
+    elif not finding.is_auto:
         note_unused_options("only --method auto uses a camera's calibration", "calibration")
-        if settings.method == "auto":
+        if finding.method == "auto":
             note_unused_options("the light is given", "method")
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from truewhite.settings import FORMATS, SPACES
-from truewhite_hosts.cli.options import batch_options, choice, command_errors, exposure_option
-from truewhite_hosts.cli.reporting import json_row, report, with_progress
+import truewhite
+from truewhite import FORMATS, SPACES
+from truewhite_hosts.cli.options import batch_options, choice, exposure_option
+from truewhite_hosts.cli.reporting import BatchReport, json_row
 
 
 @click.command()
@@ -36,9 +37,5 @@ def correct(
     Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
     format, depth, profile and metadata.
     """
-    from truewhite.batch.session import Session
-
-    with command_errors():
-        session = Session.of(options, with_progress)
-        plan = session.plan(paths, output, overwrite)
-        report(session.run(plan), len(plan), json_row if as_json else lambda result: None)
+    with BatchReport(json_row if as_json else None) as report:
+        truewhite.correct(paths, output, overwrite=overwrite, **report.callbacks, **options)

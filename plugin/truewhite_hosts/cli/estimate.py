@@ -7,11 +7,13 @@ from typing import Any
 
 import click
 
-from truewhite.results import Result
-from truewhite_hosts.cli.options import batch_options, command_errors, overwrite_option
-from truewhite_hosts.cli.reporting import json_row, printable, report, with_progress
+import truewhite
+from truewhite import Result
+from truewhite_hosts.cli.options import batch_options, overwrite_option
+from truewhite_hosts.cli.reporting import BatchReport, json_row, printable
 
 _COLUMNS = "{:>7} {:>5} {:>6} {:>6} {:>6} {:>6}  {:<14}  {}"
+_HEADER = _COLUMNS.format("kelvin", "tint", "red", "green", "blue", "within", "method", "photo")
 
 
 @click.command()
@@ -24,44 +26,20 @@ _COLUMNS = "{:>7} {:>5} {:>6} {:>6} {:>6} {:>6}  {:<14}  {}"
 )
 @overwrite_option
 @batch_options
-def estimate(
-    paths: tuple[Path, ...],
-    as_json: bool,
-    as_csv: bool,
-    explain: Path | None,
-    overwrite: bool,
-    **options: Any,
-) -> None:
+def estimate(paths: tuple[Path, ...], as_json: bool, as_csv: bool, **options: Any) -> None:
     """Show the light that photos were taken in."""
-    from truewhite.batch.session import Session
-
     if as_json and as_csv:
         raise click.UsageError("give only one of --json and --csv")
-    if explain and options["method"] != "shufflenet":
-        raise click.UsageError("--explain needs --method shufflenet, which has a map of its confidence")
-    header, row = (
-        _COLUMNS.format("kelvin", "tint", "red", "green", "blue", "within", "method", "photo"),
-        _table_row,
-    )
     if as_csv:
-        from truewhite.batch.shoots.table import HEADER, csv_row
-
-        header, row = HEADER, csv_row
+        report = BatchReport(
+            lambda result: truewhite.to_csv([result], header=False)[:-1], truewhite.to_csv([])[:-1]
+        )
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # as --from reads it
-    with command_errors():
-        session = Session.of(options, with_progress)
-        plan = session.plan(paths)
-        results = session.run(plan)
-        if explain:
-            from truewhite.batch.shoots.explain import explained, plan_explanations
-
-            results = explained(
-                results, plan_explanations(paths, explain, overwrite), session.settings, overwrite
-            )
-        if plan and not as_json:
-            click.echo(header)
-        report(results, len(plan), json_row if as_json else row)
+    else:
+        report = BatchReport(json_row) if as_json else BatchReport(_table_row, _HEADER)
+    with report:
+        truewhite.estimate_files(paths, **report.callbacks, **options)
 
 
 def _table_row(result: Result) -> str | None:

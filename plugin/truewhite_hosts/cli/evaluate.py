@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from truewhite.settings import METHODS, Settings
+from truewhite.estimation.methods import METHODS
 from truewhite_hosts.cli.labelled import without_errors
 from truewhite_hosts.cli.options import (
     calibration_option,
@@ -36,32 +36,27 @@ def evaluate(
     holds it. Errors are angles in degrees, in each photo's own linear RGB.
     """
     from truewhite.color.difference import angular_error
-    from truewhite.estimation.measure import CameraOffset, estimate_light
+    from truewhite.correction.decide import measure_and_decide
     from truewhite.estimation.model import load
+    from truewhite.estimation.options import Finding
     from truewhite.labelled.scores import score
     from truewhite.labelled.sets import read_set
-    from truewhite.storage.cameras import read_cameras
 
     failures, needs_header = 0, not as_json
     with command_errors():
-        settings = Settings(method, model=model)
-        bodies = (
-            {name: CameraOffset(name, gains) for name, gains in read_cameras().items()} if calibration else {}
-        )
+        finding = Finding(method, model=model, calibration=calibration)
         for path in sets:
             photos, failed = without_errors(read_set(path))
             failures += failed
             if model and method == "auto":
                 kind = load(model)[0]
-                if others := sum(photo.sample.is_raw != (kind == "sensor") for photo in photos):
+                if others := sum(photo.sample.info.is_raw != (kind == "sensor") for photo in photos):
                     tell_notes(
                         [f"{path}: {others} photos are not of the kind {kind}, and got the shipped model"]
                     )
             errors = []
             for photo in photos:
-                found = estimate_light(
-                    photo.sample, settings, bodies.get(photo.camera) if photo.sample.is_raw else None
-                )
+                found = measure_and_decide(photo.sample, finding).estimate
                 errors.append(float(angular_error(found.illuminant, photo.light)))
                 if found.note:
                     click.echo(printable(f"note: {photo.name}: {found.note}"), err=True)

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from truewhite.errors import TruewhiteError, UsageError, explain
-from truewhite.settings import METHODS, SERIES
+from truewhite import METHODS, SERIES, TruewhiteError, UsageError
+from truewhite.errors import explain
 from truewhite_hosts.cli.reporting import INTERRUPTED, printable, tell_notes
 
 Command = Callable[..., None]
@@ -31,8 +31,12 @@ def parse_rectangle(text: str) -> Rectangle:
         raise click.BadParameter("expected X,Y,WIDTH,HEIGHT in pixels, such as 1200,800,60,60") from None
 
 
-def choice(names: tuple[str, ...]) -> dict[str, Any]:
-    return {"type": click.Choice(names, case_sensitive=False), "default": names[0], "show_default": True}
+def choice(names: Iterable[str]) -> dict[str, Any]:
+    return {
+        "type": click.Choice(names, case_sensitive=False),
+        "default": next(iter(names)),
+        "show_default": True,
+    }
 
 
 def rectangle_option(name: str, help_: str) -> Callable[[Command], Command]:

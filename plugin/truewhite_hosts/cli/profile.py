@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from truewhite.errors import TruewhiteError, UsageError, missing_extra
-from truewhite.settings import DEVICE_CLASSES, PROFILE_METHODS
+from truewhite.profiles.options import DEVICE_CLASSES, PROFILE_METHODS
 from truewhite_hosts.cli.convert import apply
 from truewhite_hosts.cli.options import (
     FILE,

@@ -4,15 +4,18 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from truewhite.results import Estimate, Result
+from truewhite import Estimate, Result
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 INTERRUPTED = 130
 _MOST_NAMED = 20
@@ -51,73 +54,90 @@ def tell_notes(notes: Iterable[str]) -> None:
         click.echo(printable(f"note: {note}"), err=True)
 
 
-def report(
-    results: Generator[Result, None, None],
-    total: int,
-    row: Callable[[Result], str | None],
-    advice: str | None = None,
-) -> None:
-    """Run a batch to its end, and exit with its status. `advice` is for those who have got sidecars."""
-    if total == 0:
-        raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
-    counts: Counter[str] = Counter()
-    unsure: list[tuple[float, Path]] = []
-    calibrated: set[str] = set()
-    without_estimate, status = 0, 0
-    try:
-        with closing(results), closing(with_progress(results, total)) as shown:
-            for result in shown:
-                counts["unchanged" if result.unchanged else result.status] += 1
-                without_estimate += bool(result.estimate and result.estimate.note)
-                if result.estimate and result.estimate.is_unsure:
-                    unsure.append((result.estimate.uncertainty or 0, result.path))
-                if result.estimate and result.estimate.calibration:
-                    calibrated.add(result.estimate.calibration)
-                if line := row(result):
-                    print(line, flush=True)
-                if result.message:
-                    label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
-                    print(printable(f"{label}: {result.path}: {result.message}"), file=sys.stderr)
-    except KeyboardInterrupt:
-        status = INTERRUPTED
+class BatchReport:
+    """Give a batch its `callbacks`. When the `with` block ends, it prints the summary and exits."""
 
-    for camera in sorted(calibrated):
-        print(printable(f"note: used the calibration of {camera}"), file=sys.stderr)
-    if advice and counts["written"]:
-        print(f"note: {advice}", file=sys.stderr)
-    _name_the_unsure(unsure)
-    order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
-    parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
-    if without_estimate:
-        # It follows the last count of photos that have an estimate.
-        last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
-        parts[last] += f" ({without_estimate} without the white balance asked for: see the notes)"
-    if unsure:
-        parts.append(f"{len(unsure)} worth a look")
-    if status:
-        parts.append(f"interrupted with {total - counts.total()} to go")
-    print(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s", file=sys.stderr)
-    sys.exit(status or int(counts["failed"] > 0))
+    def __init__(self, row: Callable[[Result], str | None] | None, header: str | None = None) -> None:
+        self.callbacks: dict[str, Any] = {"on_result": self._add, "on_progress": self._advance}
+        self.advice: str | None = None  # a last note, shown if any sidecar was written
+        self._row, self._header = row, header
+        self._results: list[Result] = []
+        self._total = 0
+        self._bar: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if self._bar:
+            self._bar.stop()
+        if kind not in (None, KeyboardInterrupt):
+            return
+        if kind is None and not self._results:
+            raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
+        self._summarise(is_interrupted=kind is not None)
+        sys.exit(INTERRUPTED if kind else int(any(result.status == "failed" for result in self._results)))
+
+    def _add(self, result: Result) -> None:
+        if self._header and not self._results:
+            print(self._header)
+        self._results.append(result)
+        if line := self._row and self._row(result):
+            print(line, flush=True)
+        if result.message:
+            label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
+            _tell(f"{label}: {result.path}: {result.message}")
+
+    def _advance(self, done: int, total: int) -> None:
+        self._total = total
+        if total > 1 and sys.stderr.isatty():
+            self._bar = self._bar or _progress_bar()
+            update = self._bar.update if done else self._bar.reset
+            update(self._bar.task_ids[0], completed=done, total=total)
+
+    def _summarise(self, is_interrupted: bool) -> None:
+        counts = Counter("unchanged" if result.unchanged else result.status for result in self._results)
+        lights = [(result.estimate, result.path) for result in self._results if result.estimate]
+        unsure = [(light.uncertainty or 0, path) for light, path in lights if light.is_unsure]
+        for camera in sorted({light.calibration for light, _ in lights if light.calibration}):
+            _tell(f"note: used the calibration of {camera}")
+        if self.advice and counts["written"]:
+            _tell(f"note: {self.advice}")
+        _name_the_unsure(unsure)
+        order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
+        parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
+        if with_notes := sum(bool(light.note) for light, _ in lights):
+            # It follows the last count of photos that have an estimate.
+            last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
+            parts[last] += f" ({with_notes} without the white balance asked for: see the notes)"
+        if unsure:
+            parts.append(f"{len(unsure)} worth a look")
+        if is_interrupted:
+            parts.append(
+                f"interrupted with {self._total - counts.total()} to go" if self._total else "interrupted"
+            )
+        _tell(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s")
+
+
+def _tell(line: str) -> None:
+    print(printable(line), file=sys.stderr)
 
 
 def _name_the_unsure(unsure: list[tuple[float, Path]]) -> None:
     for degrees, path in sorted(unsure, reverse=True)[:_MOST_NAMED]:
-        print(printable(f"unsure: {path}: the light may be off by {degrees:.0f} degrees"), file=sys.stderr)
+        _tell(f"unsure: {path}: the light may be off by {degrees:.0f} degrees")
     if len(unsure) > _MOST_NAMED:
-        print(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty", file=sys.stderr)
+        _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty")
 
 
-def with_progress(results: Iterable[Result], total: int) -> Generator[Result, None, None]:
-    if total <= 1 or not sys.stderr.isatty():
-        yield from results
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+def _progress_bar() -> "Progress":
+    from rich import console, progress  # noqa: PLC0415  # slow, and only a terminal needs it
 
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    console = Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
-        task = progress.add_task("", total=total)
-        for result in results:
-            yield result
-            progress.advance(task)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    terminal = console.Console(stderr=True, soft_wrap=True, markup=False, highlight=False, emoji=False)
+    bar = progress.Progress(*columns, console=terminal, transient=True, redirect_stdout=sys.stdout.isatty())
+    bar.add_task("")
+    bar.start()
+    return bar

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from truewhite_hosts.cli.options import batch_options, command_errors, workflow_option
-from truewhite_hosts.cli.reporting import json_row, report, with_progress
+from truewhite_hosts.cli.options import batch_options, workflow_option
+from truewhite_hosts.cli.reporting import BatchReport, json_row
 
 if TYPE_CHECKING:
     from truewhite.batch.inputs import InputFile
@@ -60,25 +60,22 @@ def sidecar(
     """
     from concurrent.futures import ThreadPoolExecutor
 
+    from truewhite.batch.batch import Batch
     from truewhite.batch.inputs import find_photos
-    from truewhite.batch.jobs import Job
-    from truewhite.batch.session import Session
-    from truewhite.editors.sidecars import written
+    from truewhite.editors.sidecars import writing
 
     if output and editor != "adobe":
         raise click.UsageError("-o goes only with --for adobe: other sidecars must lie beside their photos")
     if workflow != "any" and editor != "darktable":
         raise click.UsageError("--workflow goes only with --for darktable")
-    with command_errors(), ThreadPoolExecutor(1) as aside:
-        session = Session.of(options, with_progress)
-        photos, others = find_photos(paths, output)
-        plan = [
-            *others,
-            *session.prepare([Job(photo.path, session.settings, with_capture=True) for photo in photos]),
-        ]
+    with BatchReport(json_row if as_json else None) as report, ThreadPoolExecutor(1) as aside:
+        batch = Batch.of(options | report.callbacks)
+        photos = find_photos(paths, output)[0]
+        plan = batch.plan_estimates(paths, True, output)
         writer = aside.submit(_writer, editor, photos, output, overwrite, workflow)  # loads as the workers do
-        results = written(session.run(plan), writer.result)
-        report(results, len(plan), json_row if as_json else lambda result: None, _advice(editor, photos))
+        report.advice = _advice(editor, photos)
+        with writing(writer.result) as write:
+            batch.run(plan, write)
 
 
 def _advice(editor: str, photos: Sequence["InputFile"]) -> str | None:

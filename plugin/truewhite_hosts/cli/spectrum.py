@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from truewhite.checks import from_options
+from truewhite.correction.options import SPACES, Rendering
 from truewhite.errors import UsageError
-from truewhite.settings import SPACES, SPECTRUM_METHODS, Settings
+from truewhite.estimation.options import Finding
+from truewhite.spectra.options import SPECTRUM_METHODS
 from truewhite_hosts.cli.convert import PICTURE_SUFFIXES, bits_for, note_unused_light_options, write_converted
 from truewhite_hosts.cli.options import (
     FILE,
@@ -57,18 +60,22 @@ def spectrum() -> None:
 @contextmanager
 def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[Scene, Source]]:
     from truewhite.batch.workers.machine import threads_for_one
-    from truewhite.correction.photo import opened, read_photo
     from truewhite.formats.picture import Picture
+    from truewhite.formats.reading import opened, read_with_camera
     from truewhite.spectra.model import read_model
     from truewhite.spectra.scene import scene_of
 
-    settings, chosen = Settings(**options), read_model(model)
+    finding, chosen = from_options(Finding, options), read_model(model)
+    exposure = from_options(Rendering, options).exposure
     with opened(image, threads=threads_for_one()) as source:
-        photo = read_photo(source)
-        scene, is_raw = scene_of(photo, chosen, settings, source), not isinstance(photo, Picture)
+        photo = read_with_camera(source)
+        scene, is_raw = (
+            scene_of(photo, chosen, finding, exposure, source.threads),
+            not isinstance(photo, Picture),
+        )
         del photo  # the scene has a RAW file's pixels by now
-        note_unused_light_options(settings, is_raw)
-        if chosen.input.camera is not None and settings.is_auto:
+        note_unused_light_options(finding, is_raw)
+        if chosen.input.camera is not None and finding.is_auto:
             note_unused_options("the model keeps the light of its chart", "method", "calibration")
         yield scene, source
 

@@ -35,21 +35,22 @@ if TYPE_CHECKING:
 @light_options
 def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
     """Make a darktable style of one photo's light, for the others of its shoot."""
-    from truewhite.batch.session import Session
+    from truewhite.batch.batch import Batch
     from truewhite.editors.darktable import recipe
     from truewhite.editors.darktable.style import style as style_of
     from truewhite.editors.white_balance import EditorWhiteBalance
     from truewhite.storage.outputs import check_output, write_output
 
     with command_errors():
-        session = Session.of(options)
+        batch = Batch.of(options)
         check_output(output, [".dtstyle"], [photo], overwrite)
-        [result] = session.survey([photo], session.settings)
-        if not ((found := result.estimate) and result.capture):
+        [result] = batch.run([batch.job(photo)])
+        if not result.correction:
             raise TruewhiteError(f"{photo}: {result.message}")
-        kind = "RAW files of the same camera" if result.capture.is_raw else "JPEG, TIFF and PNG files"
+        found = result.correction.estimate
+        kind = "RAW files of the same camera" if result.correction.info.is_raw else "JPEG, TIFF and PNG files"
         about = f"A light of {found.temperature:.0f} K, tint {round(found.tint):+}, for {kind}"
-        steps = recipe.steps_for(EditorWhiteBalance.of(found, result.capture), workflow)
+        steps = recipe.steps_for(EditorWhiteBalance.of(result.correction), workflow)
         write_output(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
     for line in (f"{output}: {about}", found.note, found.is_unsure and "unsure: have a look at the result"):
         if line:

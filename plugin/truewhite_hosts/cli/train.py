@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from truewhite.errors import missing_extra
-from truewhite.settings import VARIANTS
+from truewhite.estimation.methods import VARIANTS
 from truewhite_hosts.cli.labelled import without_errors
 from truewhite_hosts.cli.options import TARGET, choice, command_errors, overwrite_option, sets_argument
 from truewhite_hosts.cli.reporting import printable
@@ -85,8 +85,8 @@ def train(
         read = [without_errors(read_set(path)) for path in sets]
         photos = [photo for found, _ in read for photo in found]
         kind = kind if method == "auto" else method
-        kind = kind or ("sensor" if any(photo.sample.is_raw for photo in photos) else "rendered")
-        fit = [p for p in photos if p.sample.usable.any() and (p.sample.is_raw or kind != "sensor")]
+        kind = kind or ("sensor" if any(photo.sample.info.is_raw for photo in photos) else "rendered")
+        fit = [p for p in photos if p.sample.usable.any() and (p.sample.info.is_raw or kind != "sensor")]
         if left_out := len(photos) - len(fit):
             click.echo(
                 f"note: left out {left_out} with no usable pixels or of another kind than {kind}", err=True

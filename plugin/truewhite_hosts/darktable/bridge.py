@@ -16,15 +16,15 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from truewhite.batch.jobs import Job
-from truewhite.batch.session import Session
+from truewhite import estimate_files
+from truewhite.batch.batch import Batch
+from truewhite.batch.result import Result
 from truewhite.errors import TruewhiteError, one_line_errors
-from truewhite.results import Result
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
@@ -50,23 +50,30 @@ def _balance(request: Request, order: Order) -> None:
     photos = defaultdict(list)  # duplicates in the library share a file
     for photo in request["photos"]:
         photos[Path(photo["path"])].append(photo)
-    session = Session.of(request["options"])
-    jobs = [Job(path, session.settings, with_capture=True) for path in photos]
-    try:
-        plan = session.prepare(jobs)
-    except TruewhiteError:
-        if session.shoot.reference is None:
-            raise
-        plan = replace(session, shoot=replace(session.shoot, reference_method="auto")).prepare(jobs)
-        _say("note", 0, "the reference shows no chart or grey card, so its light is an estimate")
+    options = request["options"]
+    if reference := options.get("reference"):
+        for method in ("chart", "auto"):
+            [result] = estimate_files(reference, method=method, with_camera=True)
+            if result.correction:
+                break
+        else:
+            raise TruewhiteError(f"{reference}: {result.message}")
+        if method == "auto":
+            _say("note", 0, "the reference shows no chart or grey card, so its light is an estimate")
+        options["reference"] = result.correction
     _say("total", 0, str(len(request["photos"])))
-    panel = None
-    with closing(session.run(plan)) as results:
-        for result in results:
-            panel = panel or _panel(request, order)  # only now, so that the workers start first
-            for photo in photos[result.path]:
-                with _reported(photo["id"]):
-                    _balance_photo(panel, photo, result, request)
+    panel = cache(
+        partial(_panel, request, order)
+    )  # opened at the first result, so that the workers start first
+
+    def balance(result: Result) -> None:
+        for photo in photos[result.path]:
+            opened = panel()
+            with _reported(photo["id"]):
+                _balance_photo(opened, photo, result, request)
+
+    batch = Batch.of(options | {"on_result": balance})
+    batch.run(batch.prepare([batch.job(path, with_camera=True) for path in photos]))
 
 
 def _balance_photo(panel: "Panel", fields: dict[str, Any], result: Result, request: Request) -> None:
@@ -74,14 +81,14 @@ def _balance_photo(panel: "Panel", fields: dict[str, Any], result: Result, reque
     from truewhite.editors.white_balance import EditorWhiteBalance
     from truewhite_hosts.darktable.panel import UNSURE_TAG, Photo
 
-    if not (result.estimate and result.capture):
+    if not result.correction:
         return _say("error" if result.status == "failed" else "kept", fields["id"], result.message or "")
     tags = [tag for tag in (PANEL_TAG, UNSURE_TAG) if tag in fields["tags"]]
     photo = Photo(fields["id"], result.path, Path(fields["sidecar"]), fields["is_altered"], tags)
-    terms = EditorWhiteBalance.of(result.estimate, result.capture)
+    terms = EditorWhiteBalance.of(result.correction)
     outcome = panel.balance(photo, terms, request["overwrite"], request["is_import"])
     if outcome == "balanced":
-        is_unsure = bool(result.estimate.is_unsure or result.estimate.note)
+        is_unsure = bool(result.correction.estimate.is_unsure or result.correction.estimate.note)
         if is_unsure != (UNSURE_TAG in tags):
             panel.order("tag" if is_unsure else "untag", photo.id, UNSURE_TAG)
         outcome = "unsure" if is_unsure else outcome

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from truewhite.errors import TruewhiteError
-from truewhite.settings import METHODS
+from truewhite.estimation.methods import METHODS
 from truewhite.storage.atomic import rewrite
 from truewhite_hosts import placing
 from truewhite_hosts.darktable.bridge import PROTOCOL

@@ -124,7 +124,7 @@ class Panel:
 
     def _default(self, step: Step, terms: EditorWhiteBalance, is_new: bool) -> Step:
         """What darktable would have made of a module that has no step. It adds them only to a new photo."""
-        is_raw, is_modern = terms.capture.is_raw, self.workflow != "any"
+        is_raw, is_modern = terms.info.is_raw, self.workflow != "any"
         if step.operation == CALIBRATION:
             as_shot = calibration().with_adaptation(Adaptation(Illuminant.AS_SHOT))
             return replace(as_shot, is_enabled=is_raw and is_modern and is_new, is_default=True)

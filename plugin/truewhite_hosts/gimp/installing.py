@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from truewhite.formats.file_types import SUFFIXES
-from truewhite.settings import METHODS
+from truewhite import METHODS, SUFFIXES, messages
 from truewhite_hosts import placing
 from truewhite_hosts.gimp.inside.core import Core, Failure
 from truewhite_hosts.gimp.inside.flow import ONE_CLICK
@@ -95,7 +94,7 @@ def _is_old(folder: Path) -> bool:
 
 def _files(folder: Path) -> placing.Files:
     version = 2 if _is_old(folder) else 3
-    sources = Path(__file__).with_name("inside").glob("*.py")
+    sources = [*Path(__file__).with_name("inside").glob("*.py"), Path(messages.__file__)]
     files = {
         f"{_PACKAGE}/{source.name}": source.read_bytes()
         for source in sorted(sources)
@@ -107,7 +106,7 @@ def _files(folder: Path) -> placing.Files:
         f"#!/usr/bin/env python{version}\nfrom {_PACKAGE}.{start} import main\n\nmain()\n".encode()
     )
     return placing.with_record(
-        files, methods=METHODS, raw_suffixes=[suffix[1:] for suffix in SUFFIXES["raw"]]
+        files, methods=list(METHODS), raw_suffixes=[suffix[1:] for suffix in SUFFIXES["raw"]]
     )
 
 

@@ -12,14 +12,13 @@ from PIL import Image
 import truewhite
 from tests.helpers import exiftool, needs_exiftool, still_life, warm
 from tests.shoots import shoot
-from truewhite.batch.planning import plan_corrections
+from truewhite.batch.batch import Batch
+from truewhite.batch.copies import write_copy
 from truewhite.color.spaces import SRGB
-from truewhite.correction import provenance
-from truewhite.correction.photo import correct_file
+from truewhite.estimation.model_files import shipped_model
 from truewhite.formats.icc import write_profile
 from truewhite.formats.segments import RECORD_PREFIX
 from truewhite.formats.source import open_source
-from truewhite.settings import Settings, shipped_model
 from truewhite.storage.cameras import write_cameras
 from truewhite.storage.record import source_digest
 
@@ -36,7 +35,7 @@ def _photos(tmp_path, monkeypatch):
 
 def rerun(**options):
     """Planned in this process, which a test can give another shipped model."""
-    plan = plan_corrections([Path("in")], Path("out"), Settings(**options), overwrite=False)
+    plan = Batch.of(options).plan_corrections([Path("in")], Path("out"), overwrite=False)
     return [result.status for result in plan]
 
 
@@ -44,7 +43,8 @@ def ship_another(monkeypatch, kind):
     other = Path("retrained.onnx")
     other.write_bytes(shipped_model(kind).read_bytes() + b"retrained")
     monkeypatch.setattr(
-        provenance, "shipped_model", lambda name: other if name == kind else shipped_model(name)
+        "truewhite.estimation.model_files.shipped_model",
+        lambda name: other if name == kind else shipped_model(name),
     )
 
 
@@ -91,8 +91,8 @@ def copy_as_version_1(monkeypatch, photo, name, settings):
             "settings": settings,
         }
         record = RECORD_PREFIX + json.dumps({"version": 1, **fields}).encode()
-        patch.setattr(provenance, "make_record", lambda *_, **__: record)
-        correct_file(source, Settings(), out)
+        patch.setattr("truewhite.batch.copies.make_record", lambda *_, **__: record)
+        write_copy(source, Batch.of({}).job(photo), out)
 
 
 def test_copies_with_version_1_of_the_record_are_judged_alike(monkeypatch):

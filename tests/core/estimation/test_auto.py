@@ -11,11 +11,11 @@ import skimage.data
 import truewhite
 from scripts.simulate import CAMERA, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from tests.helpers import COMMAND, SAMPLES, decoded, difference, encoded, files_in, run, still_life
+from truewhite import PhotoInfo
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import LINEAR_REC2020
-from truewhite.estimation import auto as learned
-from truewhite.estimation import chroma, model
+from truewhite.estimation import auto, chroma, model
 from truewhite.estimation.sample import Sample
 from truewhite.formats.raw.sensor import unknown_camera
 
@@ -23,9 +23,13 @@ LIGHTS = [(2500, 0), (3000, 5), (4000, 25), (5500, 10), (9000, 10)]
 CASTS = [(3200, 0), (4200, 0), (12000, 10), (6000, 60)]
 
 
-def sensor_sample(linear, light, **changes):
+def sensor_sample(linear, light, as_shot=None):
     rgb = on_sensor(linear[::4, ::4], light)
-    return replace(Sample(rgb, np.ones((64, 64), bool), CameraMatrices((CAMERA,)), None, True), **changes)
+    return Sample(rgb, np.ones((64, 64), bool), PhotoInfo.of(CameraMatrices((CAMERA,)), as_shot))
+
+
+def measured(sample):
+    return auto.estimate([sample])
 
 
 def test_raw_files_under_many_lights(tmp_path):
@@ -43,9 +47,9 @@ def test_raw_files_under_many_lights(tmp_path):
 
 def test_exposure_and_orientation_change_nothing():
     light, picture = camera_light(3500), still_life(0)[::4, ::4].repeat(4, 0).repeat(4, 1)
-    plain = learned.learned(sensor_sample(picture, light)).light
+    plain = measured(sensor_sample(picture, light)).light
     for other in (picture / 100, np.rot90(picture), picture[:, ::-1]):
-        assert angular_error(learned.learned(sensor_sample(other, light)).light, plain) < 0.02
+        assert angular_error(measured(sensor_sample(other, light)).light, plain) < 0.02
 
 
 def test_cameras_with_no_matrix_or_strange_channels():
@@ -55,8 +59,8 @@ def test_cameras_with_no_matrix_or_strange_channels():
     for seed in range(10):
         light = camera_light(*LIGHTS[seed % len(LIGHTS)])
         sample = sensor_sample(still_life(seed), light)
-        unknown = learned.learned(replace(sample, calibration=unknown_camera())).light
-        mixed = learned.learned(replace(sample, rgb=sample.rgb @ to_wide.T, calibration=wide)).light
+        unknown = measured(replace(sample, info=PhotoInfo.of(unknown_camera()))).light
+        mixed = measured(replace(sample, rgb=sample.rgb @ to_wide.T, info=PhotoInfo.of(wide))).light
         errors.append(angular_error([unknown, np.linalg.solve(to_wide, mixed)], light))
     assert (np.mean(errors, axis=0) < 2.2).all()
 
@@ -64,12 +68,12 @@ def test_cameras_with_no_matrix_or_strange_channels():
 def test_the_as_shot_value_decides_only_what_the_picture_leaves_open():
     light = camera_light(5000, 10)
     wall = np.full((256, 256, 3), (0.4, 0.28, 0.15)) * np.linspace(0.7, 1, 256)[:, None]
-    alone, helped = (learned.learned(sensor_sample(wall, light, as_shot=shot)) for shot in (None, light))
+    alone, helped = (measured(sensor_sample(wall, light, as_shot=shot)) for shot in (None, light))
     assert angular_error(helped.light, light) < 0.7 * angular_error(alone.light, light)
     assert alone.uncertainty > 6
 
     clear, misled = (
-        learned.learned(sensor_sample(still_life(1), light, as_shot=shot)).light
+        measured(sensor_sample(still_life(1), light, as_shot=shot)).light
         for shot in (None, camera_light(2850))
     )
     assert angular_error(clear, misled) < 0.05
@@ -78,11 +82,11 @@ def test_the_as_shot_value_decides_only_what_the_picture_leaves_open():
 def test_a_belief_gives_its_middle_and_the_radius_of_nine_tenths():
     rng = np.random.default_rng(0)
     sample = replace(
-        sensor_sample(still_life(0), np.ones(3)), calibration=CameraMatrices((chroma.MEAN_CAMERA,))
+        sensor_sample(still_life(0), np.ones(3)), info=PhotoInfo.of(CameraMatrices((chroma.MEAN_CAMERA,)))
     )
     for middle in rng.uniform(-0.2, 0.2, (10, 2)):
         belief = np.exp(-((chroma.NODES - middle) ** 2).sum(axis=1) / (2 * 0.08**2))
-        guess = learned.decide(belief, sample)
+        guess = auto.summarise(belief, sample)
         assert chroma.to_chroma(guess.light) == pytest.approx(middle, abs=0.003)
         drawn = chroma.from_chroma(rng.normal(middle, 0.08, (4000, 2)))
         assert 0.87 < (angular_error(drawn, guess.light) < np.sqrt(guess.uncertainty**2 - 4)).mean() < 0.96
@@ -125,7 +129,10 @@ def test_the_summary_names_the_unsure(tmp_path):
 def test_a_model_of_ones_own(tmp_path):
     photo, own, out = SAMPLES / "astronaut_tungsten.dng", tmp_path / "private.onnx", tmp_path / "out"
     own.write_bytes(model.SHIPPED["sensor"].read_bytes() + b"\x32\x04mine")  # with a doc string
-    assert truewhite.estimate(photo, model=own) == truewhite.estimate(photo)
+    with_own, with_shipped = truewhite.estimate(photo, model=own), truewhite.estimate(photo)
+    assert (
+        with_own.model != with_shipped.model and replace(with_own, model=with_shipped.model) == with_shipped
+    )
     assert truewhite.correct(photo, out, model=own)[0].status == "corrected"
     assert b"private" not in (out / "astronaut_tungsten.tif").read_bytes()
     assert [truewhite.correct(photo, out, model=m)[0].status for m in (own, None)] == ["finished", "skipped"]

@@ -5,14 +5,10 @@ import truewhite
 from scripts.simulate import with_cast
 from tests.helpers import WARM, encoded, scene
 from truewhite.color.difference import angular_error
-from truewhite.estimation.measure import ESTIMATORS
-from truewhite.settings import METHODS, VARIANTS
+from truewhite.estimation.methods import METHODS, VARIANTS
 
 GAINS = np.array([1.3, 1.0, 0.6])
-
-
-def test_every_method_on_offer_exists():
-    assert {*ESTIMATORS, *VARIANTS, "auto", "as-shot", "chart"} == set(METHODS)
+ESTIMATORS = [name for name, method in METHODS.items() if method.estimator and not method.has_model]
 
 
 @pytest.mark.parametrize("method", ESTIMATORS)

@@ -7,9 +7,9 @@ from scripts.simulate import with_cast
 from tests.helpers import LIGHT, SAMPLES, WARM, dng, encoded, files_in, run, still_life
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import PROPHOTO
+from truewhite.estimation.methods import VARIANTS
 from truewhite.estimation.model import SHIPPED
 from truewhite.formats.icc import write_profile
-from truewhite.settings import VARIANTS
 
 
 @pytest.mark.parametrize("method", ["luminance-table", "shufflenet"])

@@ -5,10 +5,10 @@ import tifffile
 import truewhite
 from scripts.simulate import with_cast
 from tests.helpers import dng, encoded, still_life
-from truewhite.correction.photo import opened, read_photo
 from truewhite.estimation.sample import Grid
 from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.orientation import stored_view
+from truewhite.formats.reading import opened, read_photo
 from truewhite.formats.tiff_structure import Tag
 
 

@@ -9,12 +9,12 @@ import pytest
 
 from tests import formats
 from truewhite import TruewhiteError
-from truewhite.correction.photo import correct_file
+from truewhite.batch.batch import Batch
+from truewhite.batch.copies import write_copy
 from truewhite.formats import tiff_structure
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.metadata.description import read_metadata
 from truewhite.formats.source import open_source
-from truewhite.settings import Settings
 
 
 def with_bad_entry(data, rng):
@@ -40,9 +40,9 @@ def variants(folder, count, seed):
 
 
 def correct(path):
-    settings = Settings(temperature=4000, tint=0)
+    job = Batch.of({"temperature": 4000, "tint": 0}).job(path)
     with suppress(TruewhiteError), open_source(path, reserve=refuse_if_large) as source:
-        correct_file(source, settings, io.BytesIO())
+        write_copy(source, job, io.BytesIO())
         return True
     return False
 

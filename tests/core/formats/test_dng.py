@@ -11,8 +11,7 @@ from scripts.simulate import BLACK, CAMERA, RGGB, WHITE, digitize, mosaic, on_se
 from tests.helpers import LIGHT, WARM, corrected, decoded, dng, exiftool, needs_exiftool, scene, tags_of
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import xy_to_xyz
-from truewhite.formats import raw
-from truewhite.formats.raw import libraw
+from truewhite.formats.raw import libraw, reading
 from truewhite.formats.raw.dng import DngTag
 from truewhite.formats.source import open_source
 
@@ -20,7 +19,7 @@ VALUES = mosaic(on_sensor(scene(), LIGHT))
 ROWS, COLUMNS = np.arange(96), np.arange(128)
 
 
-def linear(path, reader=raw):
+def linear(path, reader=reading):
     with open_source(path) as source:
         sensor = reader.read(source)
     values = sensor.linear(ROWS, COLUMNS)

@@ -11,10 +11,10 @@ from truewhite.color.spaces import PROPHOTO, SRGB
 from truewhite.color.spectra import BANDS, Curves, observer, responses, standard_light
 from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
-from truewhite.settings import SPECTRUM_METHODS
 from truewhite.spectra import fitting
 from truewhite.spectra.bounds import reproducing
 from truewhite.spectra.model import METHODS, TO_CONES, daylight, read_model
+from truewhite.spectra.options import SPECTRUM_METHODS
 from truewhite.spectra.pairs import rmse
 from truewhite.spectra.readings import lab_under
 from truewhite.spectra.relight import relighting

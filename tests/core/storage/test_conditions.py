@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from tests.core.formats.test_measurements import cgats
 
+from tests.core.storage.test_measurements import cgats
 from tests.helpers import SHARED, needs_shared
 from truewhite.color.difference import delta_e2000
 from truewhite.color.grid import nodes_of

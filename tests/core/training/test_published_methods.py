@@ -9,9 +9,9 @@ from tests.helpers import run, scene
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.estimation.chroma import COLUMNS, MEAN_CAMERA, ROWS
+from truewhite.estimation.methods import VARIANTS
 from truewhite.estimation.model import SHIPPED
 from truewhite.labelled.sets import read_set
-from truewhite.settings import VARIANTS
 
 torch = pytest.importorskip("torch", reason="the `train` extra is not installed")
 

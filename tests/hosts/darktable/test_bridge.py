@@ -11,7 +11,7 @@ from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown
 from tests.hosts.rendering import GREY, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite.editors.darktable.steps import CALIBRATION, white_balance
-from truewhite.settings import METHODS
+from truewhite.estimation.methods import METHODS
 
 ODD_NAME = 'it\'s "d\N{LATIN SMALL LETTER E WITH ACUTE}j\N{LATIN SMALL LETTER A WITH GRAVE}" $(x) 100%.dng'
 DOUBLE = ("applied twice", "double application", "double CAT")

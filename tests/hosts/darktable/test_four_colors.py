@@ -14,8 +14,8 @@ from tests.hosts.rendering import card_in
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import xy_to_xyz
 from truewhite.editors.darktable.steps import white_balance
+from truewhite.estimation.methods import METHODS
 from truewhite.formats.raw.dng import DngTag
-from truewhite.settings import METHODS
 
 # Red, green, blue and yellow, laid out so that darktable takes them as it does a PowerShot G1's four.
 MATRIX = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.8, 0.4, 0]]) @ CAMERA

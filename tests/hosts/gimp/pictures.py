@@ -9,8 +9,8 @@ from tests.helpers import encoded
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
-from truewhite.correction.photo import opened, read_photo
 from truewhite.formats.icc import write_profile
+from truewhite.formats.reading import opened, read_photo
 
 PHOTO = SRGB.curve.decode(skimage.data.astronaut() / 255)
 CLICK = "error = balance(image)\nassert not error, error"

@@ -191,7 +191,7 @@ def test_our_own_faults_are_not_blamed_on_the_picture(gimp, fault, cause):
     photo(gimp, linear=scene())
     (gimp.home / "faulty.py").write_text(
         "from truewhite_hosts.gimp import serve\n"
-        f"serve.estimate_photo = lambda *arguments: exec({fault!r})\nserve.main()"
+        f"serve._correction = lambda *arguments: exec({fault!r})\nserve.main()"
     )
     with core_replaced(gimp, f"exec {{python}} {gimp.home}/faulty.py"):
         error = gimp("image = load('a.tif')\nselect(image, 0, 0, 9, 9)\nresult = balance(image, grey=True)")

@@ -2,16 +2,23 @@
 
 import io
 import os
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
+import numpy as np
+from PIL import Image
+
 from truewhite.batch.inputs import CONFIDENCE_SUFFIX, file_id, find_photos
 from truewhite.batch.naming import output_names
+from truewhite.batch.result import Result
+from truewhite.correction.correction import Correction
+from truewhite.correction.preview import render_preview
 from truewhite.errors import TruewhiteError, UsageError
-from truewhite.results import Estimate, Result
-from truewhite.settings import Settings
+from truewhite.estimation.published import confidence_of
+from truewhite.estimation.sampling import overview, sample_photo
+from truewhite.formats.reading import opened, read_photo
 from truewhite.storage.outputs import check_output, write_output
 
 _SIDE = 900
@@ -34,38 +41,25 @@ def plan_explanations(paths: Sequence[Path], place: Path, overwrite: bool) -> di
     return {photo.path: target for photo, target in zip(photos, targets, strict=True)}
 
 
-def explained(
-    results: Generator[Result, None, None], targets: Mapping[Path, Path], settings: Settings, overwrite: bool
-) -> Generator[Result, None, None]:
-    with closing(results):
-        for result in results:
-            try:
-                if result.estimate and result.estimate.method == "shufflenet":
-                    _draw(result.path, result.estimate, settings, targets[result.path], overwrite)
-                    result = replace(result, output=targets[result.path])
-            except TruewhiteError as error:
-                result = replace(result, status="failed", message=str(error))
-            yield result
+def explained(result: Result, targets: Mapping[Path, Path], model: Path | None, overwrite: bool) -> Result:
+    if not (result.correction and result.correction.estimate.method == "shufflenet"):
+        return result
+    try:
+        write_output(targets[result.path], _draw(result.path, result.correction, model), overwrite)
+    except TruewhiteError as error:
+        return replace(result, status="failed", message=str(error))
+    return replace(result, output=targets[result.path])
 
 
-def _draw(path: Path, estimate: Estimate, settings: Settings, target: Path, overwrite: bool) -> None:
-    """The balanced photo, beside itself under the map: yellow where the confidence is highest."""
-    import cv2
-    import numpy as np
-    from PIL import Image
-
-    from truewhite.correction.photo import applied_light, opened, read_photo
-    from truewhite.correction.preview import overview, shown
-    from truewhite.estimation.published import confidence_of
-    from truewhite.estimation.sampling import sample_photo
-
+def _draw(path: Path, correction: Correction, model: Path | None) -> bytes:
+    """A PNG of the balanced photo, beside itself under the map: yellow where the confidence is highest."""
     with opened(path) as source:
         photo = read_photo(source)
-        confidence = confidence_of(sample_photo(photo), Path(settings.model) if settings.model else None)
-        picture = np.ascontiguousarray(shown(photo, overview(photo, _SIDE, 4), applied_light(estimate)))
+        confidence = confidence_of(sample_photo(photo), model)
+        picture = np.ascontiguousarray(render_preview(photo, overview(photo, _SIDE), correction))
         levels = (confidence - confidence.min()) / (np.ptp(confidence) + 1e-9)
         levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
         heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
         overlaid = (0.4 * picture.mean(axis=2, keepdims=True) + 0.6 * heat).astype(np.uint8)
     Image.fromarray(np.hstack([picture, overlaid])).save(file := io.BytesIO(), "PNG")
-    write_output(target, file.getvalue(), overwrite)
+    return file.getvalue()

@@ -2,57 +2,56 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from truewhite.batch.jobs import Job
-from truewhite.batch.shoots.surveyed import Shot, may_be_paired, raw_files_of_jpegs, shots_among, with_light
+from truewhite.batch.result import Result
+from truewhite.batch.shoots.shots import may_be_paired, raw_files_of_jpegs, shots_among
+from truewhite.correction.assigned import light_of_reference
+from truewhite.correction.correction import Correction
+from truewhite.correction.options import AssignedLight
 from truewhite.errors import TruewhiteError, UsageError
+from truewhite.estimation.options import Finding
+from truewhite.formats import metadata
 from truewhite.formats.source import open_source
-from truewhite.results import Result
-from truewhite.settings import AssignedLight, Settings
 
-Survey = Callable[[Sequence[Path], Settings], list[Result]]
+Survey = Callable[[Sequence[Path], Finding], list[Result]]
 
 
-def measure_reference(reference: Path, settings: Settings, survey: Survey, method: str | None = None) -> Shot:
-    """By the grey rectangle of `settings`, or else the chart or card in the photo."""
-    if settings.temperature is not None or settings.method not in ("auto", "chart"):
+def measure_reference(reference: Path | Correction, finding: Finding, survey: Survey) -> Correction:
+    """By the user's grey rectangle, or else by the chart or card in the photo."""
+    if finding.temperature is not None or finding.method not in ("auto", "chart"):
         raise UsageError("a reference photo takes the place of a method or a temperature")
-    [result] = survey(
-        [reference], Settings(grey=settings.grey) if settings.grey else Settings(method or "chart")
-    )
-    if not (shots := shots_among([result])):
+    if isinstance(reference, Correction):
+        return reference
+    [result] = survey([reference], Finding(grey=finding.grey) if finding.grey else Finding("chart"))
+    if not result.correction:
         raise TruewhiteError(f"{reference}: {result.message}")
-    return shots[0]
+    return result.correction
 
 
-def light_of_reference(reference: Shot, photo: Path | None = None) -> AssignedLight:
+def light_for(photo: Path | None, reference: Correction) -> AssignedLight:
     """The reference's light, for one of the other photos."""
-    own, origin = reference.own, reference.kind
-    light, cast = (own.xy, reference.cast(own.illuminant)) if reference.capture.is_raw else (None, own.xy)
-    if photo and not reference.carries_between_cameras and _camera_of(photo) != reference.capture.camera:
-        origin = "another camera"
-    return AssignedLight("reference", light, cast, origin)
+    light = light_of_reference(reference)
+    if photo and not reference.info.has_camera_matrix and _camera_of(photo) != reference.info.camera:
+        return replace(light, origin="another camera")
+    return light
 
 
-def from_reference(
-    jobs: list[Job], reference: Path, settings: Settings, survey: Survey, method: str | None
-) -> list[Job]:
-    shot = measure_reference(reference, settings, survey, method)
-    paired = may_be_paired([job.path for job in jobs]) if shot.capture.is_raw else []
-    raws = raw_files_of_jpegs(shots_among(survey(paired, Settings("as-shot"))))
+def from_reference(jobs: list[Job], reference: Correction, survey: Survey) -> list[Job]:
+    paired = may_be_paired([job.path for job in jobs]) if reference.info.is_raw else []
+    raws = raw_files_of_jpegs(shots_among(survey(paired, Finding("as-shot"))))
 
-    def light_for(photo: Path) -> AssignedLight:
-        if raw := raws.get(photo):
-            return raw.for_its_jpeg(light_of_reference(shot, raw.path), settings)
-        return light_of_reference(shot, photo)
+    def assigned(job: Job) -> AssignedLight:
+        if raw := raws.get(job.path):
+            return raw.for_its_jpeg(light_for(raw.path, reference), job.taste)
+        return light_for(job.path, reference)
 
-    return [with_light(job, light_for(job.path)) for job in jobs]
+    return [replace(job, assigned=assigned(job)) for job in jobs]
 
 
 def _camera_of(photo: Path) -> str:
-    from truewhite.formats.metadata.camera import camera_and_time
-
     with suppress(OSError, TruewhiteError), open_source(photo) as source:  # its job will say what is wrong
-        return camera_and_time(source.data)[0]
+        return metadata.camera.camera_and_time(source.data)[0]
     return ""

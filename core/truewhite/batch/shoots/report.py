@@ -9,8 +9,9 @@ from itertools import takewhile
 from pathlib import Path
 from string import Template
 
+from truewhite.batch.result import Result
 from truewhite.errors import UsageError
-from truewhite.results import Estimate, Result
+from truewhite.estimation.estimate import Estimate
 from truewhite.storage.outputs import write_output
 
 MAX_PHOTOS = 10_000

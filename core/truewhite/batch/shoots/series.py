@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from truewhite.batch.jobs import Job
-from truewhite.batch.shoots.surveyed import Shot, raw_files_of_jpegs, shots_among, with_light
+from truewhite.batch.result import Result
+from truewhite.batch.shoots.shots import Shot, raw_files_of_jpegs, shots_among
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.correction import series
+from truewhite.correction.decide import decide
+from truewhite.correction.options import AssignedLight
 from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
-from truewhite.results import Result
-from truewhite.settings import AssignedLight
 
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
 _PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
@@ -30,15 +31,17 @@ def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | 
     planned: list[Job | Result] = []
     for job, result in zip(jobs, surveyed, strict=True):
         raw = raws.get(job.path)
-        given = lights.get(raw.path if raw else job.path)
-        if given is None:
+        assigned = lights.get(raw.path if raw else job.path)
+        if assigned is None:
             planned.append(job if job.path in shots else result)
             continue
-        job = with_light(job, raw.for_its_jpeg(given, job.settings) if raw else given)
+        assigned = raw.for_its_jpeg(assigned, job.taste) if raw else assigned
         if job.output or job.with_previews:
-            planned.append(job)
+            planned.append(replace(job, assigned=assigned))
         else:  # no need to decode it again
-            planned.append(replace(result, estimate=shots[job.path].estimate(job.settings), message=None))
+            planned.append(
+                replace(result, correction=decide(assigned, shots[job.path].info, job.taste), message=None)
+            )
     return planned
 
 
@@ -61,7 +64,7 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
         for part in parts:
             shared = (series.smoothed if mode == "smooth" else series.pooled)(own[part], doubt[part])
             lights |= dict(
-                _given(
+                _assign(
                     run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
                 )
             )
@@ -78,7 +81,7 @@ def _gave_none(shot: Shot) -> bool:
     return shot.own.note is not None and shot.own.method in ("as-shot", "daylight")
 
 
-def _given(
+def _assign(
     shots: list[Shot], shared: Array, own: Array, doubt: Array, group: int
 ) -> Iterator[tuple[Path, AssignedLight]]:
     # Frames of one scene err alike, so the group is no surer than its frames. One that differs gets a look.
@@ -86,19 +89,19 @@ def _given(
     uncertainty = np.maximum(usual, angular_error(from_chroma(shared), from_chroma(own))).tolist()
     leader = next(shot.own for shot in shots if not _gave_none(shot))
     for shot, (x, y), degrees in zip(shots, chroma_to_xy(shared).tolist(), uncertainty, strict=True):
-        given = AssignedLight(leader.method, (x, y), (x, y), group=group, calibration=shot.own.calibration)
-        yield shot.path, replace(given, uncertainty=degrees) if leader.uncertainty else given
+        assigned = AssignedLight(leader.method, (x, y), (x, y), group=group, calibration=shot.own.calibration)
+        yield shot.path, replace(assigned, uncertainty=degrees) if leader.uncertainty else assigned
 
 
 def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array]]:
     """Photos whose lights can be compared, in shooting order, with the seconds before each."""
     families = defaultdict(list)
-    for shot in sorted(shots, key=lambda shot: (shot.capture.time or 0, _file_order(shot.path))):
-        camera = None if shot.carries_between_cameras else shot.capture.camera
-        place = shot.path.parent if is_split and shot.capture.time is None else None
-        families[shot.kind, camera, place].append(shot)
+    for shot in sorted(shots, key=lambda shot: (shot.info.time or 0, _file_order(shot.path))):
+        camera = None if shot.info.has_camera_matrix else shot.info.camera
+        place = shot.path.parent if is_split and shot.info.time is None else None
+        families[shot.info.kind, camera, place].append(shot)
     for family in families.values():
-        gaps = np.diff(np.array([shot.capture.time for shot in family], float), prepend=np.nan)
+        gaps = np.diff(np.array([shot.info.time for shot in family], float), prepend=np.nan)
         pause = max(_PAUSE, 3 * np.median(gaps[1:])) if len(family) > 10 else _PAUSE
         starts = np.flatnonzero(gaps > pause).tolist() if is_split else []
         for start, end in pairwise([0, *starts, len(family)]):

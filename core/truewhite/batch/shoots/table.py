@@ -13,11 +13,10 @@ import numpy as np
 
 from truewhite.batch.inputs import real_path
 from truewhite.batch.jobs import Job
-from truewhite.batch.shoots.surveyed import with_light
+from truewhite.batch.result import Result
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
+from truewhite.correction.options import AssignedLight
 from truewhite.errors import TruewhiteError
-from truewhite.results import Result
-from truewhite.settings import AssignedLight
 from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
 HEADER = "path,temperature,tint,uncertainty,method,group,x,y,note"
@@ -71,7 +70,7 @@ def from_table(jobs: list[Job], table: Path) -> list[Job | Result]:
             if len(found) > 1 or (found and not exact and names[name] > 1):
                 raise TruewhiteError(f"{found[-1].place}: cannot tell which row is for which {job.path.name}")
             planned.append(
-                with_light(job, _light(found[0])) if found and found[0].cells["temperature"] else job
+                replace(job, assigned=_light(found[0])) if found and found[0].cells["temperature"] else job
             )
         except TruewhiteError as error:
             planned.append(Result(job.path, "failed", message=str(error)))

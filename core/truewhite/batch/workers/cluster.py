@@ -10,17 +10,19 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truewhite.batch.jobs import Job
+from truewhite.batch.result import Result
 from truewhite.batch.workers.local import Worker
 from truewhite.batch.workers.machine import MemoryBudget, default_memory
 from truewhite.errors import TruewhiteError, missing_extra
-from truewhite.results import Result
 from truewhite.storage.cameras import Gains, read_cameras
 
-if TYPE_CHECKING:
-    from distributed import Client
+try:
+    from distributed import Client, get_worker
+except ImportError:
+    raise missing_extra("--scheduler", "cluster") from None
 
 _PATIENCE = 20  # seconds for the scheduler to answer, and again for it to have a worker
 _own = threading.local()  # in Dask's workers: each of their threads keeps a process of ours
@@ -28,10 +30,6 @@ _own = threading.local()  # in Dask's workers: each of their threads keeps a pro
 
 @contextmanager
 def on_cluster(address: str) -> Iterator[tuple[Executor, Callable[[Job], Result]]]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise missing_extra("--scheduler", "cluster") from None
     for name in ("distributed", "distributed.client"):  # they would print tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
@@ -58,7 +56,7 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, Callable[[Job], Result]
 class _Executor(Executor):
     """Dask's own can wait for ever once its scheduler is gone."""
 
-    def __init__(self, client: "Client", address: str) -> None:
+    def __init__(self, client: Client, address: str) -> None:
         self._client, self._loop = client, client.sync(_running_loop)
         self._lost = TruewhiteError(f"lost the cluster at {address}; the same command resumes")
 
@@ -85,8 +83,6 @@ async def _running_loop() -> asyncio.AbstractEventLoop:
 
 @cache
 def _budget() -> MemoryBudget:
-    from distributed import get_worker
-
     return MemoryBudget(min(default_memory(), get_worker().memory_manager.memory_limit or default_memory()))
 
 
@@ -95,10 +91,10 @@ def _run_there(folder: Path, cameras: dict[str, Gains], job: Job) -> Result:
     if not hasattr(_own, "worker"):
         _own.worker = Worker(threads=1)
     try:
-        model = job.settings.model and folder / job.settings.model
-        settings = replace(job.settings, model=model, cameras=cameras)
+        model = job.finding.model and folder / job.finding.model
+        finding = replace(job.finding, model=model, cameras=tuple(cameras.items()))
     except TruewhiteError as error:
         return Result(job.path, "failed", message=str(error))
-    there = replace(job, path=folder / job.path, output=job.output and folder / job.output, settings=settings)
+    there = replace(job, path=folder / job.path, output=job.output and folder / job.output, finding=finding)
     result: Result = _own.worker.run(there, _budget())
     return replace(result, path=job.path, output=result.output and job.output)

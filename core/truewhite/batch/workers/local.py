@@ -1,6 +1,5 @@
 """Running jobs on this machine. Each goes to a process of ours, so a decoder's crash costs only that file."""
 
-import json
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -8,7 +7,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
 
-from truewhite.batch.jobs import Job, result_from, to_line
+from truewhite.batch.jobs import Job, pack, unpack
+from truewhite.batch.result import Result
 from truewhite.batch.workers.machine import (
     MOST_THREADS,
     WORKER_OVERHEAD,
@@ -17,7 +17,7 @@ from truewhite.batch.workers.machine import (
     default_memory,
 )
 from truewhite.batch.workers.starting import start_worker
-from truewhite.results import Result
+from truewhite.messages import receive, send
 
 
 class Worker:
@@ -25,7 +25,7 @@ class Worker:
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self._process: subprocess.Popen[str] | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._is_stopped = False
         self._lock = threading.Lock()
 
@@ -34,18 +34,19 @@ class Worker:
             if self._is_stopped:
                 return Result(job.path, "failed", message="interrupted")
             try:
-                is_new, process = self._process is None, self._process or start_worker()
+                process = self._process or start_worker()
             except OSError as error:
                 return Result(job.path, "failed", message=f"could not start a worker: {error.strerror}")
             self._process = process
         assert process.stdin and process.stdout
-        with ExitStack() as reserved, suppress(OSError, ValueError):  # the pipes of a process that has died
-            process.stdin.write(to_line(self._threads) * is_new + to_line(job))
-            while isinstance(reply := json.loads(process.stdout.readline()), int):
+        with ExitStack() as reserved, suppress(OSError, EOFError, ValueError):  # if the process has died
+            send(process.stdin, {"job": pack(job), "threads": self._threads})
+            while "memory" in (reply := receive(process.stdout)[0]):
                 reserved.close()
-                reserved.enter_context(budget.reserve(reply))
-                process.stdin.write(to_line(reply))
-            return result_from(reply)
+                reserved.enter_context(budget.reserve(reply["memory"]))
+                send(process.stdin, reply)
+            result: Result = unpack(reply["result"])
+            return result
         self.close()
         cause = (
             "was killed, perhaps for lack of memory"

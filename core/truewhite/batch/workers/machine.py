@@ -26,7 +26,7 @@ def threads_for_one() -> int:
 
 def default_memory() -> int:
     """Two thirds of what is free, in bytes."""
-    import psutil
+    import psutil  # noqa: PLC0415  # slow, and a single photo has no need of it
 
     free = psutil.virtual_memory().available
     for limit in _CONTAINER_LIMITS:

@@ -4,22 +4,30 @@ import os
 import subprocess
 import sys
 
-_early: list[subprocess.Popen[str]] = []
+_early: list[subprocess.Popen[bytes]] = []
 
 
-def start_early() -> None:
-    """The next batch takes this worker. If there is none, the worker ends with us."""
+def start_worker_early() -> None:
+    """Start the next batch's first worker now, so that it loads while the caller does other things.
+
+    If no batch follows, the worker ends when this process does.
+
+    >>> import truewhite
+    >>> truewhite.start_worker_early()
+    >>> len(truewhite.estimate_files("sample_images"))
+    3
+    """
     _early.append(_started())
 
 
-def start_worker() -> subprocess.Popen[str]:
+def start_worker() -> subprocess.Popen[bytes]:
     try:
         return _early.pop()
     except IndexError:
         return _started()
 
 
-def _started() -> subprocess.Popen[str]:
+def _started() -> subprocess.Popen[bytes]:
     # A new process and no fork, which can deadlock LibRaw's OpenMP.
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
@@ -34,8 +42,6 @@ def _started() -> subprocess.Popen[str]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        text=True,
-        bufsize=1,
         env=environment,
         start_new_session=True,  # Ctrl-C reaches only us, and we stop the workers
     )

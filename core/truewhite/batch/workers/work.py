@@ -2,25 +2,22 @@
 
 from dataclasses import replace
 
+import truewhite.correction
+from truewhite import batch
 from truewhite.batch.jobs import Job
 from truewhite.batch.planning import is_done
-from truewhite.correction.photo import (
-    Outcome,
-    applied_light,
-    capture_of,
-    correct_file,
-    estimate_photo,
-    read_photo,
-)
+from truewhite.batch.result import Result, Status
+from truewhite.correction.correction import Correction
+from truewhite.correction.decide import measure_and_decide
 from truewhite.errors import NothingToBalance, TruewhiteError, one_line_errors
-from truewhite.formats.picture import Picture
-from truewhite.formats.raw.sensor import Raw
+from truewhite.estimation.measure import read_to_measure
+from truewhite.formats.reading import Photo, read_with_camera
 from truewhite.formats.source import Reserve, open_source
-from truewhite.results import Estimate, Result, Status
 from truewhite.storage.outputs import open_output
 
 
 def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
+    """Another run may finish the same copy at any time, and then a failure of ours does not count."""
     if not is_done(job):
         result = _attempt(job, reserve, threads)
         if result.status != "failed" or not is_done(job):
@@ -31,31 +28,25 @@ def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
 
 
 def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
-    previews: list[tuple[str, str]] = []
+    previews, notes, unchanged = None, list[str](), False
 
-    def watch(photo: Raw | Picture, estimate: Estimate) -> None:
+    def watch(photo: Photo, correction: Correction) -> None:
+        nonlocal previews
         if job.with_previews and not previews:
-            from truewhite.correction.preview import before_and_after
-
-            previews.append(before_and_after(photo, applied_light(estimate), job.settings.exposure))
+            previews = truewhite.correction.before_and_after(photo, correction, job.rendering.exposure)
 
     try:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
-            status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
             if job.output and not job.is_finished:
                 with open_output(job.output, job.overwrite, source) as out:
-                    outcome, capture = correct_file(source, job.settings, out, watch), None
+                    correction, notes, unchanged = batch.write_copy(source, job, out, watch)
             else:
-                photo = read_photo(source)
-                outcome = Outcome(estimate_photo(photo, job.settings, source), [])
-                capture = capture_of(photo, source) if job.with_capture else None
-                watch(photo, outcome.estimate)
-        message = "; ".join(filter(None, (outcome.estimate.note, *outcome.notes))) or None
-        preview = next(iter(previews), None)
-        return Result(
-            job.path, status, outcome.estimate, job.output, message, capture, preview, outcome.unchanged
-        )
+                photo = read_with_camera(source) if job.with_camera else read_to_measure(source, job.finding)
+                watch(photo, correction := measure_and_decide(photo, job.finding, job.taste, job.assigned))
     except NothingToBalance as error:
         return Result(job.path, "skipped", message=str(error))
     except TruewhiteError as error:
         return Result(job.path, "failed", message=str(error))
+    status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
+    message = "; ".join(filter(None, (correction.estimate.note, *notes))) or None
+    return Result(job.path, status, correction, job.output, message, unchanged, previews)

@@ -27,7 +27,7 @@ _SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
 
 
 def steps_for(terms: EditorWhiteBalance, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
-    is_raw, gains = terms.capture.is_raw, present(history, WHITE_BALANCE).get(0)
+    is_raw, gains = terms.info.is_raw, present(history, WHITE_BALANCE).get(0)
     if not is_raw:
         # Its white balance module would multiply encoded values.
         first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not terms.is_white
@@ -76,7 +76,7 @@ def chosen_white_balance(history: Sequence[Step], terms: EditorWhiteBalance) -> 
 def is_switched_off(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
     """Whether the user has switched off a module that a RAW file needs for its white balance."""
     gains = present(history, WHITE_BALANCE).get(0)
-    if not (gains and terms.capture.is_raw):
+    if not (gains and terms.info.is_raw):
         return False
     instances = present(history, CALIBRATION).values()
     is_calibration_off = not any(step.adapts for step in instances) and any(
@@ -121,7 +121,7 @@ def fingerprint(history: Sequence[Step]) -> str:
 
 
 def has_four_colors(terms: EditorWhiteBalance) -> bool:
-    return len(terms.capture.model_matrix) == 4
+    return len(terms.info.model_matrix) == 4
 
 
 def has_lost_a_color(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
@@ -175,7 +175,7 @@ def _is_default_light(step: Step, history: Sequence[Step], terms: EditorWhiteBal
         return True
     first = next(each for each in history if each.operation == CALIBRATION).adaptation
     is_untouched = math.dist((light.x, light.y), (first.x, first.y)) < _SAME_XY
-    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and terms.capture.is_raw else _SAME_XY
+    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and terms.info.is_raw else _SAME_XY
     return as_shot is not None and any(
         math.dist((light.x, light.y), as_shot.xy_under_d50(is_of_model)) < leeway
         for is_of_model in (False, True)

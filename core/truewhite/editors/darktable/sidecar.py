@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from truewhite.batch.result import Result
 from truewhite.editors import sidecars
 from truewhite.editors.darktable.recipe import (
     Workflow,
@@ -23,7 +24,6 @@ from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import EMPTY, Fields, Packet
 from truewhite.errors import TruewhiteError
 from truewhite.formats.metadata.description import described
-from truewhite.results import Result
 
 _HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
 

@@ -15,7 +15,7 @@ from truewhite.color.difference import angular_error
 from truewhite.color.xyz import D65, xy_to_xyz
 from truewhite.editors import sidecars
 from truewhite.editors.rawtherapee import installed
-from truewhite.editors.white_balance import EditorWhiteBalance, calibration_of
+from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import TruewhiteError
 from truewhite.formats import tiff_structure
 from truewhite.formats.file_types import is_dng
@@ -49,7 +49,7 @@ class Matrices:
     def of(self, photo: Path, terms: EditorWhiteBalance) -> Array:
         """From XYZ to the photo's RGB. Raises if RawTherapee cannot show it."""
         kind = hashlib.sha256(f"{self._editor}{_kind(photo, terms)!a}".encode()).hexdigest()
-        own = calibration_of(terms.capture).matrix()
+        own = terms.info.matrices.matrix()
         if kind not in self._known:
             stored = _cache_folder() / f"{kind}.json"
             try:
@@ -76,8 +76,8 @@ class Matrices:
 
 def _kind(photo: Path, terms: EditorWhiteBalance) -> list[object]:
     """What RawTherapee chooses a matrix by: the camera and, for a DNG, its writer, layout and matrices."""
-    capture = terms.capture
-    kind = [capture.camera, photo.suffix.lower(), capture.model_matrix, terms.tuning > 2 * _ALIKE]
+    info = terms.info
+    kind = [info.camera, photo.suffix.lower(), info.model_matrix, terms.tuning > 2 * _ALIKE]
     with sidecars.wrap_sidecar_errors(photo), open_source(photo) as source:
         if is_dng(source.data):
             tags = _SOFTWARE, Tag.PHOTOMETRIC, _SAMPLE_FORMAT

@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from truewhite.batch.result import Result
 from truewhite.color import Array
 from truewhite.color.locus import temperature_and_green
 from truewhite.editors import sidecars
@@ -12,7 +13,6 @@ from truewhite.editors.rawtherapee.keyfile import KeyFile
 from truewhite.editors.rawtherapee.matrices import Matrices
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import TruewhiteError
-from truewhite.results import Result
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
 _VISIBLE = 0.5  # degrees
@@ -35,7 +35,7 @@ def write(result: Result, terms: EditorWhiteBalance, overwrite: bool) -> Result:
     temperature, green, is_reached = temperature_and_green(gains)
     values = {
         "Enabled": "true",
-        "Setting": "Camera" if terms.is_white and not terms.capture.is_raw else "Custom",
+        "Setting": "Camera" if terms.is_white and not terms.info.is_raw else "Custom",
         "Temperature": str(temperature),
         "Green": f"{green:.4f}",
         "Equal": "1",
@@ -46,7 +46,7 @@ def write(result: Result, terms: EditorWhiteBalance, overwrite: bool) -> Result:
 
     def merge(existing: bytes | None) -> bytes | None:
         if existing is None:
-            existing, note = default_profile(terms.capture.is_raw)
+            existing, note = default_profile(terms.info.is_raw)
             notes.extend(filter(None, [note]))
             profile = KeyFile(existing)
         else:
@@ -67,7 +67,7 @@ def write(result: Result, terms: EditorWhiteBalance, overwrite: bool) -> Result:
 def _gains(photo: Path, terms: EditorWhiteBalance) -> tuple[Array, list[str]]:
     """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
     notes = []
-    if terms.capture.is_raw and len(terms.capture.model_matrix) == 3 and (matrices := _matrices()):
+    if terms.info.is_raw and len(terms.info.model_matrix) == 3 and (matrices := _matrices()):
         try:
             return terms.srgb_gains_through(matrices.of(photo, terms)), []
         except TruewhiteError as error:

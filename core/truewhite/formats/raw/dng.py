@@ -13,7 +13,7 @@ from truewhite.color import Array
 from truewhite.color.camera_matrices import D65_TEMPERATURE, CameraMatrices
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
-from truewhite.formats import tiff_pixels, tiff_structure
+from truewhite.formats import raw, tiff_pixels, tiff_structure
 from truewhite.formats.metadata import exif
 from truewhite.formats.raw import opcodes
 from truewhite.formats.raw.sensor import (
@@ -84,9 +84,7 @@ def read(source: Source) -> Raw:
         raise TruewhiteError("damaged: the DNG holds no sensor data")
     is_mosaic, samples = main.integer(Tag.PHOTOMETRIC) == PHOTOMETRIC.CFA, main.integer(Tag.SAMPLES, 1)
     if main.integer(DngTag.LAYOUT, 1) != 1 or (is_mosaic and samples > 1):  # Fujifilm's diagonal sensors
-        from truewhite.formats.raw import libraw
-
-        return libraw.read(source)
+        return raw.libraw.read(source)
     if not is_mosaic and samples < 3:
         raise monochrome()
     if main.integer(Tag.COMPRESSION) == _GOPRO_COMPRESSION:

@@ -11,6 +11,8 @@ from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65
 from truewhite.errors import NothingToBalance
+from truewhite.formats.info import PhotoInfo
+from truewhite.formats.orientation import is_sideways
 from truewhite.formats.raw.opcodes import Opcodes
 
 BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
@@ -40,7 +42,7 @@ def can_demosaic(pattern: Array) -> bool:
     return pattern.shape in ((2, 2), (4, 2), (8, 2)) or (pattern.shape == (6, 6) and pattern.max() == 2)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Raw:
     data: Array  # a mosaic (height, width), or (height, width, colours)
     pattern: Array | None  # the colour numbers of one period of the mosaic
@@ -57,6 +59,21 @@ class Raw:
     black_by_column: Array | None = None
     opcodes: Opcodes = field(default_factory=Opcodes)
     of_model: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
+    camera: str = ""  # as in PhotoInfo
+    time: float | None = None
+
+    @cached_property
+    def info(self) -> PhotoInfo:
+        model_matrix = (self.of_model or self.sensor).matrix()
+        return PhotoInfo.of(
+            self.matrices, self._as_shot(), True, model_matrix, camera=self.camera, time=self.time
+        )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of the developed picture, in which users measure their rectangles."""
+        height, width = round(len(self.rows) * self.stretch[0]), round(len(self.columns) * self.stretch[1])
+        return (height, width) if is_sideways(self.orientation) else (width, height)
 
     @property
     def stretch(self) -> tuple[float, float]:
@@ -73,12 +90,11 @@ class Raw:
         return np.asarray(LINEAR_REC2020.from_xyz() @ np.linalg.pinv(matrix / white[:, None]) / white)
 
     @cached_property
-    def calibration(self) -> CameraMatrices:
+    def matrices(self) -> CameraMatrices:
         """Of the file's RGB."""
         return replace(self.sensor, matrices=tuple(self.to_rgb @ matrix for matrix in self.sensor.matrices))
 
-    @cached_property
-    def as_shot(self) -> Array | None:
+    def _as_shot(self) -> Array | None:
         """The recorded light in the file's RGB, unless it is a placeholder or a light that cannot be."""
         recorded = self.recorded_light
         if recorded is None or len(recorded) != self.to_rgb.shape[1] or not np.isfinite(recorded).all():
@@ -90,7 +106,7 @@ class Raw:
         is_placeholder = np.ptp(recorded) == 0
         if self.sensor.matrix_is_unknown:
             return None if is_placeholder else light
-        tint = xy_to_temperature(self.calibration.chromaticity(light))[1]
+        tint = xy_to_temperature(self.matrices.chromaticity(light))[1]
         return light if abs(tint) < (20 if is_placeholder else 200) else None
 
     def linear(self, rows: Array, columns: Array) -> Array:

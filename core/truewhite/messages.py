@@ -1,12 +1,14 @@
-"""How the plug-in and the core talk: a line of JSON, then the binary parts whose sizes it gives."""
+"""How our processes talk: a line of JSON, then any binary parts, whose sizes the line gives.
+
+Workers, GIMP's plug-in and darktable's script all use it. GIMP 2.10 runs a copy of this file on Python 2.7.
+"""
 
 import json
+import os
 
 MYPY = False
 if MYPY:
     from typing import IO, Any, Sequence
-
-PROTOCOL = 1
 
 
 def send(stream, fields, parts=()):
@@ -22,8 +24,9 @@ def send(stream, fields, parts=()):
 
 def receive(stream):
     # type: (IO[bytes]) -> tuple[dict[str, Any], list[bytearray]]
+    """Raises EOFError once the other side has gone."""
     line = stream.readline()
-    if not line:
+    if not line.endswith(b"\n"):
         raise EOFError
     fields = json.loads(line.decode("ascii"))
     parts = [bytearray(size) for size in fields.pop("sizes")]
@@ -31,3 +34,11 @@ def receive(stream):
         if stream.readinto(part) != len(part):  # type: ignore[attr-defined]
             raise EOFError
     return fields, parts
+
+
+def take_stdout():
+    # type: () -> IO[bytes]
+    """Standard output, for messages alone. From now on, whatever a library prints goes to standard error."""
+    stream = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return stream

@@ -5,20 +5,22 @@ The process that plans a batch calls this, so it imports nothing heavy until a p
 
 import hashlib
 import json
-from dataclasses import asdict
-from functools import lru_cache
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
+from truewhite.batch.jobs import Job
+from truewhite.estimation.model_files import digest_of_model, kind_of_model
+from truewhite.formats import metadata
+from truewhite.formats.file_types import type_of
 from truewhite.formats.metadata import xmp
 from truewhite.formats.source import Source
-from truewhite.settings import VARIANTS, Settings, shipped_model
-from truewhite.storage.cameras import Gains, cameras_for
+from truewhite.storage.cameras import Gains
 from truewhite.storage.record import Record, source_digest
 
-_RAW_ONLY = ("format", "space", "exposure")
-_RECORDED_BY_EFFECT = ("model", "calibration", "cameras", "given")
+# The options that a record holds by name. Stored copies rely on these names.
+_FINDING = ("method", "temperature", "tint", "grey")
+_RENDERING = ("format", "space", "exposure")
+_TASTE = ("strength", "ambience", "temperature_offset", "tint_offset")
 _CHANGES = {
     "model": "another model",
     "calibration": "another calibration of its camera",
@@ -34,32 +36,28 @@ _MODELS_OF_VERSION_1 = {  # its records do not name the shipped model
 _MOST_CAMERAS = 10  # among which to look for those of an old record
 
 
-def make_record(source: Source, settings: Settings, is_raw: bool, fell_back: bool = False) -> Record:
+def make_record(source: Source, job: Job, fell_back: bool = False) -> Record:
     """`fell_back` says that `auto` stood in for a missing as-shot white balance."""
-    defaults = asdict(Settings())
-    used = {
-        name: value
-        for name, value in asdict(settings).items()
-        if value != defaults[name] and name not in _RECORDED_BY_EFFECT and (is_raw or name not in _RAW_ONLY)
-    }
-    if given := settings.given:  # with other neighbours, the same series gives another light
-        xy = given.applied or (given.light if is_raw and given.light else given.cast)
-        used["given"] = [given.method, *(round(value, 5) for value in xy or ())]
-    elif kind := _kind_of_model(settings, is_raw, fell_back):
-        model = _model_in_use(kind, settings)
-        used["model"] = _digest_of_model(model, model.stat().st_mtime_ns)  # its path is private
-        if is_raw and (gains := _gains_of_camera(source, cameras_for(settings))):
+    is_raw = type_of(source.path, source.data) == "raw"
+    used = _not_default(job.finding, _FINDING) | _not_default(job.rendering, _RENDERING if is_raw else ())
+    used |= _not_default(job.taste, _TASTE)
+    if assigned := job.assigned:  # with other neighbours, the same series gives another light
+        xy = assigned.applied or (assigned.light if is_raw and assigned.light else assigned.cast)
+        used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
+    elif job.finding.uses_model or fell_back:
+        kind = kind_of_model("auto" if fell_back else job.finding.method, is_raw)
+        used["model"] = digest_of_model(kind, job.finding.model)
+        if is_raw and (gains := _gains_of_camera(source, job.finding.camera_offsets())):
             used["calibration"] = gains
     if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
         used["sidecar"] = _digest(description)
     return Record(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(used)))
 
 
-def difference_from(found: Record, source: Source, settings: Settings, is_raw: bool) -> str | None:
+def difference_from(found: Record, source: Source, job: Job) -> str | None:
     """What the copy with this record was made with, if a new one would be made differently."""
-    old = found.settings if found.version > 1 else _upgraded(found.settings, source, settings, is_raw)
-    fell_back = settings.method == "as-shot" and "model" in old
-    new = make_record(source, settings, is_raw, fell_back).settings
+    old = found.settings if found.version > 1 else _upgraded(found.settings, source, job)
+    new = make_record(source, job, fell_back=job.finding.method == "as-shot" and "model" in old).settings
     changed = {name for name in old | new if old.get(name) != new.get(name)}
     if found.version == 1:  # its copies took nothing from sidecars, and still count as done
         changed.discard("sidecar")
@@ -69,23 +67,12 @@ def difference_from(found: Record, source: Source, settings: Settings, is_raw: b
     return f"different settings ({options or 'the defaults'})"
 
 
-def _kind_of_model(settings: Settings, is_raw: bool, fell_back: bool = False) -> str | None:
-    if settings.is_auto or fell_back:
-        return "sensor" if is_raw else "rendered"
-    return settings.method if settings.method in VARIANTS else None
-
-
-def _model_in_use(kind: str, settings: Settings) -> Path:
-    if settings.model is None:
-        return shipped_model(kind)
-    from truewhite.estimation.model import model_for
-
-    return model_for(kind, Path(settings.model))
-
-
-@lru_cache(maxsize=4)
-def _digest_of_model(model: Path, modified: int) -> str:
-    return _digest(model.read_bytes())
+def _not_default(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        name: getattr(options, name)
+        for name in names
+        if getattr(options, name) != getattr(type(options), name)
+    }
 
 
 def _digest(content: bytes) -> str:
@@ -93,22 +80,19 @@ def _digest(content: bytes) -> str:
 
 
 def _gains_of_camera(source: Source, cameras: dict[str, Gains]) -> list[float] | None:
-    if not cameras:
-        return None
-    from truewhite.formats.metadata.camera import camera_and_time
-
-    gains = cameras.get(camera_and_time(source.data)[0])
+    gains = cameras.get(metadata.camera.camera_and_time(source.data)[0]) if cameras else None
     return list(gains) if gains else None
 
 
-def _upgraded(old: dict[str, Any], source: Source, settings: Settings, is_raw: bool) -> dict[str, Any]:
+def _upgraded(old: dict[str, Any], source: Source, job: Job) -> dict[str, Any]:
     """The settings of a version 1 record, as version 2 would have them."""
     new = {name: value for name, value in old.items() if name not in _CHANGES}
-    if "given" in old or not (kind := _kind_of_model(settings, is_raw)):
+    if "given" in old or not job.finding.uses_model:
         return new
+    kind = kind_of_model(job.finding.method, type_of(source.path, source.data) == "raw")
     new["model"] = old.get("model", _MODELS_OF_VERSION_1[kind])
     if digest := old.get("calibration"):
-        cameras = _cameras_with_digest(digest, cameras_for(settings))
+        cameras = _cameras_with_digest(digest, job.finding.camera_offsets())
         if gains := digest if cameras is None else _gains_of_camera(source, cameras):
             new["calibration"] = gains
     return new

@@ -1,0 +1,5 @@
+"""The public calls, which `truewhite` exports. Each file loads only the libraries that its calls need."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from . import correcting as correcting

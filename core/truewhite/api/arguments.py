@@ -1,0 +1,141 @@
+"""The keywords that several public calls share, and checking what a call is given."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypedDict, TypeVar
+
+from truewhite.batch.result import Result
+from truewhite.checks import PathLike, Rectangle, as_path
+from truewhite.correction.correction import Correction
+from truewhite.errors import UsageError
+
+_Arguments = ParamSpec("_Arguments")
+_Returned = TypeVar("_Returned")
+
+
+class FindingOptions(TypedDict, total=False):
+    """How the light is found. Give at most one of `method`, `temperature` and `grey`.
+
+    Attributes:
+        method: A name in `METHODS`. The default is "auto".
+        temperature: The light's, from 2,000 to 50,000 kelvin.
+        tint: With a temperature: from -150 (a magenta light) to 150 (a green one).
+        grey: (x, y, width, height) of something grey, in pixels from the upright picture's top left.
+        model: An ONNX file from `train`, in place of the shipped model.
+        calibration: False ignores what `calibrate` stored for the camera.
+    """
+
+    method: str
+    temperature: float | None
+    tint: float | None
+    grey: Rectangle | None
+    model: PathLike | None
+    calibration: bool
+
+
+class LightOptions(FindingOptions, total=False):
+    """The `FindingOptions`, and how the result should differ from a neutral one.
+
+    Attributes:
+        strength: How much of the correction to make, from 0 to 1 (the default).
+        ambience: How much of the light's warmth or blue to keep, from 0 (the default) to 1.
+        temperature_offset: In mired, from -200 (cooler) to 200 (warmer).
+        tint_offset: From -100 (greener) to 100 (more magenta).
+    """
+
+    strength: float
+    ambience: float
+    temperature_offset: float
+    tint_offset: float
+
+
+class RenderingOptions(TypedDict, total=False):
+    """How RAW files are developed.
+
+    Attributes:
+        format: Of a RAW file's copy: "tiff" (the default), "jpeg" or "png".
+        space: A name in `SPACES`. The default is "srgb".
+        exposure: In stops, from -10 to 10.
+    """
+
+    format: str
+    space: str
+    exposure: float
+
+
+class BatchOptions(LightOptions, total=False):
+    """The `LightOptions`, and those for many photos. Give at most one of `series`, `reference` and `table`.
+
+    Attributes:
+        series: Share the light within groups ("auto"), among all photos ("lock") or over time ("smooth").
+        reference: A photo with a chart or grey card, or a `Correction`, whose light all photos get.
+        table: A CSV file of lights, such as `to_csv` writes.
+        report: An HTML file to write, with each photo before and after.
+        jobs: How many cores to use. The default is all.
+        memory: How many GB to use. The default is two thirds of what is free.
+        scheduler: The address of a Dask cluster that sees the same files.
+        on_result: Called with each `Result`, in order, as soon as it is ready.
+        on_progress: Called with how many photos are done, and of how many. Each pass over them starts at 0.
+    """
+
+    series: str | None
+    reference: PathLike | Correction | None
+    table: PathLike | None
+    report: PathLike | None
+    jobs: int | None
+    memory: float | None
+    scheduler: str | None
+    on_result: Callable[[Result], object] | None
+    on_progress: Callable[[int, int], object] | None
+
+
+class PhotoOptions(LightOptions, RenderingOptions, total=False):
+    """The `LightOptions` and `RenderingOptions`, and the `reference` of `BatchOptions`."""
+
+    reference: PathLike | Correction | None
+
+
+class Options(BatchOptions, RenderingOptions, total=False):
+    """The `BatchOptions` and `RenderingOptions`."""
+
+
+def checks_arguments(
+    options: type[Any] | None = None,
+) -> Callable[[Callable[_Arguments, _Returned]], Callable[_Arguments, _Returned]]:
+    """A missing or unknown argument raises UsageError, as a wrong value does. `options` types `**options`."""
+
+    def decorate(call: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
+        signature, known = inspect.signature(call), options.__annotations__.keys() if options else ()
+
+        @wraps(call)
+        def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Returned:
+            try:
+                given = signature.bind(*arguments, **keywords).arguments
+            except TypeError as error:
+                raise UsageError(f"{call.__name__}(): {error}") from None
+            if unknown := given.get("options", {}).keys() - known:
+                raise UsageError(f"{call.__name__}() has no option {min(unknown)!r}")
+            return call(*arguments, **keywords)
+
+        return checked
+
+    return decorate
+
+
+def path_of(photo: object) -> Path | None:
+    """None for a photo that is in memory."""
+    return as_path("a photo", photo) if isinstance(photo, str | os.PathLike) else None
+
+
+def as_paths(paths: object) -> list[Path]:
+    """One path, or several."""
+    if getattr(paths, "ndim", 0) > 1:
+        raise UsageError(
+            "a batch takes paths; an array goes to estimate(array), or correct(array) with no output"
+        )
+    if isinstance(paths, str | bytes) or not isinstance(paths, Iterable):
+        return [as_path("a photo", paths)]
+    return [as_path("a photo", path) for path in paths]

@@ -1,0 +1,65 @@
+"""The photos that public calls take: a path, an array, or what `read` returned."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from truewhite.api.arguments import checks_arguments, path_of
+from truewhite.checks import PathLike
+from truewhite.color import Array
+from truewhite.color.spaces import SRGB
+from truewhite.errors import UsageError
+from truewhite.formats.picture import UNTAGGED_FLOAT, Picture, space_encoding
+from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import Photo, opened, read_photo, read_with_camera
+from truewhite.formats.source import Source
+
+PhotoLike = PathLike | Array | Photo
+
+
+@checks_arguments()
+def read(photo: PathLike | Array) -> Photo:
+    """Decode a photo once, to give it to several calls.
+
+    Args:
+        photo: A RAW, TIFF, JPEG or PNG file, or an RGB or RGBA array of (height, width, 3 or 4). Arrays
+            of uint8 and uint16 are sRGB, and floats are linear sRGB with white at 1.
+
+    Returns:
+        The photo. Its `size` is the upright (width, height) in pixels, and its `info` is a `PhotoInfo`.
+
+    >>> import truewhite
+    >>> photo = truewhite.read("sample_images/astronaut_tungsten.dng")
+    >>> photo.size, photo.info.is_raw, photo.info.camera
+    ((512, 512), True, 'Truewhite Simulated')
+    """
+    with opened_photo(photo, read_with_camera) as found:
+        # Uncompressed sensor data is a view of the file, which may change once we have closed it.
+        return replace(found, data=found.data.copy()) if isinstance(found, Raw) else found
+
+
+@contextmanager
+def opened_photo(photo: PhotoLike, reader: Callable[[Source], Photo] = read_photo) -> Iterator[Photo]:
+    """Errors inside the block name the photo's file, if it has one."""
+    if path := path_of(photo):
+        with opened(path) as source:
+            yield reader(source)
+    else:
+        yield photo if isinstance(photo, Photo) else _as_picture(photo)
+
+
+def _as_picture(array: object) -> Picture:
+    try:
+        pixels = np.asarray(array)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"expected a path or an array: {error}") from None
+    if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.size == 0:
+        raise UsageError(f"expected a path, or an array of (height, width, 3 or 4), not of {pixels.shape}")
+    alpha = 3 if pixels.shape[2] == 4 else None
+    if pixels.dtype.kind == "f":
+        return Picture(pixels, UNTAGGED_FLOAT, 1, alpha)
+    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
+        raise UsageError(f"expected an array of uint8, uint16 or floats, not of {pixels.dtype}")
+    return Picture(pixels, space_encoding(SRGB), np.iinfo(pixels.dtype).max, alpha)

@@ -1,0 +1,1 @@
+from .copies import write_copy as write_copy

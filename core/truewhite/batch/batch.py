@@ -1,0 +1,113 @@
+"""A batch from its options and paths to its results."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from truewhite.batch import shoots
+from truewhite.batch.inputs import find_photos
+from truewhite.batch.jobs import Job
+from truewhite.batch.options import Resources, Shoot
+from truewhite.batch.planning import plan_corrections
+from truewhite.batch.result import Result
+from truewhite.batch.workers.running import run
+from truewhite.checks import from_options
+from truewhite.correction.options import AssignedLight, Rendering, Taste
+from truewhite.errors import UsageError
+from truewhite.estimation.options import Finding
+
+Plan = Sequence[Job | Result]
+"""For each file, the job to run, or its result if that is known already."""
+Results = Generator[Result, None, None]
+
+
+@dataclass(frozen=True)
+class Batch:
+    finding: Finding
+    taste: Taste
+    rendering: Rendering
+    shoot: Shoot
+    resources: Resources
+    on_result: Callable[[Result], object]
+    on_progress: Callable[[int, int], object]
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """From the keywords of a public call."""
+        callbacks = [options.get(name) or (lambda *_: None) for name in ("on_result", "on_progress")]
+        if not all(map(callable, callbacks)):
+            raise UsageError("on_result and on_progress must be functions")
+        return cls(
+            from_options(Finding, options),
+            from_options(Taste, options),
+            from_options(Rendering, options),
+            from_options(Shoot, options),
+            from_options(Resources, options),
+            *callbacks,
+        )
+
+    def job(self, path: Path, **fields: Any) -> Job:
+        return Job(path, self.finding, self.taste, self.rendering, **fields)
+
+    def light_for_one(self, path: Path | None) -> AssignedLight | None:
+        """The reference's light, for a single photo that is handled in this process."""
+        if replace(self.shoot, reference=None) != Shoot():
+            raise UsageError(
+                "a series, a table and a report need a batch: give an output, or use estimate_files"
+            )
+        if self.shoot.reference is None:
+            return None
+        measured = shoots.reference.measure_reference(self.shoot.reference, self.finding, self.survey)
+        return shoots.reference.light_for(path, measured)
+
+    def plan_estimates(self, paths: Sequence[Path], with_camera: bool, barred: Path | None = None) -> Plan:
+        """The folder `barred` is not searched."""
+        photos, others = find_photos(paths, barred)
+        return [*others, *self.prepare([self.job(photo.path, with_camera=with_camera) for photo in photos])]
+
+    def plan_corrections(self, paths: Sequence[Path], output: Path, overwrite: bool) -> Plan:
+        return plan_corrections(paths, output, self.job(Path(), overwrite=overwrite), self.prepare)
+
+    def prepare(self, jobs: list[Job]) -> Plan:
+        """Settle the lights that the photos share. For a series, that reads them all."""
+        self.finding.camera_offsets()  # if their file is damaged, say so once and not for each photo
+        shoot = self.shoot
+        if shoot.report:
+            shoots.report.check_report(shoot.report, len(jobs))
+            jobs = [replace(job, with_previews=True) for job in jobs]
+        if shoot.table:
+            return shoots.table.from_table(jobs, shoot.table)
+        if shoot.reference:
+            measured = shoots.reference.measure_reference(shoot.reference, self.finding, self.survey)
+            return shoots.reference.from_reference(jobs, measured, self.survey)
+        if shoot.series:
+            return shoots.series.as_series(
+                jobs, self.survey([job.path for job in jobs], self.finding), shoot.series
+            )
+        return jobs
+
+    def survey(self, paths: Sequence[Path], finding: Finding) -> list[Result]:
+        """Each photo's own light, with its camera and time."""
+        return list(self._counted([Job(path, finding, with_camera=True) for path in paths]))
+
+    def run(self, plan: Plan, finish: Callable[[Result], Result] = lambda result: result) -> list[Result]:
+        """`finish` may do more with each result in this process, such as writing its sidecar."""
+        results, for_report = [], []
+        with closing(self._counted(plan)) as counted:
+            for result in counted:
+                for_report.append(result)
+                results.append(finish(replace(result, previews=None)))
+                self.on_result(results[-1])
+        if self.shoot.report and plan:
+            shoots.report.write_report(for_report, self.shoot.report)
+        return results
+
+    def _counted(self, plan: Plan) -> Results:
+        self.on_progress(0, len(plan))
+        if plan:
+            with closing(run(plan, self.resources)) as results:
+                for done, result in enumerate(results, start=1):
+                    yield result
+                    self.on_progress(done, len(plan))

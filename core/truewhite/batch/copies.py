@@ -1,0 +1,69 @@
+"""Writing one photo's corrected copy."""
+
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+from truewhite import formats
+from truewhite.batch.jobs import Job
+from truewhite.batch.provenance import make_record
+from truewhite.color.spaces import SPACES
+from truewhite.correction.apply import apply
+from truewhite.correction.correction import Correction
+from truewhite.correction.decide import measure_and_decide
+from truewhite.estimation.measure import read_to_measure
+from truewhite.formats import icc
+from truewhite.formats.file_types import module_for, type_of
+from truewhite.formats.picture import Picture
+from truewhite.formats.reading import Photo
+from truewhite.formats.source import Source
+
+Watcher = Callable[[Photo, Correction], None]
+"""Shown each photo and its correction, before the photo is changed."""
+
+
+class Copy(NamedTuple):
+    correction: Correction  # of the first picture, in a file that has several
+    notes: list[str]
+    unchanged: bool = False  # the pixels were copied as they are
+
+
+def write_copy(source: Source, job: Job, out: BinaryIO, watch: Watcher | None = None) -> Copy:
+    def correction_for(photo: Photo) -> Correction:
+        correction = measure_and_decide(photo, job.finding, job.taste, job.assigned)
+        if watch:
+            watch(photo, correction)
+        return correction
+
+    write = _write_developed if type_of(source.path, source.data) == "raw" else _write_recolored
+    return write(source, job, out, correction_for)
+
+
+def _write_developed(
+    source: Source, job: Job, out: BinaryIO, correction_for: Callable[[Photo], Correction]
+) -> Copy:
+    raw, rendering = read_to_measure(source, job.finding), job.rendering
+    correction = correction_for(raw)
+    pixels = apply(raw, correction, rendering, source.threads).pixels
+    del raw  # frees the sensor data before the picture is coded
+    record = bytes(make_record(source, job, fell_back=correction.estimate.method == "auto"))
+    profile = icc.write_profile(SPACES[rendering.space])
+    return Copy(correction, formats.developed.write(source, pixels, profile, rendering.format, out, record))
+
+
+def _write_recolored(
+    source: Source, job: Job, out: BinaryIO, correction_for: Callable[[Photo], Correction]
+) -> Copy:
+    """Each page gets its own correction, and an embedded preview gets that of the page before it."""
+    pages: list[Correction] = []
+
+    def recolor(picture: Picture) -> bool:
+        if not picture.is_preview:
+            pages.append(correction_for(picture))
+        if not pages or pages[-1].does_nothing:
+            return False
+        apply(picture, pages[-1], threads=source.threads)
+        return True
+
+    notes = module_for(source).rewrite(source, out, recolor, bytes(make_record(source, job)))
+    notes += [f"page {n}: {page.estimate.note}" for n, page in enumerate(pages[1:], 2) if page.estimate.note]
+    return Copy(pages[0], notes, unchanged=all(page.does_nothing for page in pages))

@@ -1,0 +1,2 @@
+from .arrays import Array as Array
+from .camera_matrices import CameraMatrices as CameraMatrices

@@ -1,0 +1,7 @@
+"""The type of every array in Truewhite."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]

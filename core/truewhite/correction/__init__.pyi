@@ -1,0 +1,1 @@
+from .preview import before_and_after as before_and_after

@@ -1,0 +1,82 @@
+"""The change that a photo's colours get. It is plain numbers, so it can be stored and can cross processes."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from truewhite.checks import as_number, as_tuples
+from truewhite.errors import TruewhiteError
+from truewhite.estimation.estimate import Estimate
+from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What `apply` does to a photo, and what an editor's settings are translated from.
+
+    Attributes:
+        light: The colour that is made white, in the photo's own linear RGB, with green at 1.
+        estimate: What was found out about the photo's light.
+        info: The photo that it is for, which gives `light` its meaning.
+
+    >>> import truewhite
+    >>> correction = truewhite.find_correction("sample_images/astronaut_tungsten.dng")
+    >>> correction.does_nothing, correction.scaled(0).does_nothing
+    (False, True)
+    >>> truewhite.Correction.from_json(correction.to_json()).light == correction.light
+    True
+    """
+
+    light: Rgb
+    estimate: Estimate
+    info: PhotoInfo = field(repr=False)
+
+    @property
+    def does_nothing(self) -> bool:
+        """Whether it leaves a picture as it is, or a RAW file as it was shot."""
+        return math.dist(self.light, as_rgb(self.info.untouched)) < 1e-6
+
+    def scaled(self, strength: float) -> Self:
+        """A share of this correction: 0 does nothing, and 1 is all of it."""
+        strength = as_number("strength", strength, 0, 1)
+        pairs = zip(self.light, self.info.untouched, strict=True)
+        red, green, blue = (new**strength * old ** (1 - strength) for new, old in pairs)
+        return self.with_light((red, green, blue))
+
+    def with_light(self, light: Rgb) -> Self:
+        """The correction that makes another colour white, given in the photo's linear RGB at any scale."""
+        light, found = as_rgb(light), self.estimate.illuminant
+        is_as_found = all(math.isclose(*pair, rel_tol=1e-5) for pair in zip(light, found, strict=True))
+        applied = None if is_as_found else light
+        return replace(self, light=applied or found, estimate=replace(self.estimate, applied=applied))
+
+    def to_json(self) -> str:
+        """Text that `from_json` reads back. It leaves out the camera's serial number and the time."""
+        anonymous = replace(self.info, camera="", time=None), replace(self.estimate, calibration=None)
+        return json.dumps(
+            {"version": VERSION} | asdict(replace(self, info=anonymous[0], estimate=anonymous[1]))
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """The correction that `to_json` wrote."""
+        try:
+            stored = json.loads(text, object_hook=_with_tuples)
+            if stored["version"] > VERSION:
+                raise TruewhiteError("this correction is from a later version of Truewhite")
+            correction = cls(
+                as_rgb(stored["light"]), Estimate(**stored["estimate"]), PhotoInfo(**stored["info"])
+            )
+            if not all(0 < value < math.inf for value in (*correction.light, *correction.info.untouched)):
+                raise ValueError
+            correction.estimate.multipliers, correction.info.matrices.chromaticity(correction.light)
+        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
+            raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None
+        return correction
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: as_tuples(value) for name, value in fields.items()}

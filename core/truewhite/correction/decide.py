@@ -1,0 +1,99 @@
+"""From a measured light to a correction.
+
+All policy is here: fallbacks, leaving good photos alone, a light from elsewhere, and taste.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from truewhite.color.difference import angular_error
+from truewhite.color.temperature import xy_to_temperature
+from truewhite.color.xyz import D65, xyz_to_xy
+from truewhite.correction.assigned import convert_assigned_light
+from truewhite.correction.correction import Correction
+from truewhite.correction.options import NEUTRAL, AssignedLight, Taste
+from truewhite.correction.taste import to_taste
+from truewhite.estimation.chroma import within_primaries
+from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.measure import measure
+from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.options import Finding
+from truewhite.estimation.sample import Sample
+from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
+from truewhite.formats.reading import Photo
+
+# The less sure the model is, the less of a cast is removed. A cast of 5 degrees is removed fully if the
+# uncertainty is under 4.5 degrees, and not at all if it is over 9. docs/accuracy.md says how this was chosen.
+_DOUBT = (0.9, 1.8)
+
+
+def measure_and_decide(
+    photo: Photo | Sample,
+    finding: Finding,
+    taste: Taste = NEUTRAL,
+    assigned: AssignedLight | None = None,
+    later_frames: Sequence[Sample] = (),
+) -> Correction:
+    """A photo's correction. An assigned light outranks anything that could be measured."""
+    if assigned:
+        return decide(assigned, photo.info, taste)
+    found = measure(photo, finding, later_frames)
+    if found.light is None and finding.method == "as-shot":
+        found = measure(photo, Finding(calibration=False))
+        found = replace(found, note=found.note or "no believable as-shot white balance: estimated the light")
+    return decide(found, photo.info, taste)
+
+
+def decide(found: Measurement | AssignedLight, info: PhotoInfo, taste: Taste = NEUTRAL) -> Correction:
+    """It needs no pixels, so a shoot can decide again without reading the photo again."""
+    measured = convert_assigned_light(found, info) if isinstance(found, AssignedLight) else found
+    if measured.light is None:
+        measured = _fallback(measured, info)
+    estimate = (
+        _held_back(measured, info) if measured.belief and not info.is_raw else _describe(measured, info)
+    )
+    correction = Correction(estimate.illuminant, estimate, info)
+    if isinstance(found, AssignedLight) and found.applied:
+        return correction.with_light(as_rgb(within_primaries(info.matrices.light(np.array(found.applied)))))
+    return to_taste(correction, taste)
+
+
+def with_known_light(light: Rgb, info: PhotoInfo) -> Correction:
+    """The correction that makes this colour of the photo's white."""
+    return decide(Measurement("grey", np.array(light)), info)
+
+
+def _fallback(failed: Measurement, info: PhotoInfo) -> Measurement:
+    if info.as_shot is None:
+        note = f"{failed.note} and no as-shot white balance: used daylight"
+        return Measurement("daylight", info.matrices.light(xyz_to_xy(D65)), note)
+    kept = "the as-shot white balance" if info.is_raw else "its colours"
+    return Measurement("as-shot", np.array(info.as_shot), f"{failed.note}: kept {kept}")
+
+
+def _held_back(found: Measurement, info: PhotoInfo) -> Estimate:
+    """Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part."""
+    assert found.light is not None and found.belief and found.uncertainty
+    doubt = found.uncertainty / max(float(angular_error(found.light, np.ones(3))), 1e-9)
+    share = 0 if found.belief.is_centred_on_white else float(np.interp(doubt, _DOUBT, (1, 0)))
+    light = found.light**share
+    estimate = _describe(replace(found, light=light, uncertainty=found.belief.uncertainty_of(light)), info)
+    return estimate if share == 1 else replace(estimate, measured=as_rgb(found.light))
+
+
+def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
+    assert found.light is not None
+    x, y = info.matrices.chromaticity(found.light).tolist()
+    return Estimate(
+        found.method,
+        as_rgb(found.light),
+        (x, y),
+        *xy_to_temperature((x, y)),
+        uncertainty=found.uncertainty,
+        note=found.note,
+        group=found.group,
+        calibration=found.calibration,
+        model=found.model,
+    )

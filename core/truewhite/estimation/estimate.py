@@ -1,0 +1,51 @@
+"""What users are told about a photo's light."""
+
+from dataclasses import dataclass
+
+from truewhite.formats.info import Rgb
+
+UNSURE = 8.0  # degrees of uncertainty
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The light that a photo was taken in. Colours are in the file's own linear RGB, with green at 1.
+
+    Attributes:
+        method: How it was found.
+        illuminant: The light. It is white for a finished picture that is left alone.
+        xy: Its CIE 1931 chromaticity.
+        temperature: In kelvin.
+        tint: 3000 times Duv. A positive tint is a green light.
+        uncertainty: The truth is within this many degrees nine times in ten. None if the method cannot tell.
+        note: Why the method is not the one that was asked for.
+        applied: The light that is made white, if strength, ambience or an offset make it another.
+        group: The photo's group in a series, counted from 1.
+        calibration: The camera whose stored offset was used.
+        measured: The light that the model saw, if it was in doubt and less of the cast is removed.
+        model: The kind of model that was used, and the start of its file's SHA-256.
+    """
+
+    method: str
+    illuminant: Rgb
+    xy: tuple[float, float]
+    temperature: float
+    tint: float
+    uncertainty: float | None = None
+    note: str | None = None
+    applied: Rgb | None = None
+    group: int | None = None
+    calibration: str | None = None
+    measured: Rgb | None = None
+    model: str | None = None
+
+    @property
+    def multipliers(self) -> Rgb:
+        """The gains that make this light white."""
+        red, green, blue = self.illuminant
+        return 1 / red, 1 / green, 1 / blue
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether the photo deserves a look."""
+        return self.uncertainty is not None and self.uncertainty > UNSURE

@@ -1,0 +1,3 @@
+from . import developed as developed
+from . import jpeg as jpeg
+from . import jpeg_pixels as jpeg_pixels

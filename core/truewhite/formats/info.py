@@ -1,0 +1,73 @@
+"""What is known of a photo besides its pixels. It is plain numbers and text, so it can cross processes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from truewhite import color
+from truewhite.checks import as_tuples
+
+Rgb = tuple[float, float, float]
+Matrix = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class PhotoInfo:
+    """The camera that took a photo, and how the photo's linear RGB relates to real colours."""
+
+    is_raw: bool
+    as_shot: Rgb | None  # the light that the file is set for: white, in a finished picture
+    from_xyz: tuple[Matrix, ...]  # this field and the next two make up its `matrices`
+    temperatures: tuple[float, ...]
+    matrix_is_unknown: bool
+    model_matrix: Matrix  # from XYZ to the sensor's 3 or 4 colours, without any tuning for the single body
+    gamma: float = 1.0  # of its stored values around middle grey
+    camera: str = ""  # make, model and serial number; empty if it is unknown or was not read
+    time: float | None = None  # seconds since 1970 on the camera's clock
+
+    @classmethod
+    def of(
+        cls,
+        matrices: color.CameraMatrices,
+        as_shot: color.Array | None = None,
+        is_raw: bool = True,
+        model_matrix: color.Array | None = None,
+        **others: Any,
+    ) -> PhotoInfo:
+        """From arrays."""
+        return cls(
+            is_raw,
+            None if as_shot is None else as_tuples(as_shot.tolist()),
+            as_tuples([matrix.tolist() for matrix in matrices.matrices]),
+            matrices.temperatures,
+            matrices.matrix_is_unknown,
+            as_tuples((matrices.matrix() if model_matrix is None else model_matrix).tolist()),
+            **others,
+        )
+
+    @cached_property
+    def matrices(self) -> color.CameraMatrices:
+        return color.CameraMatrices.of(self.from_xyz, self.temperatures, self.matrix_is_unknown)
+
+    @property
+    def untouched(self) -> Rgb:
+        """The light that is white if we correct nothing: the as-shot one, or else daylight."""
+        return self.as_shot or as_rgb(self.matrices.daylight())
+
+    @property
+    def has_camera_matrix(self) -> bool:
+        """Only then can its light be carried to another camera's photos."""
+        return self.is_raw and not self.matrix_is_unknown
+
+    @property
+    def kind(self) -> str:
+        """A light's chromaticity means the same only in photos of one kind."""
+        return "picture" if not self.is_raw else "RAW with no matrix" if self.matrix_is_unknown else "RAW"
+
+
+def as_rgb(light: color.Array | Rgb) -> Rgb:
+    """Plain numbers, scaled so that green is 1."""
+    red, green, blue = map(float, light)
+    return red / green, 1.0, blue / green

@@ -1,0 +1,2 @@
+from . import dng as dng
+from . import libraw as libraw

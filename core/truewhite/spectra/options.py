@@ -1,0 +1,6 @@
+"""What a user can choose about a model of spectra."""
+
+SPECTRUM_METHODS = (
+    *("kernel", "broad-learning", "partial-least-squares", "weighted-regression"),
+    *("pseudo-inverse", "pca", "wiener"),
+)

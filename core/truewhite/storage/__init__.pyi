@@ -1,0 +1,1 @@
+from . import edited_copies as edited_copies
