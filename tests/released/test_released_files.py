@@ -20,17 +20,12 @@ RELEASES = {
     path.parent: json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("*/answers.json"))
 }
 OTHER_LIGHT = "--temperature 6000"
-KNOWN_FAULTS = {
-    "model-of-another-kind": pytest.mark.xfail(
-        strict=True, reason="a version 1 record names --model even where the shipped model did the work"
-    )
-}
 
 
 def cases(topic):
     """One test for each command that a release answered on this topic."""
     found = [
-        pytest.param(release, answer, id=f"{release.name}-{name}", marks=KNOWN_FAULTS.get(name, ()))
+        pytest.param(release, answer, id=f"{release.name}-{name}")
         for release, answers in RELEASES.items()
         for name, answer in answers[topic].items()
     ]

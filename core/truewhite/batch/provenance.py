@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from truewhite.batch.jobs import Job
-from truewhite.estimation.model_files import digest_of_model, kind_of_model
+from truewhite.estimation.model_files import digest_of, kind_of_model, model_for
 from truewhite.formats import metadata
 from truewhite.formats.file_types import type_of
 from truewhite.formats.metadata import xmp
@@ -46,7 +46,7 @@ def make_record(source: Source, job: Job, fell_back: bool = False) -> Record:
         used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
     elif job.finding.uses_model or fell_back:
         kind = kind_of_model("auto" if fell_back else job.finding.method, is_raw)
-        used["model"] = digest_of_model(kind, job.finding.model)
+        used["model"] = digest_of(model_for(kind, job.finding.model))
         if is_raw and (gains := _gains_of_camera(source, job.finding.camera_offsets())):
             used["calibration"] = gains
     if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
@@ -90,7 +90,10 @@ def _upgraded(old: dict[str, Any], source: Source, job: Job) -> dict[str, Any]:
     if "given" in old or not job.finding.uses_model:
         return new
     kind = kind_of_model(job.finding.method, type_of(source.path, source.data) == "raw")
-    new["model"] = old.get("model", _MODELS_OF_VERSION_1[kind])
+    # Version 1 names the user's model even if it is of another kind, and the shipped one did the work.
+    own = job.finding.model
+    was_unused = own and model_for(kind, own) != own and old.get("model") == digest_of(own)
+    new["model"] = old["model"] if "model" in old and not was_unused else _MODELS_OF_VERSION_1[kind]
     if digest := old.get("calibration"):
         cameras = _cameras_with_digest(digest, job.finding.camera_offsets())
         if gains := digest if cameras is None else _gains_of_camera(source, cameras):

@@ -11,7 +11,7 @@ from truewhite.color import Array
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import to_working_space
 from truewhite.estimation.methods import VARIANTS
-from truewhite.estimation.model_files import digest_of_model, model_for, shipped_model
+from truewhite.estimation.model_files import digest_of, model_for, shipped_model
 from truewhite.estimation.sample import GRID, Sample
 
 # Without this, the runtime stores a device identifier and reports to its maker over the network.
@@ -61,7 +61,7 @@ def _load(path: Path, modified: int) -> tuple[str, onnxruntime.InferenceSession]
 
 
 def name_of_model(kind: str, own: Path | None) -> str:
-    return f"{kind} {digest_of_model(kind, own)}"
+    return f"{kind} {digest_of(model_for(kind, own))}"
 
 
 def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:

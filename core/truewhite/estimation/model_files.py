@@ -21,9 +21,8 @@ def model_for(kind: str, own: Path | None) -> Path:
     return own if own and estimation.model.load(own)[0] == kind else shipped_model(kind)
 
 
-def digest_of_model(kind: str, own: Path | None) -> str:
+def digest_of(path: Path) -> str:
     """It tells models apart without giving away their paths, which are private."""
-    path = model_for(kind, own)
     return _digest(path, path.stat().st_mtime_ns)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from truewhite.checks import from_options
-from truewhite.correction.options import FORMATS, SPACES, Rendering, Taste
+from truewhite.correction.options import SPACES, Rendering, Taste
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.options import Finding
 from truewhite.formats.file_types import SUFFIXES
@@ -19,6 +19,7 @@ from truewhite_hosts.cli.options import (
     command_errors,
     exposure_option,
     light_options,
+    note_unused_light_options,
     note_unused_options,
     overwrite_option,
 )
@@ -27,12 +28,10 @@ from truewhite_hosts.cli.reporting import tell_notes
 if TYPE_CHECKING:
     from truewhite.color import Array
     from truewhite.formats.picture import Picture
-    from truewhite.formats.source import Source
     from truewhite.profiles.device import Device
 
     Conversion = Callable[[Picture, Device | None, int], Array]
 
-PICTURE_SUFFIXES = [suffix for name in FORMATS for suffix in SUFFIXES[name]]
 _any_camera_option = click.option(
     "--any-camera", is_flag=True, help="Use the profile even if it was made for another camera."
 )
@@ -101,6 +100,7 @@ def apply(
     from truewhite.formats import icc
     from truewhite.profiles import convert
     from truewhite.profiles.device import Device
+    from truewhite.storage.converted import PICTURE_SUFFIXES, bits_for
     from truewhite.storage.outputs import check_output
 
     bits, target = bits_for(output), spaces.SPACES[space]
@@ -140,6 +140,7 @@ def _convert(
     from truewhite.formats.reading import opened, read_with_camera
     from truewhite.profiles.convert import as_picture
     from truewhite.profiles.origin import check_use
+    from truewhite.storage.converted import write_converted
 
     any_camera = options.pop("any_camera")
     finding, taste = from_options(Finding, options), from_options(Taste, options)
@@ -148,38 +149,10 @@ def _convert(
         photo = read_with_camera(source)
         if isinstance(photo, Picture) and (finding, taste, exposure) != (Finding(), Taste(), 0):
             raise TruewhiteError(ONLY_FOR_RAW)
-        note_unused_light_options(finding, is_raw=not isinstance(photo, Picture))
+        note_unused_light_options(is_raw=not isinstance(photo, Picture))
         notes = check_use(device, photo, kind_of_camera(source.data), any_camera) if device else []
         pixels = conversion(
             *as_picture(photo, device, finding, taste, exposure, source.threads), source.threads
         )
         tell_notes(f"{image}: {note}" for note in notes)
-        write_converted(source, pixels, profile, output, overwrite)
-
-
-def note_unused_light_options(finding: Finding, is_raw: bool) -> None:
-    if not is_raw:  # any other value than its default is an error
-        taste = ("strength", "ambience", "temperature_offset", "tint_offset")
-        note_unused_options("only a RAW file is balanced first", "method", "exposure", *taste)
-    elif not finding.is_auto:
-        note_unused_options("only --method auto uses a camera's calibration", "calibration")
-        if finding.method == "auto":
-            note_unused_options("the light is given", "method")
-
-
-def bits_for(output: Path) -> int:
-    return 8 if output.suffix.lower() in SUFFIXES["jpeg"] else 16
-
-
-def write_converted(
-    source: "Source", pixels: "Array", profile: bytes | None, output: Path, overwrite: bool
-) -> None:
-    from truewhite.formats import developed
-    from truewhite.storage.outputs import open_output
-    from truewhite.storage.record import Record, source_digest
-
-    format_ = next(name for name in FORMATS if output.suffix.lower() in SUFFIXES[name])
-    record = bytes(Record(source_digest(source), int(source.path.stat().st_mtime), {"converted": True}))
-    with open_output(output, overwrite, source) as out:
-        notes = developed.write(source, pixels, profile, format_, out, record)
-    tell_notes(f"{source.path}: {note}" for note in notes)
+        tell_notes(write_converted(source, pixels, profile, output, overwrite))

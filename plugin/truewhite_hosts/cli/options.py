@@ -159,6 +159,18 @@ def note_unused_options(reason: str, *parameters: str) -> None:
     )
 
 
+def note_unused_light_options(is_raw: bool) -> None:
+    """For the commands that balance a RAW file first, and take any other picture as it is."""
+    given = click.get_current_context().params
+    if not is_raw:  # any other value than its default is an error
+        taste = ("strength", "ambience", "temperature_offset", "tint_offset")
+        note_unused_options("only a RAW file is balanced first", "method", "exposure", *taste)
+    elif given["method"] != "auto" or given["temperature"] or given["grey"]:
+        note_unused_options("only --method auto uses a camera's calibration", "calibration")
+        if given["method"] == "auto":
+            note_unused_options("the light is given", "method")
+
+
 @contextmanager
 def command_errors(status: int = 1) -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -15,7 +15,6 @@ from truewhite.correction.options import SPACES, Rendering
 from truewhite.errors import UsageError
 from truewhite.estimation.options import Finding
 from truewhite.spectra.options import SPECTRUM_METHODS
-from truewhite_hosts.cli.convert import PICTURE_SUFFIXES, bits_for, note_unused_light_options, write_converted
 from truewhite_hosts.cli.options import (
     FILE,
     PLOT_SUFFIXES,
@@ -27,6 +26,7 @@ from truewhite_hosts.cli.options import (
     finding_options,
     full_scale_option,
     json_option,
+    note_unused_light_options,
     note_unused_options,
     overwrite_option,
     parse_rectangle,
@@ -74,7 +74,7 @@ def _opened(image: Path, model: Path | None, **options: Any) -> Iterator[tuple[S
             not isinstance(photo, Picture),
         )
         del photo  # the scene has a RAW file's pixels by now
-        note_unused_light_options(finding, is_raw)
+        note_unused_light_options(is_raw)
         if chosen.input.camera is not None and finding.is_auto:
             note_unused_options("the model keeps the light of its chart", "method", "calibration")
         yield scene, source
@@ -126,6 +126,7 @@ def relight(
     from truewhite.color import spaces
     from truewhite.formats import icc
     from truewhite.spectra.relight import relit_picture
+    from truewhite.storage.converted import PICTURE_SUFFIXES, bits_for, write_converted
     from truewhite.storage.outputs import check_output
     from truewhite.storage.tables.curves import read_light
 
@@ -136,7 +137,7 @@ def relight(
         check_output(output, PICTURE_SUFFIXES, [image], overwrite)
         with _opened(image, **options) as (scene, source):
             pixels = relit_picture(scene, lamp, adapt, target, bits_for(output), source.threads)
-            write_converted(source, pixels, icc.write_profile(target), output, overwrite)
+            tell_notes(write_converted(source, pixels, icc.write_profile(target), output, overwrite))
     if not is_named:
         click.echo(printable(f"wrote {output}"), err=True)
 
