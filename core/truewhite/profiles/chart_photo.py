@@ -1,61 +1,113 @@
-"""The device values of a ColorChecker's 24 patches in a photo or a scan."""
+"""The device values of a ColorChecker's 24 patches in a photo or a scan.
 
+The square patches come from the finder that `--method chart` uses. A grid is laid through them, and the
+6 by 4 cells whose colours are most like a ColorChecker's are taken for the chart.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
+from truewhite.color.xyz import D50, lab_to_xyz
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.chart import BLURS, Patch, find_patches
 from truewhite.estimation.sampling import overview
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
-from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import Photo
 
-_SIDES = (900, 2000, 450)
-_WORST_MATCH = 0.05  # by OpenCV's measure; whole charts have a fifth of this
+_SEARCH_SIDES = (900, 2000)  # in pixels; the second is for a chart that is small in the frame
+_CELLS = np.mgrid[-5:6, -5:6].reshape(2, -1).T  # any chart that holds the cell (0, 0) lies within these
+_NUMBERS = np.arange(len(_CELLS)).reshape(11, 11)
+_TURNED = [np.rot90(side, turns) for side in (_NUMBERS, _NUMBERS.T) for turns in range(4)]
+_CHART_PLACES = np.reshape([sliding_window_view(each, (4, 6)) for each in _TURNED], (-1, 24))
+"""Every way to lay a chart on those cells: shifted, turned and mirrored."""
+_SAMPLED = 0.16 * np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])  # the middle of a cell
+_FEWEST_PATCHES = 12
+_LEAST_LIKENESS = 0.8  # whole charts reach 0.88 or more, and parts of one or other charts at most 0.75
 
 
-def patches_in(photo: Raw | Picture) -> tuple[Array, Array]:
-    """Their values (24, 3), row by row from dark skin, and which of them are clipped."""
+def patches_in(photo: Photo, expected: Array) -> tuple[Array, Array]:
+    """Their values (24, 3), row by row from dark skin, and which of them are clipped.
+
+    `expected` holds the Lab of a ColorChecker's patches.
+    """
     if isinstance(photo, Picture):
         if photo.encoding.is_lab:
             raise TruewhiteError("a Lab picture holds no device values")
-        # Floats that are straight lines of the stored values leave those as they are.
-        photo = replace(photo, encoding=UNTAGGED_FLOAT)
+        photo = replace(photo, encoding=UNTAGGED_FLOAT)  # so that the stored values are read as they are
     elif photo.to_rgb.shape != (3, 3):
         raise TruewhiteError("a sensor of four colours cannot have an RGB profile")
-    for side in _SIDES:
-        small = overview(photo, side, block=4)
-        if (corners := _find(small.rgb, is_linear=isinstance(photo, Raw))) is not None:
+    for side in _SEARCH_SIDES:
+        small = overview(photo, side)
+        if (corners := _find_chart(small.rgb, expected)) is not None:
             break
     else:
         raise TruewhiteError("found no whole ColorChecker of 24 patches in it")
     values, clipped = [], []
-    for corner in corners:
-        middle, inside = corner.mean(axis=0), np.zeros(small.usable.shape, np.uint8)
-        cv2.fillConvexPoly(inside, np.rint(middle + 0.7 * (corner - middle)).astype(np.int32), 1)
-        values.append(np.median(small.rgb[inside > 0], axis=0))
-        clipped.append(small.usable[inside > 0].mean() < 0.5 and values[-1].max() > 0.5)
+    for outline in np.rint(corners).astype(np.int32):
+        inside = cv2.fillConvexPoly(np.zeros(small.usable.shape, np.uint8), outline, 1) > 0
+        values.append(np.median(small.rgb[inside], axis=0))
+        clipped.append(small.usable[inside].mean() < 0.5 and values[-1].max() > 0.5)
     return np.array(values), np.array(clipped)
 
 
-def _find(rgb: Array, is_linear: bool) -> Array | None:
-    """The corners (24, 4, 2) of the patches. The detector wants a picture that looks natural."""
-    rgb = np.maximum(rgb, 0)
-    for is_balanced in (True, False):
-        scaled = rgb / (np.median(rgb, axis=(0, 1)) + 1e-6) if is_balanced else rgb
-        scaled = np.minimum(scaled / (np.percentile(scaled, 99.5) + 1e-9), 1)
-        for shown in [SRGB.curve.encode(scaled)] if is_linear else [scaled, SRGB.curve.encode(scaled)]:
-            detector = cv2.mcc.CCheckerDetector.create()
-            detector.setColorChartType(cv2.mcc.MCC24)
-            if detector.process(np.ascontiguousarray(255 * shown[..., ::-1], dtype=np.uint8)):
-                chart = detector.getBestColorChecker()
-                corners = np.reshape(chart.getColorCharts(), (24, 4, 2))
-                if (
-                    chart.getCost() < _WORST_MATCH
-                    and corners.min() >= 0
-                    and (corners < rgb.shape[1::-1]).all()
-                ):
-                    return corners
+def _find_chart(rgb: Array, expected: Array) -> Array | None:
+    """The corners (24, 4, 2) of the part of each patch to measure."""
+    smooth, size = cv2.blur(rgb, (3, 3)), np.array(rgb.shape[1::-1])
+    for blur in (*BLURS, 6):  # a tilted chart has long patches, and clipped ones count too
+        for to_pixels in _grids(find_patches(rgb, np.ones(rgb.shape[:2], bool), blur, longest=3)):
+            corners = _transformed(_CELLS[:, None] + _SAMPLED, to_pixels)
+            x, y = np.clip(np.rint(corners.mean(axis=1)), 0, size - 1).astype(int).T
+            likeness = _likeness(smooth[y, x][_CHART_PLACES], expected)
+            chart = corners[_CHART_PLACES[likeness.argmax()]]
+            if likeness.max() > _LEAST_LIKENESS and ((chart >= 0) & (chart < size)).all():
+                return chart
     return None
+
+
+def _grids(patches: list[Patch]) -> Iterator[Array]:
+    """For each group of patches that lie in rows and columns, the perspective from its cells to pixels."""
+    middles, sides = np.array([p.middle for p in patches]), np.array([p.side for p in patches])
+    is_placed = np.zeros(len(patches), bool)
+    for first, patch in enumerate(patches):
+        alike = np.flatnonzero(np.abs(np.log(sides / patch.side)) < 0.5)
+        if is_placed[first] or len(alike) < _FEWEST_PATCHES:
+            continue
+        # The nearest patch gives one direction of the grid, and the nearest across that gives the other.
+        # Steps are complex numbers here, which have a length and an angle.
+        steps = (middles[alike] - patch.middle) @ (1, 1j)
+        steps = steps[np.abs(steps).argsort()[1:]]
+        across = steps[np.abs(np.cos(np.angle(steps) - np.angle(steps[0]))) < 0.6]
+        if not len(across) or not 1 < abs(steps[0]) <= abs(across[0]) < 4 * patch.side:
+            continue
+        axes = np.array([steps[0], across[0]])
+        to_pixels = np.vstack([np.c_[[axes.real, axes.imag], patch.middle], [0, 0, 1]])
+        for reach in (1, 2, 3, 5, 5):  # each round's perspective places the next ring of patches
+            places = _transformed(middles[alike], np.linalg.pinv(to_pixels))
+            cells = np.rint(places)
+            fits = ((np.abs(places - cells) < 0.25) & (np.abs(cells) <= reach)).all(axis=1)
+            found = cv2.findHomography(cells[fits], middles[alike[fits]])[0] if fits.sum() >= 6 else None
+            to_pixels = to_pixels if found is None else found
+        if fits.sum() >= _FEWEST_PATCHES:
+            is_placed[alike[fits]] = True
+            yield to_pixels
+
+
+def _transformed(points: Array, perspective: Array) -> Array:
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2), perspective).reshape(points.shape)
+
+
+def _likeness(candidates: Array, expected: Array) -> Array:
+    """From 0 to 1: how well a matrix takes each set of colours (n, 24, 3) to the expected Lab.
+
+    It is their mean squared canonical correlation, which the camera, the light and the gamma hardly change.
+    """
+    srgb = lab_to_xyz(expected) @ SRGB.from_xyz(D50).T
+    roots = (np.cbrt(np.maximum(colors, 0)) for colors in (candidates, srgb))
+    seen, wanted = (np.linalg.qr(each - each.mean(axis=-2, keepdims=True)).Q for each in roots)
+    return np.asarray(np.square(wanted.T @ seen).sum(axis=(1, 2)) / 3)

@@ -118,7 +118,7 @@ def chart_in(path: Path) -> tuple[Array, Array, Origin]:
     """The values of a photo's 24 patches, which of them are clipped, and what kind of photo it is."""
     with opened(path) as source:
         photo = read_photo(source)
-        rgb, is_clipped = patches_in(photo)
+        rgb, is_clipped = patches_in(photo, chart_lab())
         if is_clipped.sum() > 3:
             raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
         origin = Origin("raw" if isinstance(photo, Raw) else "picture", kind_of_camera(source.data))
