@@ -1,4 +1,8 @@
-"""Levenberg and Marquardt's method, for the few dozen numbers of a physical model."""
+"""Levenberg and Marquardt's method, for the few dozen parameters of a physical model.
+
+SciPy's solver gives profiles that are no more accurate. It would add about 140 MB to the installation, and
+make `profile fit` about a third slower, mostly by its import.
+"""
 
 from collections.abc import Callable
 
