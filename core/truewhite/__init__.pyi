@@ -44,6 +44,7 @@ from .errors import TruewhiteError as TruewhiteError
 from .errors import UsageError as UsageError
 from .errors import one_line_errors as one_line_errors
 from .estimation.estimate import Estimate as Estimate
+from .estimation.methods import MENU as MENU
 from .estimation.methods import METHODS as METHODS
 from .estimation.methods import VARIANTS as VARIANTS
 from .formats.file_types import SUFFIXES as SUFFIXES

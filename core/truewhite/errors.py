@@ -16,6 +16,14 @@ class UsageError(TruewhiteError, ValueError):
     """The request itself is wrong, whichever photos it names."""
 
 
+def unsupported(what: str, is_raw: bool = False) -> TruewhiteError:
+    """For a sound file of a kind that we cannot read, such as "an animated PNG"."""
+    advice = (
+        "export it from your RAW editor as a TIFF" if is_raw else "save it as an ordinary RGB TIFF or JPEG"
+    )
+    return TruewhiteError(f"{what} is not supported; {advice} first")
+
+
 def missing_extra(feature: str, extra: str) -> TruewhiteError:
     return TruewhiteError(f"{feature} needs more packages: in Truewhite's checkout, pip install '.[{extra}]'")
 

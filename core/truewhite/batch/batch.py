@@ -106,8 +106,7 @@ class Batch:
 
     def _counted(self, plan: Plan) -> Results:
         self.on_progress(0, len(plan))
-        if plan:
-            with closing(run(plan, self.resources)) as results:
-                for done, result in enumerate(results, start=1):
-                    yield result
-                    self.on_progress(done, len(plan))
+        with closing(run(plan, self.resources)) as results:
+            for done, result in enumerate(results, start=1):
+                yield result
+                self.on_progress(done, len(plan))

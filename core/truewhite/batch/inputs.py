@@ -90,7 +90,7 @@ def _photo(path: Path, relative: Path, is_named: bool) -> InputFile | Result:
         return Result(
             path,
             "failed" if is_named else "skipped",
-            message=f"{path.suffix[1:].upper()} files are not supported",
+            message=f"{path.suffix[1:].upper()} files are not supported; export it as a JPEG or TIFF first",
         )
     return InputFile(path, relative, is_named)
 

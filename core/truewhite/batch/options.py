@@ -45,4 +45,4 @@ class Resources:
         if not isinstance(self.scheduler, str | None):
             raise UsageError("scheduler must be an address, such as tcp://HOST:8786")
         if self.scheduler is not None and (self.jobs or self.memory):
-            raise UsageError("a cluster's workers set their own cores and memory")
+            raise UsageError("a cluster's workers set their own cores and memory; leave out jobs and memory")

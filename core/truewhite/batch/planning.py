@@ -41,17 +41,22 @@ def plan_corrections(
     headers = {photo.path: _read_header(photo.path) for photo in photos}
     outputs = _outputs_among(photos, headers, output)
     named = (photo.path for photo in photos if photo in outputs and photo.is_named)
-    others += [Result(path, "skipped", message="it is the output of another input") for path in named]
+    others += [
+        Result(path, "skipped", message="it is itself a corrected copy of one of these photos")
+        for path in named
+    ]
     photos = [photo for photo in photos if photo not in outputs]
     kinds = [headers[photo.path].kind for photo in photos]
 
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
     if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
         if kinds[0] not in ("raw", single, None):
-            raise UsageError(f"{photos[0].path} keeps its format, so it cannot become {output.name}")
+            raise UsageError(
+                f"{photos[0].path} keeps its format, so it cannot become {output.name}; give -o a folder"
+            )
         like, targets = replace(like, rendering=replace(like.rendering, format=single)), [output]
     elif os.path.lexists(output) and not os.path.isdir(output):
-        raise UsageError(f"{output} is not a folder")
+        raise UsageError(f"{output} is not a folder; give -o a folder for the copies")
     else:
         suffixes = [
             _suffix(photo.path, kind, like.rendering.format)
@@ -105,7 +110,9 @@ def _check_up_to_date(job: Job, target: Path) -> str | None:
     found = _read_header(target).record
     with open_source(job.path) as source:
         if found is None or found.source != source_digest(source):
-            raise TruewhiteError(f"{target} exists and is not its finished copy; --overwrite replaces it")
+            raise TruewhiteError(
+                f"{target} exists and is not a corrected copy of this photo; --overwrite replaces it"
+            )
         if difference := difference_from(found, source, job):
             return f"{target} was made with {difference}"
     if abs(found.modified - int(job.path.stat().st_mtime)) > _CLOCK_STEP:

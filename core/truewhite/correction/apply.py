@@ -53,6 +53,6 @@ def matrix_in(picture: Picture, correction: Correction) -> Array:
     light = np.linalg.solve(correction.info.matrices.matrix(), correction.light)
     light /= light[1]
     if (BRADFORD @ light).min() <= 0:
-        raise TruewhiteError("the light is too saturated to be made white")
+        raise TruewhiteError("the light is too saturated to be made white; try a lower strength")
     to_xyz = picture.encoding.to_xyz
     return np.linalg.solve(to_xyz, adaptation_matrix(light, D65) @ to_xyz)

@@ -15,7 +15,10 @@ from truewhite.estimation.measure import light_at
 from truewhite.estimation.measurement import Measurement
 from truewhite.formats.info import PhotoInfo, Rgb
 
-_ASSUMED = "taken to have been shot with the same white balance setting as the reference"
+_ASSUMED = (
+    "it is from another camera or kind of file than the reference, so check it: the result is right only if "
+    "both were shot with the same white balance setting"
+)
 
 
 def light_of_reference(reference: Correction) -> AssignedLight:
@@ -44,7 +47,8 @@ def convert_assigned_light(assigned: AssignedLight, info: PhotoInfo) -> Measurem
         light = light_at(np.array(assigned.light), info)
     elif assigned.cast is None or info.as_shot is None:
         raise TruewhiteError(
-            "the reference is another kind of file, and one of them has no as-shot white balance"
+            "the reference is another kind of file, and one of them has no as-shot white balance; "
+            "use a reference from the same camera and format"
         )
     elif info.is_raw:
         as_shot = np.array(info.as_shot)

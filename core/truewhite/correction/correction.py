@@ -55,27 +55,29 @@ class Correction:
 
     def to_json(self) -> str:
         """Text that `from_json` reads back. It leaves out the camera's serial number and the time."""
-        anonymous = replace(self.info, camera="", time=None), replace(self.estimate, calibration=None)
-        return json.dumps(
-            {"version": VERSION} | asdict(replace(self, info=anonymous[0], estimate=anonymous[1]))
-        )
+        stored = asdict(self)
+        del stored["info"]["camera"], stored["info"]["time"], stored["estimate"]["calibration"]
+        return json.dumps({"version": VERSION} | stored)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """The correction that `to_json` wrote."""
         try:
-            stored = json.loads(text, object_hook=_with_tuples)
+            # `int` refuses NaN and Infinity.
+            stored = json.loads(text, object_hook=_with_tuples, parse_constant=int)
             if stored["version"] > VERSION:
                 raise TruewhiteError("this correction is from a later version of Truewhite")
-            correction = cls(
-                as_rgb(stored["light"]), Estimate(**stored["estimate"]), PhotoInfo(**stored["info"])
+            light, estimate, info = (
+                stored["light"],
+                Estimate(**stored["estimate"]),
+                PhotoInfo(**stored["info"]),
             )
-            if not all(0 < value < math.inf for value in (*correction.light, *correction.info.untouched)):
+            if min(*as_rgb(light), *estimate.multipliers, *as_rgb(info.untouched)) <= 0:
                 raise ValueError
-            correction.estimate.multipliers, correction.info.matrices.chromaticity(correction.light)
+            info.matrices.chromaticity(light)  # raises if the matrices are damaged
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None
-        return correction
+        return cls(as_rgb(light), estimate, info)
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

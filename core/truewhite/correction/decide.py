@@ -42,7 +42,11 @@ def measure_and_decide(
     found = measure(photo, finding, later_frames)
     if found.light is None and finding.method == "as-shot":
         found = measure(photo, Finding(calibration=False))
-        found = replace(found, note=found.note or "no believable as-shot white balance: estimated the light")
+        found = replace(
+            found,
+            note=found.note
+            or "its as-shot white balance is missing or impossible, so the light was estimated",
+        )
     return decide(found, photo.info, taste)
 
 
@@ -67,10 +71,10 @@ def with_known_light(light: Rgb, info: PhotoInfo) -> Correction:
 
 def _fallback(failed: Measurement, info: PhotoInfo) -> Measurement:
     if info.as_shot is None:
-        note = f"{failed.note} and no as-shot white balance: used daylight"
+        note = f"{failed.note} and no as-shot white balance, so daylight was used"
         return Measurement("daylight", info.matrices.light(xyz_to_xy(D65)), note)
     kept = "the as-shot white balance" if info.is_raw else "its colours"
-    return Measurement("as-shot", np.array(info.as_shot), f"{failed.note}: kept {kept}")
+    return Measurement("as-shot", np.array(info.as_shot), f"{failed.note}, so it keeps {kept}")
 
 
 def _held_back(found: Measurement, info: PhotoInfo) -> Estimate:

@@ -118,7 +118,7 @@ def _sensor_light(raw: Raw, light: Array) -> Array:
         return light
     colors: Array = raw.sensor.matrix() @ np.linalg.solve(raw.matrices.matrix(), light)
     if colors.min() <= 0:
-        raise TruewhiteError("the light is too saturated to be made white")
+        raise TruewhiteError("the light is too saturated to be made white; try a lower strength")
     return colors
 
 

@@ -46,12 +46,12 @@ def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Samp
     grid = Grid(method.sample_side, method.sample_side)
     sample = photo if isinstance(photo, Sample) else sample_photo(photo, grid=grid)
     if sample.usable.mean() < _FEWEST_USABLE:
-        return Measurement(finding.method, None, "no usable pixels")
+        return Measurement(finding.method, None, "no usable pixels (too dark, blown out or transparent)")
     estimator = resolve_name(method.estimator)
     if method.has_model:
         return _with_camera_offset(estimator([sample, *later_frames], finding.model), info, finding)
     if (light := estimator(sample)) is None:
-        return Measurement(finding.method, None, f"no detail for {finding.method} to go by")
+        return Measurement(finding.method, None, f"too little detail for the method {finding.method}")
     return Measurement(finding.method, light)
 
 
@@ -59,13 +59,15 @@ def light_at(xy: Array, info: PhotoInfo) -> Array:
     """The light with this chromaticity, in the photo's RGB."""
     light = info.matrices.light(xy)
     if light.min() <= 0:
-        raise TruewhiteError("that temperature and tint lie outside this file's range of colours")
+        raise TruewhiteError(
+            "that temperature and tint lie outside this file's range of colours; try milder values"
+        )
     return light
 
 
 def _mean_color(grey: Sample) -> Array:
     if grey.usable.mean() < 0.1:
-        raise TruewhiteError("the grey rectangle is clipped, black or transparent")
+        raise TruewhiteError("the grey rectangle is blown out, black or transparent; choose a mid-grey area")
     return np.asarray(grey.rgb[grey.usable].mean(axis=0))
 
 

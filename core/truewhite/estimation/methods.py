@@ -37,6 +37,11 @@ METHODS = {
     "shufflenet": Method("ShuffleNet", _ours("published:shufflenet"), has_model=True),
 }
 
+MENU = {  # the labels as the editors list them, everyday methods first
+    name: method.label if method.is_everyday else f"Research: {method.label}"
+    for name, method in sorted(METHODS.items(), key=lambda item: not item[1].is_everyday)
+}
+
 VARIANTS = {  # of the published learned methods, for `truewhite train`
     "luminance-table": ("counted",),
     "luminance-net": (

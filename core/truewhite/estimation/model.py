@@ -67,7 +67,7 @@ def name_of_model(kind: str, own: Path | None) -> str:
 def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     """A model's outputs."""
     if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
-        raise TruewhiteError(f"{own}: it is a model for the method {method}")
+        raise TruewhiteError(f"{own}: it is a model for the method {method}; add --method {method}")
     session = load(model_for(kind, own))[1]
     count = session.get_inputs()[0].shape[1] // 3
     planes = [

@@ -30,9 +30,11 @@ def write(
     stand_in = io.BytesIO()
     if format_ == "jpeg":
         if pixels.shape[2] > 3:
-            raise TruewhiteError("JPEG cannot hold its transparency")
+            raise TruewhiteError("JPEG cannot hold its transparency; write a TIFF or PNG")
         if max(pixels.shape) > _JPEG_LONGEST_SIDE:
-            raise TruewhiteError(f"JPEG cannot hold more than {_JPEG_LONGEST_SIDE:,} pixels a side")
+            raise TruewhiteError(
+                f"JPEG cannot hold more than {_JPEG_LONGEST_SIDE:,} pixels a side; write a TIFF or PNG"
+            )
         stand_in.write(jpeg_pixels.encode(pixels, quality=_JPEG_QUALITY, subsampling=0, icc_profile=profile))
     elif format_ == "png":
         Image.new("RGB", (1, 1)).save(stand_in, "PNG", icc_profile=profile)

@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
 from truewhite.color import Array
-from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.errors import NothingToBalance, TruewhiteError, unsupported
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.segments import APP0, APP14, START_OF_SCAN, Segment
 from truewhite.formats.source import Buffer
@@ -67,7 +67,7 @@ def read_frame(segments: list[Segment]) -> Frame:
             f"a {'CMYK' if channels == 4 else 'greyscale'} picture has no RGB colour to balance"
         )
     if bits != 8:
-        raise TruewhiteError(f"{bits}-bit JPEG is not supported")
+        raise unsupported(f"{bits}-bit JPEG")
     if len(segment.body) != 15 or not width or not height:
         raise TruewhiteError("damaged: the JPEG's frame header gives no picture")
     return Frame(segment, width, height)

@@ -12,7 +12,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.spaces import DISPLAY_P3, LINEAR, LINEAR_REC2020, SRGB, SRGB_CURVE, Curve, RgbSpace
 from truewhite.color.xyz import xy_to_xyz
-from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.errors import NothingToBalance, TruewhiteError, unsupported
 from truewhite.formats import icc
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.file_types import PNG_START
@@ -177,7 +177,7 @@ def _encoding(chunks: _Chunks) -> Encoding:
     if b"cICP" in chunks:
         primaries, transfer = chunks[b"cICP"][:2]
         if primaries not in _CICP_PRIMARIES or transfer not in _CICP_CURVES:
-            raise TruewhiteError("HDR PNG (cICP) is not supported")
+            raise unsupported("HDR PNG (cICP)")
         space, curve = _CICP_PRIMARIES[primaries], _CICP_CURVES[transfer]
         return Encoding(space.to_xyz(), curve.decode, curve.encode)
     if b"iCCP" in chunks:

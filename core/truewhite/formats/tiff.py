@@ -12,7 +12,7 @@ from truewhite import formats
 from truewhite.color import Array
 from truewhite.color.spaces import PROPHOTO, SRGB
 from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
-from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.errors import NothingToBalance, TruewhiteError, unsupported
 from truewhite.formats import icc, tiff_pixels, tiff_structure
 from truewhite.formats.metadata import exif, xmp
 from truewhite.formats.picture import UNTAGGED_FLOAT, Encoding, Picture, Recolor, space_encoding
@@ -119,7 +119,7 @@ def _color_pages(directories: list[Directory]) -> list[Directory]:
     if main is None:
         photometric = full[0].integer(Tag.PHOTOMETRIC)
         if photometric not in _NAMES:
-            raise TruewhiteError(f"TIFF colour model {photometric} is not supported")
+            raise unsupported(f"TIFF colour model {photometric}")
         name = "bilevel" if full[0].integer(Tag.BITS, 1) == 1 else _NAMES[photometric]
         raise NothingToBalance(f"a {name} picture has no RGB colour to balance")
     return [main, *(d for d in pictures if d is not main and _has_color(d))]
@@ -144,12 +144,12 @@ def _decode(
     source: Source, directory: Directory, page: tifffile.TiffPage, untagged: Encoding | None
 ) -> Picture:
     if not isinstance(page.bitspersample, int) or page.bitspersample == 24:
-        raise TruewhiteError(f"samples of {page.bitspersample} bits are not supported")
+        raise unsupported(f"a depth of {page.bitspersample} bits")
     pixels = tiff_pixels.decode(source, directory, page)
     if pixels.shape[2] < 3 and page.photometric != PHOTOMETRIC.PALETTE:
         raise TruewhiteError("damaged: the picture lacks some of its colours")
     if pixels.dtype.kind not in "uif" and page.photometric != PHOTOMETRIC.PALETTE:
-        raise TruewhiteError(f"samples of the type {pixels.dtype} are not supported")
+        raise unsupported(f"the pixel type {pixels.dtype}")
     orientation = exif.orientation_in(directory)
     if page.photometric in _LAB:
         pixels = pixels.view(f"u{pixels.itemsize}")

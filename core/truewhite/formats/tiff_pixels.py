@@ -13,7 +13,7 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, PREDICTOR
 
 from truewhite.color import Array
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, unsupported
 from truewhite.formats import tiff_structure
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.metadata import exif
@@ -79,9 +79,9 @@ def _is_sound(page: tifffile.TiffPage, directory: Directory) -> bool:
 def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Array:
     """The pixels as (height, width, channels). YCbCr comes back as RGB."""
     if page.imagedepth != 1:
-        raise TruewhiteError("volume TIFFs are not supported")
+        raise unsupported("a TIFF of a 3D volume")
     if page.compression not in tifffile.TIFF.DECOMPRESSORS:
-        raise TruewhiteError(f"TIFF compression {int(page.compression)} is not supported")
+        raise unsupported(f"TIFF compression {int(page.compression)}")
     is_jpeg, is_planar = page.compression == COMPRESSION.JPEG, page.planarconfig == 2
     if page.compression == COMPRESSION.OJPEG or (
         page.photometric == PHOTOMETRIC.YCBCR and (is_planar or not is_jpeg)
@@ -99,7 +99,7 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
         # A small buffer, or the whole compressed file would be held beside its pixels.
         stored = page.asarray(squeeze=False, maxworkers=source.threads, buffersize=1 << 23)
     if stored.shape != page.shaped:
-        raise TruewhiteError(f"samples of {page.bitspersample} bits are not supported")
+        raise unsupported(f"a depth of {page.bitspersample} bits")
     if page.compression in (COMPRESSION.JPEG, COMPRESSION.JPEG_LOSSY):
         check_whole(source, page, stored[:, 0])
     return np.moveaxis(stored[:, 0, :, :, 0], 0, -1) if len(stored) > 1 else np.asarray(stored[0, 0])
@@ -113,7 +113,7 @@ def _decode_by_libtiff(directory: Directory, page: tifffile.TiffPage) -> Array:
     with decoder_errors(_DAMAGED):
         rgb = imagecodecs.tiff_decode(data, asrgb=True)[..., :3]
     if rgb.shape != (page.imagelength, page.imagewidth, 3):
-        raise TruewhiteError("this layout of YCbCr is not supported")
+        raise unsupported("this layout of YCbCr")
     # It also mirrors the picture by its orientation, though it never turns it.
     orientation = exif.orientation_in(directory)
     return np.array(

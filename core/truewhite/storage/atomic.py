@@ -92,7 +92,7 @@ def _rename_if_free(part: Path, path: Path) -> None:
         os.link(part, path)
     except OSError:  # the name is taken, or this is a memory card, which has no hard links
         if os.path.lexists(path):
-            raise FileExistsError("another file took that name in the meantime") from None
+            raise FileExistsError("another program made a file of that name in the meantime") from None
         part.rename(path)
 
 

@@ -29,7 +29,7 @@ def read_cameras() -> dict[str, Gains]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["version"] != VERSION:
-            raise TruewhiteError(f"{path} is from a later version of Truewhite")
+            raise TruewhiteError(f"{path} is from a later version of Truewhite; update this one")
         cameras = {
             name: (float(gains["red"]), float(gains["blue"])) for name, gains in stored["cameras"].items()
         }

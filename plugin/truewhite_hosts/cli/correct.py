@@ -18,10 +18,14 @@ from truewhite_hosts.cli.reporting import BatchReport, json_row
     required=True,
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="Where the copies go.",
+    help="The folder for the copies. It is made if it is missing.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace existing outputs. An original is never replaced.")
-@click.option("--format", **choice(FORMATS), help="What RAW files become.")
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Redo the copies of an earlier run. Originals and edited copies are never replaced.",
+)
+@click.option("--format", **choice(FORMATS), help="The file type that RAW files are developed into.")
 @click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into.")
 @exposure_option
 @batch_options
@@ -32,7 +36,10 @@ def correct(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Write white-balanced copies of photos.
+    """Write white-balanced copies of photos. The originals are not changed.
+
+    \b
+    For example: truewhite correct holiday -o holiday-fixed
 
     Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
     format, depth, profile and metadata.

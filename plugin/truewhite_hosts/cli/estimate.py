@@ -17,17 +17,23 @@ _HEADER = _COLUMNS.format("kelvin", "tint", "red", "green", "blue", "within", "m
 
 
 @click.command()
-@click.option("--csv", "as_csv", is_flag=True, help="Print a table to edit and give to --from.")
+@click.option(
+    "--csv", "as_csv", is_flag=True, help="Print a CSV table, which you can edit and give to --from."
+)
 @click.option(
     "--explain",
     type=click.Path(path_type=Path),
     metavar="DIR|FILE.png",
-    help="With --method shufflenet: draw its confidence over each photo.",
+    help="With --method shufflenet: draw which parts of each photo it relied on.",
 )
 @overwrite_option
 @batch_options
 def estimate(paths: tuple[Path, ...], as_json: bool, as_csv: bool, **options: Any) -> None:
-    """Show the light that photos were taken in."""
+    """Show the light that photos were taken in, without changing or writing anything.
+
+    The columns are the light's temperature and tint, its red, green and blue, and how many degrees the
+    estimate may be off: under 4 is sure, and over 8 is worth a look.
+    """
     if as_json and as_csv:
         raise click.UsageError("give only one of --json and --csv")
     if as_csv:

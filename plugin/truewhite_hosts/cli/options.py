@@ -18,6 +18,7 @@ Command = Callable[..., None]
 Rectangle = tuple[int, int, int, int]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
+_RESEARCH = ", ".join(name for name, method in METHODS.items() if not method.is_everyday)
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -47,20 +48,24 @@ def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], 
     return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
 
 
-grey_option = rectangle_option("--grey", "Take the light from this grey rectangle.")
-overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an existing output.")
+grey_option = rectangle_option(
+    "--grey", "Take the light from something grey or white: its left, top, width and height in pixels."
+)
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace the output of an earlier run. An original is never replaced."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 calibration_option = click.option(
     "--no-calibration",
     "calibration",
     flag_value=False,
     default=True,
-    help="Ignore what `truewhite calibrate` stored.",
+    help="Ignore what `truewhite calibrate` learned about your camera.",
 )
 model_option = click.option(
     "--model",
     type=FILE,
-    help="A model from `truewhite train`, in place of the shipped one.",
+    help="Use your own model, from `truewhite train`.",
 )
 sets_argument = click.argument(
     "sets", metavar="SET...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -73,7 +78,7 @@ workflow_option = click.option(
 )
 
 exposure_option = click.option(
-    "--exposure", default=0.0, metavar="STOPS", help="Brighten or darken RAW files."
+    "--exposure", default=0.0, metavar="STOPS", help="Brighten RAW files, or darken them if negative."
 )
 full_scale_option = click.option(
     "--full-scale",
@@ -83,26 +88,54 @@ full_scale_option = click.option(
 )
 
 finding_options = with_options(
-    click.option("--method", **choice(METHODS), help="How to find the light."),
-    calibration_option,
-    click.option("--temperature", type=float, metavar="KELVIN", help="Give the light instead of finding it."),
     click.option(
-        "--tint", type=float, help="With --temperature: -150 (a magenta light) to 150 (a green one)."
+        "--method",
+        **choice(METHODS),
+        metavar="NAME",
+        help="How to find the light: auto, as-shot (as the camera set it), or chart (a colour chart "
+        f"or grey card in the photo). For research: {_RESEARCH}.",
+    ),
+    calibration_option,
+    click.option(
+        "--temperature",
+        type=float,
+        metavar="KELVIN",
+        help="The light's temperature, if you know it: 2800 for a bulb, 5500 for the sun, 7500 for shade.",
+    ),
+    click.option(
+        "--tint",
+        type=float,
+        metavar="N",
+        help="With --temperature: -150 (a magenta light) to 150 (a green one).",
     ),
     grey_option,
 )
 _LIGHT = (
     finding_options,
     model_option,
-    click.option("--strength", default=1.0, metavar="0..1", help="How much of the correction to make."),
     click.option(
-        "--ambience", default=0.0, metavar="0..1", help="How much of a light's warmth or blue to keep."
+        "--strength",
+        default=1.0,
+        metavar="0..1",
+        help="How much of the correction to make: 0.5 is half.  [default: 1]",
     ),
     click.option(
-        "--temperature-offset", default=0.0, metavar="MIRED", help="Warm the result, or cool it if negative."
+        "--ambience",
+        default=0.0,
+        metavar="0..1",
+        help="Keep some of the light's mood: 0.3 leaves a lamp-lit room a little warm.  [default: 0]",
     ),
     click.option(
-        "--tint-offset", default=0.0, metavar="N", help="Turn it to magenta, or to green if negative."
+        "--temperature-offset",
+        default=0.0,
+        metavar="MIRED",
+        help="Warm the result, or cool it if negative. 10 is slight, 50 is strong.",
+    ),
+    click.option(
+        "--tint-offset",
+        default=0.0,
+        metavar="N",
+        help="Shift the result to magenta, or to green if negative. 5 is slight.",
     ),
 )
 _BATCH = (
@@ -112,32 +145,36 @@ _BATCH = (
     click.option(
         "--series",
         type=click.Choice(SERIES, case_sensitive=False),
-        help="Share the light within groups, among all photos, or along a timelapse.",
+        help="Make the photos match. auto: those taken in the same light share one white balance; "
+        "lock: all do; smooth: it changes gradually, for a timelapse.",
     ),
     click.option(
         "--reference",
         type=FILE,
         metavar="PHOTO",
-        help="Give all photos the light of this one's chart or grey card, or of its --grey.",
+        help="Give all photos the white balance of this one, which shows a colour chart or a grey card. "
+        "With --grey, name a grey spot in it.",
     ),
     click.option(
         "--from",
         "table",
         type=FILE,
         metavar="CSV",
-        help="Take the lights from a table like that of `estimate --csv`.",
+        help="Take each photo's temperature and tint from a table that `estimate --csv` wrote.",
     ),
     click.option(
         "--report",
         type=click.Path(path_type=Path),
         metavar="PAGE.html",
-        help="Write a page with each photo before and after.",
+        help="Write a web page that shows each photo before and after.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each photo."),
-    click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]"),
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processor cores to use.  [default: all]"
+    ),
     click.option(
         "--memory",
-        type=click.FloatRange(0.1, 1e6),
+        type=click.FloatRange(0.1),
         metavar="GB",
         help="Memory to use.  [default: 2/3 of what is free]",
     ),

@@ -111,7 +111,7 @@ class BatchReport:
         if with_notes := sum(bool(light.note) for light, _ in lights):
             # It follows the last count of photos that have an estimate.
             last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
-            parts[last] += f" ({with_notes} without the white balance asked for: see the notes)"
+            parts[last] += f" ({with_notes} with a white balance note)"
         if unsure:
             parts.append(f"{len(unsure)} worth a look")
         if is_interrupted:
@@ -130,6 +130,8 @@ def _name_the_unsure(unsure: list[tuple[float, Path]]) -> None:
         _tell(f"unsure: {path}: the light may be off by {degrees:.0f} degrees")
     if len(unsure) > _MOST_NAMED:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty")
+    if unsure:
+        _tell("note: if one of those looks wrong, redo it with --grey or --temperature")
 
 
 def _progress_bar() -> "Progress":

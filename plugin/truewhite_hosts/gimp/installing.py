@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from truewhite import METHODS, SUFFIXES, messages
+from truewhite import MENU, METHODS, SUFFIXES, messages
 from truewhite_hosts import placing
 from truewhite_hosts.gimp.inside.core import Core, Failure
 from truewhite_hosts.gimp.inside.flow import ONE_CLICK
@@ -81,7 +81,7 @@ def _ask_core(python: str) -> Finding:
             core.ask("nothing")
     except Failure as failure:
         return Finding(str(failure).splitlines()[0], is_fault=True)
-    return Finding("the core answers")
+    return Finding("the plug-in can reach Truewhite")
 
 
 def _home(folder: Path) -> Path:
@@ -106,7 +106,10 @@ def _files(folder: Path) -> placing.Files:
         f"#!/usr/bin/env python{version}\nfrom {_PACKAGE}.{start} import main\n\nmain()\n".encode()
     )
     return placing.with_record(
-        files, methods=list(METHODS), raw_suffixes=[suffix[1:] for suffix in SUFFIXES["raw"]]
+        files,
+        methods=list(METHODS),
+        menu=list(MENU.items()),
+        raw_suffixes=[suffix[1:] for suffix in SUFFIXES["raw"]],
     )
 
 

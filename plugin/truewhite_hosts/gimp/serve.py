@@ -38,12 +38,13 @@ def _describe(correction: Correction) -> Fields:
     if found.note:
         remark = _sentence(found.note)
     elif correction.does_nothing and not found.applied:
-        remark = "Found no cast to remove."
+        remark = "Found no cast to remove. If you see one, select something grey and use the options."
     elif found.is_unsure:
-        remark = "Unsure of this light: have a look."
+        remark = "Unsure of this light. If the result looks wrong, select something grey and use the options."
     return {
         "light": f"Light: {round(found.temperature, -1):.0f} K, tint {round(found.tint):+}.",
-        "doubt": found.uncertainty and f"Within {found.uncertainty:.1f}\N{DEGREE SIGN}, nine times in ten.",
+        "doubt": found.uncertainty
+        and f"The estimate may be off by up to {found.uncertainty:.0f}\N{DEGREE SIGN}.",
         "remark": remark,
     }
 

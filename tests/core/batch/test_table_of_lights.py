@@ -56,7 +56,7 @@ def test_rows_that_are_missing_moved_or_wrong(tmp_path):
     )
     absent, comma, moved, *unclear = truewhite.estimate_files(tmp_path, table=table)
     assert (absent.estimate.method, round(moved.estimate.temperature)) == ("auto", 3000)
-    assert comma.message.endswith("t.csv: line 2: 5.5 K with a tint of 0 is no light")
+    assert comma.message.endswith("t.csv: line 2: 5.5 K with a tint of 0 is no light; check that row")
     assert ["cannot tell which row" in result.message for result in unclear] == [True] * 3
 
     table.write_text("path,temperature,tint\nelsewhere.png,3000,0")

@@ -121,9 +121,9 @@ def test_the_summary_names_the_unsure(tmp_path):
     wall = np.full((256, 256, 3), (0.4, 0.2, 0.08))
     for name, picture in (("clear", still_life(3)), ("wall", wall)):
         save_dng(tmp_path / f"{name}.dng", digitize(mosaic(on_sensor(picture, camera_light(4000)))))
-    named, summary = run("estimate", tmp_path).stderr.splitlines()
+    named, advice, summary = run("estimate", tmp_path).stderr.splitlines()
     assert named.startswith(f"unsure: {tmp_path / 'wall.dng'}: ")
-    assert summary.startswith("2 estimated, 1 worth a look")
+    assert "--grey" in advice and summary.startswith("2 estimated, 1 worth a look")
 
 
 def test_a_model_of_ones_own(tmp_path):

@@ -88,7 +88,7 @@ def test_a_light_that_the_user_gives():
     with pytest.raises(truewhite.TruewhiteError, match="128 x 96"):
         truewhite.estimate(picture, grey=(120, 0, 20, 20))
     picture[:16, :16] = 65535
-    with pytest.raises(truewhite.TruewhiteError, match="clipped"):
+    with pytest.raises(truewhite.TruewhiteError, match="blown out"):
         truewhite.estimate(picture, grey=(2, 2, 12, 12))
 
 

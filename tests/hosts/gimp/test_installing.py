@@ -87,7 +87,7 @@ def test_doctor_finds_a_core_that_has_moved(home):
     assert run("doctor", "gimp").returncode == 1
     run("install", "gimp")
     sound = run("doctor")
-    assert sound.returncode == 0 and "the core answers" in sound.stdout
+    assert sound.returncode == 0 and "can reach Truewhite" in sound.stdout
     record = home / FOLDERS[1] / "plug-ins/truewhite/installed.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"python": os.fspath(home / "gone")}))
     moved = run("doctor")

@@ -143,7 +143,7 @@ def test_a_group_is_balanced_as_what_it_shows(gimp):
         ("result = balance(image, grey=True)", "Select something grey"),
         (
             "select(image, 500, 500, 9, 9)\nresult = balance(image, grey=True)",
-            "clipped, black or transparent",
+            "blown out, black or transparent",
         ),
         ("lock(layers(image)[0])\nresult = balance(image)", "locked"),
     ],
@@ -249,7 +249,9 @@ def test_a_raw_file_opens_balanced_upright_and_in_sixteen_bits(gimp3):
 
 def test_a_damaged_raw_file_gives_its_cause(gimp3):
     (gimp3.home / "cut.dng").write_bytes((SAMPLES / "astronaut_tungsten.dng").read_bytes()[:50000])
-    assert "Truncated" in gimp3("assert load('cut.dng') is None\nresult = Gimp.get_pdb().get_last_error()")
+    assert "cut.dng: truncated" in gimp3(
+        "assert load('cut.dng') is None\nresult = Gimp.get_pdb().get_last_error()"
+    )
 
 
 def test_several_layers_are_corrected_once_each_or_not_at_all(gimp3):
@@ -258,6 +260,17 @@ def test_several_layers_are_corrected_once_each_or_not_at_all(gimp3):
     assert_matches(after(gimp3, code), lab(corrected(original)), original)
     gimp3("image = load('a.tif')\ngroup = grouped(image, ['a.tif'])\nlock(layers(image)[1])")
     assert gimp3("result = balance(image, layers(image)), filters(group)") == [
-        "The layer's pixels are locked.",
+        "The layer's pixels are locked. Unlock them in the Layers dialog.",
         [],
     ]
+
+
+def test_the_third_choice_in_the_old_dialog_is_the_chart_and_for_scripts_still_grey_world(gimp2):
+    wall_and_card = np.full((192, 192, 3), (0.3, 0.15, 0.1))
+    wall_and_card[48:-48, 48:-48] = 0.2
+    original = photo(gimp2, linear=wall_and_card)
+    for procedure, method in (("dialog", "chart"), ("options", "grey-world")):
+        result = after(
+            gimp2, f"pdb.plug_in_truewhite_{procedure}(image, layers(image)[0], 2, 1, 0, 0, 0, False)"
+        )
+        assert_matches(result, lab(corrected(original, method=method)), original)

@@ -22,7 +22,9 @@ Survey = Callable[[Sequence[Path], Finding], list[Result]]
 def measure_reference(reference: Path | Correction, finding: Finding, survey: Survey) -> Correction:
     """By the user's grey rectangle, or else by the chart or card in the photo."""
     if finding.temperature is not None or finding.method not in ("auto", "chart"):
-        raise UsageError("a reference photo takes the place of a method or a temperature")
+        raise UsageError(
+            "a reference photo takes the place of a method or a temperature; give only one of them"
+        )
     if isinstance(reference, Correction):
         return reference
     [result] = survey([reference], Finding(grey=finding.grey) if finding.grey else Finding("chart"))

@@ -28,7 +28,7 @@ def check_report(path: Path, photos: int) -> None:
     if photos > MAX_PHOTOS:
         raise UsageError(f"a report holds at most {MAX_PHOTOS:,} photos")
     if os.path.lexists(path) and not _is_report(path):
-        raise UsageError(f"{path} exists and is not a report of ours")
+        raise UsageError(f"{path} exists and is not a Truewhite report; choose another name")
 
 
 def _is_report(path: Path) -> bool:

@@ -68,14 +68,16 @@ def from_table(jobs: list[Job], table: Path) -> list[Job | Result]:
         is_used |= bool(found)
         try:
             if len(found) > 1 or (found and not exact and names[name] > 1):
-                raise TruewhiteError(f"{found[-1].place}: cannot tell which row is for which {job.path.name}")
+                raise TruewhiteError(
+                    f"{found[-1].place}: cannot tell which row is for which {job.path.name}; give full paths"
+                )
             planned.append(
                 replace(job, assigned=_light(found[0])) if found and found[0].cells["temperature"] else job
             )
         except TruewhiteError as error:
             planned.append(Result(job.path, "failed", message=str(error)))
     if not is_used:
-        raise TruewhiteError(f"{table}: names none of these photos")
+        raise TruewhiteError(f"{table}: names none of these photos; check its path column")
     return planned
 
 
@@ -85,7 +87,9 @@ def _light(row: Row) -> AssignedLight:
     row = replace(row, cells=row.cells | {"temperature": kelvin})
     temperature, tint = row.number("temperature"), row.number("tint")
     if not (1000 <= temperature <= 100_000 and abs(tint) <= 1000):
-        raise TruewhiteError(f"{row.place}: {temperature:g} K with a tint of {tint:g} is no light")
+        raise TruewhiteError(
+            f"{row.place}: {temperature:g} K with a tint of {tint:g} is no light; check that row"
+        )
     xy = temperature_to_xy(temperature, tint)
     if row.cells["x"] and row.cells["y"]:
         # Where the row was not edited, these are exact, and reach lights that have no temperature.

@@ -12,7 +12,7 @@ from tifffile import PHOTOMETRIC
 from truewhite.color import Array
 from truewhite.color.camera_matrices import D65_TEMPERATURE, CameraMatrices
 from truewhite.color.xyz import D65
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, unsupported
 from truewhite.formats import raw, tiff_pixels, tiff_structure
 from truewhite.formats.metadata import exif
 from truewhite.formats.raw import opcodes
@@ -88,7 +88,7 @@ def read(source: Source) -> Raw:
     if not is_mosaic and samples < 3:
         raise monochrome()
     if main.integer(Tag.COMPRESSION) == _GOPRO_COMPRESSION:
-        raise TruewhiteError("GoPro's VC-5 compression is not supported")
+        raise unsupported("GoPro's VC-5 compression", is_raw=True)
     stored_size = samples * -(-main.integer(Tag.BITS, 16) // 8)
     source.admit(main.integer(Tag.WIDTH), main.integer(Tag.HEIGHT), BYTES_PER_PIXEL + stored_size)
 
@@ -130,11 +130,9 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
     if colors == 1:
         raise monochrome()
     if colors not in (3, 4):
-        raise TruewhiteError(f"sensors with {colors} colours are not supported")
+        raise unsupported(f"a sensor with {colors} colours", is_raw=True)
     if pattern is not None and not can_demosaic(pattern):
-        raise TruewhiteError(
-            f"a colour filter pattern of {pattern.shape[1]} x {len(pattern)} is not supported"
-        )
+        raise unsupported(f"a colour filter pattern of {pattern.shape[1]} x {len(pattern)}", is_raw=True)
 
     black_shape = (*(main.integers(DngTag.BLACK_SHAPE) or (1, 1)), *data.shape[2:])
     if not 0 < np.prod(black_shape) <= 4096:

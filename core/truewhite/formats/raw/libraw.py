@@ -108,9 +108,9 @@ def _cause(error: rawpy.LibRawError, is_open: bool) -> str:
     if isinstance(error, rawpy.LibRawTooBigError | rawpy.LibRawUnsufficientMemoryError):
         return "too large for LibRaw to decode"
     if not is_open:
-        return "not a RAW file that LibRaw knows: a newer camera or compression, or a damaged header"
+        return "not a RAW file that LibRaw knows; if the camera is new, convert it to DNG first"
     if isinstance(error, rawpy.LibRawFileUnsupportedError | rawpy.LibRawNotImplementedError):
-        return "LibRaw knows this camera, but cannot decode this kind of compression"
+        return "the decoder (LibRaw) cannot read this kind of compression; convert it to DNG first"
     if isinstance(error, rawpy.LibRawIOError):
         return "truncated or damaged: the sensor data ends early"
     return _UNDECODED

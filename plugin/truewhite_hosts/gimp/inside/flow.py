@@ -22,16 +22,16 @@ METHOD = ("method", "_Method", "How to find the light")
 GREY = ("grey", "The selection is _grey", "Take the light from the selection, and correct the whole layer")
 SLIDERS = (  # name, label, help, lowest, highest, default
     ("strength", "Stre_ngth", "How much of the correction to make", 0.0, 1.0, 1.0),
-    ("ambience", "Keep _ambience", "How much of the light's warmth or blue to keep", 0.0, 1.0, 0.0),
+    ("ambience", "Keep _ambience", "Keep some of the light's mood, such as a lamp's warmth", 0.0, 1.0, 0.0),
     (
         "temperature-offset",
         "T_emperature offset",
-        "In mired: warms the result, or cools it",
+        "Right is warmer and left is cooler, in mired",
         -200.0,
         200.0,
         0.0,
     ),
-    ("tint-offset", "_Tint offset", "Turns the result to magenta, or to green", -100.0, 100.0, 0.0),
+    ("tint-offset", "_Tint offset", "Right is more magenta, and left is greener", -100.0, 100.0, 0.0),
 )
 NAMES = [METHOD[0]] + [slider[0] for slider in SLIDERS] + [GREY[0]]
 WHOLE = "whole"  # the area of a run that is not confined to a selection
@@ -101,7 +101,7 @@ class Balance(object):
     def __init__(self, core, layer):
         # type: (Core, Layer) -> None
         if layer.is_locked():
-            raise Failure("The layer's pixels are locked.")
+            raise Failure("The layer's pixels are locked. Unlock them in the Layers dialog.")
         self._core, self.layer, self._selection = core, layer, layer.selection()
         self.has_selection = self._selection is not None
         if self._selection and not any(strip.strip(b"\0") for strip in self._selection.strips):

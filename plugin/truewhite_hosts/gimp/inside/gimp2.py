@@ -12,8 +12,9 @@ from .core import Core, Failure, installation
 
 MYPY = False
 if MYPY:
-    from typing import Any, Iterator
+    from typing import Any, Iterator, Sequence
 
+_DIALOG = "plug-in-truewhite-dialog"
 _DTYPES = {1: "u8", 2: "u16", 3: "u32", 5: "half", 6: "float", 7: "double"}  # by the precision's hundreds
 
 
@@ -116,11 +117,11 @@ def _pixels(drawable, area, **description):
     )
 
 
-def _balance(core, image, drawable, *values):
-    # type: (Core | None, Any, Any, Any) -> None
+def _balance(core, methods, image, drawable, *values):
+    # type: (Core | None, Sequence[str], Any, Any, Any) -> None
     choices = dict(zip(flow.NAMES, values))
     if choices:
-        choices["method"] = installation()["methods"][choices["method"]]
+        choices["method"] = methods[choices["method"]]
     if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
         raise Failure("Choose a layer of an RGB image first.")
     with core or Core(installation()["python"]) as core:
@@ -137,19 +138,30 @@ def _tell(kind, error, traceback):
     gimp.message("{} could not run:\n{}".format(flow.TITLE, error))
 
 
+def _options(methods):
+    # type: (Sequence[str]) -> list[Any]
+    options = [(gimpfu.PF_OPTION,) + flow.METHOD[:2] + (0, list(methods))]  # type: list[Any]
+    for name, label, _, lowest, highest, default in flow.SLIDERS:
+        step = 0.01 if highest == 1 else 1
+        options.append((gimpfu.PF_SLIDER, name, label, default, (lowest, highest, step)))
+    return options + [(gimpfu.PF_TOGGLE,) + flow.GREY[:2] + (False,)]
+
+
+def _register(name, label, options, run):
+    # type: (str, str, list[Any], Any) -> None
+    """Without a label, it has no menu entry."""
+    about = flow.BLURB, flow.BLURB, flow.AUTHOR, flow.AUTHOR, flow.YEAR
+    target = [(gimpfu.PF_IMAGE, "image", "Image", None), (gimpfu.PF_DRAWABLE, "drawable", "Layer", None)]
+    gimpfu.register(name, *about + (label, "RGB*", target + options, [], run, flow.MENU if label else None))
+
+
 def main(core):
     # type: (Core | None) -> None
     sys.excepthook = _tell
-    target = [(gimpfu.PF_IMAGE, "image", "Image", None), (gimpfu.PF_DRAWABLE, "drawable", "Layer", None)]
-    options = [(gimpfu.PF_OPTION,) + flow.METHOD[:2] + (0, installation()["methods"])]  # type: list[Any]
-    for name, label, _, lowest, highest, default in flow.SLIDERS:
-        options.append(
-            (gimpfu.PF_SLIDER, name, label, default, (lowest, highest, 0.01 if highest == 1 else 1))
-        )
-    options.append((gimpfu.PF_TOGGLE,) + flow.GREY[:2] + (False,))
-    for name, parameters in ((flow.ONE_CLICK, target), (flow.WITH_OPTIONS, target + options)):
-        about = flow.BLURB, flow.BLURB, flow.AUTHOR, flow.AUTHOR, flow.YEAR
-        gimpfu.register(
-            name, *about + (flow.LABELS[name], "RGB*", parameters, [], partial(_balance, core), flow.MENU)
-        )
+    menu, labels = zip(*installation()["menu"])
+    methods = installation()["methods"]
+    _register(flow.ONE_CLICK, flow.LABELS[flow.ONE_CLICK], [], partial(_balance, core, ()))
+    # gimpfu passes a method's place in the list. The menu has its own order, so it has its own procedure.
+    _register(_DIALOG, flow.LABELS[flow.WITH_OPTIONS], _options(labels), partial(_balance, core, menu))
+    _register(flow.WITH_OPTIONS, "", _options(methods), partial(_balance, core, methods))
     gimpfu.main()

@@ -44,8 +44,8 @@ def _menu_entry(plug_in: Truewhite, name: str) -> Any:
     )
     if name == flow.WITH_OPTIONS:
         methods = Gimp.Choice.new()
-        for number, method in enumerate(installation()["methods"]):
-            methods.add(method, number, method.replace("-", " ").capitalize(), "")
+        for method, label in installation()["menu"]:
+            methods.add(method, installation()["methods"].index(method), label, "")
         procedure.add_choice_argument(*flow.METHOD, methods, "auto", _EDITABLE)
         for slider in flow.SLIDERS:
             procedure.add_double_argument(*slider, _EDITABLE)
