@@ -10,7 +10,7 @@ from scripts.make_surfaces import SPECTRAL, spectra_of
 from truewhite.color import Array
 from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.spectra import BANDS, standard_light
-from truewhite.spectra.bounds import reproducing
+from truewhite.spectra.bounds import match_colors
 from truewhite.spectra.fitting import from_sensitivities
 from truewhite.spectra.model import METHODS
 from truewhite.spectra.pairs import Pairs, rmse
@@ -41,7 +41,7 @@ def recovered(pairs: Pairs, rgb: Array) -> dict[str, Array]:
     """By each method as published, and by the default as used: held to the colour and within 0 and 1."""
     found = {name: method.build(pairs, method.tune(pairs))(rgb) for name, method in METHODS.items()}
     assert pairs.responses is not None
-    return {"default": reproducing(found["kernel"], rgb, pairs.responses)} | found
+    return {"default": match_colors(found["kernel"], rgb, pairs.responses)} | found
 
 
 def ten_fold(pairs: Pairs, tested: Array, repeats: int) -> dict[str, Array]:

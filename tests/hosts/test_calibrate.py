@@ -118,3 +118,30 @@ def test_a_rectangle_with_no_photos_is_named(tmp_path):
     for paths in ([], [labelled_shots(tmp_path, "A")]):
         result = run("calibrate", *paths, "--grey", "0,0,9,9")
         assert result.returncode == 0 and "note: --grey is not used" in result.stderr
+
+
+def test_python_calibrates_lists_and_forgets(tmp_path):
+    done = truewhite.calibrate([labelled_shots(tmp_path / "a", "A"), tmp_path / "missing.dng"])
+    assert truewhite.calibrated_cameras() == {"Truewhite A": done.cameras["Truewhite A"].gains}
+    assert ["missing.dng" in error for error in done.errors] == [True]
+    for call in (
+        lambda: truewhite.forget_camera("Truewhite B"),
+        lambda: truewhite.forget_camera(["Truewhite A"]),
+        lambda: truewhite.calibrate([]),
+        lambda: truewhite.calibrate(tmp_path, grey=(1, 2)),
+    ):
+        with pytest.raises(truewhite.UsageError):
+            call()
+    truewhite.forget_camera("Truewhite A")
+    assert truewhite.calibrated_cameras() == {}
+
+
+def test_forgetting_beside_photos_changes_nothing_unless_both_can_be_done(tmp_path):
+    table = labelled_shots(tmp_path, "A")
+    cameras.write_cameras({"old": (1.0, 1.0)})
+    assert run("calibrate", table, "--forget", "unknown").returncode == 2
+    assert run("calibrate", tmp_path / "missing.dng", "--forget", "old").returncode == 1
+    assert list(cameras.read_cameras()) == ["old"]
+    for name in ("old", "Truewhite A"):
+        assert run("calibrate", table, "--forget", name).returncode == 0
+        assert list(cameras.read_cameras()) == ["Truewhite A"]

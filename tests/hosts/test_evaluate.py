@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 
+import truewhite
 from scripts.simulate import CAMERA, on_sensor
 from tests.helpers import LIGHT, dng, run, scene
 from truewhite.color.difference import angular_error
@@ -78,3 +79,23 @@ def test_a_stack_of_thumbnails(tmp_path):
 
     (tmp_path / "set.csv").write_text(f"name,r,g,b\n1,{light}\n")
     assert "set.tif: expected 1 RGB thumbnails" in run("evaluate", tmp_path).stderr
+
+
+def test_python_hears_of_each_error_photo_and_set_in_turn(tmp_path, capsys):
+    dng(tmp_path / "a.dng", GREY)
+    write_lights(tmp_path / "lights.csv", {"a": LIGHT, "gone": LIGHT})
+    heard = []
+    callbacks = dict.fromkeys(("on_error", "on_photo", "on_set"), heard.append)
+    good, missing = truewhite.evaluate([tmp_path, tmp_path / "no.csv"], method="grey-world", **callbacks)
+    assert heard == [*good.errors, *good.photos, good, *missing.errors, missing] and len(heard) == 5
+    assert good.scores.maximum == good.photos[0].angular_error < 0.02 and missing.scores is None
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"sets": []}, {"sets": 5}, {"method": "chart"}, {"model": "no.onnx"}, {"on_set": 1}, {"grey": 1}],
+)
+def test_a_wrong_argument_is_a_usage_error(wrong):
+    with pytest.raises(truewhite.UsageError):
+        truewhite.evaluate(**{"sets": "lights.csv"} | wrong)

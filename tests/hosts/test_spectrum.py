@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,16 +10,19 @@ from PIL import Image
 
 import truewhite
 from scripts.simulate import chart_picture, digitize, dyed, mosaic, save_dng
-from tests.helpers import SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
+from tests.helpers import ROOT, SAMPLES, decoded, difference, dng, encoded, files_in, run, scene
 from truewhite.color.grid import nodes_of
 from truewhite.color.spectra import BANDS, Curves, responses, standard_light
+from truewhite.formats.metadata import camera
 from truewhite.spectra.fitting import COLORCHECKER
 from truewhite.spectra.model import BUILT_IN
 from truewhite.spectra.pairs import rmse
+from truewhite.storage import cameras
 from truewhite.storage.tables.curves import read_surfaces
 
 CHART = read_surfaces(COLORCHECKER).spectra
 CAMERA = Curves(BANDS, np.exp(-(((BANDS - np.array([[600], [535], [460]])) / 45) ** 2)))
+DATA = ROOT / "sample_data"
 UNDER_A = responses(CAMERA, standard_light("A"))
 
 
@@ -157,3 +161,110 @@ def test_a_printers_values_are_not_taken_for_a_cameras(tmp_path):
     )
     assert "a printer's" in run("spectrum", "fit", tmp_path / "a.csv", "-o", tmp_path / "m.json").stderr
     assert json.loads((tmp_path / "m.json").read_text())["takes"] == "colour"
+
+
+@pytest.mark.parametrize("command", ["recover -o c.tif", "relight --to A", "plot --point 1,1"])
+def test_options_for_raw_files_fail_on_a_finished_picture(picture, tmp_path, command):
+    result = run("spectrum", *command.split(), "a.png", "--temperature", 4000, cwd=tmp_path)
+    assert (result.returncode, files_in(tmp_path)) == (1, ["a.png"])
+    assert result.stderr.startswith("Error: a.png: only a RAW file")
+
+
+def test_the_cameras_name_is_read_only_for_a_chart_model_or_a_calibration(tmp_path, monkeypatch):
+    model, raw = truewhite.fit_spectra(chart=DATA / "chart.dng", method="wiener"), dng(tmp_path / "a.dng")
+    reads, read = [], camera.camera_and_time
+    monkeypatch.setattr(camera, "camera_and_time", lambda data: reads.append(1) or read(data))
+    assert truewhite.spectra_at(raw, [(1, 1)]).correction.estimate.calibration is None and not reads
+    assert truewhite.spectra_at(raw, [(1, 1)], model=model).correction.estimate.method == "model" and reads
+    cameras.write_cameras({"Truewhite Simulated": (1.1, 1.0)})
+    assert truewhite.spectra_at(raw, [(1, 1)]).correction.estimate.calibration == "Truewhite Simulated"
+
+    model.save(tmp_path / "m.json")
+    result = run(
+        "spectrum", "plot", raw, "--point", "1,1", "--model", tmp_path / "m.json", "--no-calibration"
+    )
+    assert (
+        result.stderr == "note: --no-calibration is not used: the model keeps the light of its chart photo\n"
+    )
+    raw.write_bytes(raw.read_bytes().replace(b"Simulated", b"Different"))
+    for photo in (raw, truewhite.read(raw)):
+        with pytest.raises(truewhite.TruewhiteError, match="for another camera"):
+            truewhite.recover_spectra(photo, model)
+
+
+def test_a_cube_that_is_written_is_never_held_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("truewhite.api.spectra.threads_for_one", lambda: 1)
+    pixels = np.full((1000, 1000, 3), 120, np.uint8)
+    tracemalloc.start()
+    try:
+        written = truewhite.recover_spectra(pixels, output=tmp_path / "cube.tif")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < written.path.stat().st_size / 2
+    assert np.array_equal(
+        tifffile.memmap(written.path)[-1, -1], truewhite.recover_spectra(pixels[:1, :1])[0, 0]
+    )
+
+
+def test_relight_returns_the_pixels_that_it_writes_and_leaves_the_photo_alone(picture, tmp_path):
+    written = truewhite.relight(picture, "F11", tmp_path / "o.tif", space="prophoto")
+    photo = truewhite.read(picture)
+    before = photo.pixels.copy()
+    assert np.array_equal(truewhite.relight(photo, "F11", space="prophoto"), tifffile.imread(written.path))
+    assert np.array_equal(photo.pixels, before)
+
+
+def test_a_saved_model_is_the_commands_and_is_replaced_only_on_request(tmp_path):
+    run("spectrum", "fit", COLORCHECKER, "--method", "pca", "-o", tmp_path / "command.json")
+    truewhite.fit_spectra(COLORCHECKER, method="pca").save(tmp_path / "m.json")
+    loaded = truewhite.SpectraModel.load(tmp_path / "m.json")
+    with pytest.raises(truewhite.TruewhiteError, match="exists"):
+        loaded.save(tmp_path / "m.json")
+    loaded.save(tmp_path / "m.json", overwrite=True)
+    assert (tmp_path / "m.json").read_bytes() == (tmp_path / "command.json").read_bytes()
+
+
+ARRAY = np.full((4, 4, 3), 0.5)
+WRONG = {
+    "recover_spectra": (
+        {"photo": ARRAY},
+        {"output": [5, "a.png", "folder.tif"], "temperature": [4000], "space": ["srgb"]},
+    ),
+    "relight": (
+        {"photo": ARRAY, "light": "A"},
+        {"light": [None, 5], "output": ["a.tif"], "adapt": ["no"], "space": ["cmyk", []], "model": [5]},
+    ),
+    "spectra_at": (
+        {"photo": ARRAY, "places": [(1, 1)]},
+        {
+            "places": [[], None, (1, 1), "11", ["11"], [b"11"], [(1, 1, 1)], [(-1, 0)], np.array(1)],
+            "lights": [[], None, [5]],
+            "plot": ["a.jpg"],
+            "csv": ["a.txt", True],
+        },
+    ),
+    "fit_spectra": (
+        {"spectra": COLORCHECKER},
+        {
+            "spectra": [None, 5],
+            "output": ["a.txt"],
+            "method": ["auto", None],
+            "full_scale": [0, -1, "255", np.nan],
+            "light": ["A"],
+            "overwrite": ["no"],
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("call", WRONG)
+def test_a_wrong_argument_is_a_usage_error(tmp_path, monkeypatch, call):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "folder.tif").mkdir()
+    right, wrong = WRONG[call]
+    for name, values in wrong.items():
+        for value in values:
+            with pytest.raises(truewhite.UsageError):
+                getattr(truewhite, call)(**right | {name: value})
+    assert files_in(tmp_path) == []

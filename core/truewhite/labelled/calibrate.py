@@ -22,6 +22,7 @@ from truewhite.formats.metadata.camera import camera_and_time
 from truewhite.formats.orientation import stored_area, upright_view
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import opened, read_photo
+from truewhite.labelled.failures import Failures
 from truewhite.labelled.sets import LabelledPhoto, read_set
 from truewhite.storage.cameras import Gains
 
@@ -29,12 +30,39 @@ FEWEST_SHOTS = 3
 
 
 @dataclass(frozen=True)
-class Offset:
+class CameraOffset:
+    """How the method "auto" errs on one camera body.
+
+    Attributes:
+        gains: (red, blue), by which its estimated lights are multiplied from now on.
+        degrees: How far those gains move a light.
+        photos: How many photos they were learned from.
+    """
+
     gains: Gains
     degrees: float
+    photos: int
 
 
-def reference_shots(
+def learn_offsets(
+    paths: Sequence[Path], grey: Rectangle | None, failures: Failures
+) -> dict[str, CameraOffset]:
+    """The offset of each camera that has enough photos."""
+    if not (cameras := by_camera(failures.sift(_reference_shots(paths, grey)))):
+        raise failures.fatal("found no RAW photos with a known light")
+    offsets = {}
+    for camera, shots in cameras.items():
+        if not camera:
+            failures.add(f"{len(shots)} of the photos name no camera, so no offset can be stored for them")
+            continue
+        try:
+            offsets[camera] = offset_of(shots)
+        except TruewhiteError as error:
+            failures.add(f"{camera}: {error}")
+    return offsets
+
+
+def _reference_shots(
     paths: Sequence[Path], grey: Rectangle | None
 ) -> Iterator[LabelledPhoto | TruewhiteError]:
     """Photos with a chart or with this grey rectangle, and the photos that CSV files label."""
@@ -43,7 +71,7 @@ def reference_shots(
         yield from read_set(table)
     photos, others = find_photos([path for path in paths if path not in tables])
     for other in others:
-        if other.status == "failed" or other.path in paths:  # a library that was named is no use either
+        if other.status == "failed" or other.path in paths:  # or it was named, and is not a photo
             yield TruewhiteError(f"{other.path}: {other.message}")
     for photo in photos:
         try:
@@ -58,7 +86,7 @@ def _reference_shot(path: Path, is_named: bool, grey: Rectangle | None) -> Label
         photo = read_photo(source)
         if not isinstance(photo, Raw):
             if is_named:
-                raise TruewhiteError("only RAW files show a sensor's offset")
+                raise TruewhiteError("not a RAW file; only RAW files can calibrate a camera")
             return None
         sample = sample_photo(photo)
         if grey:
@@ -69,9 +97,9 @@ def _reference_shot(path: Path, is_named: bool, grey: Rectangle | None) -> Label
         else:
             greys = greys_of(photo)
             if not greys.is_chart:
-                raise TruewhiteError("found no colour chart; name a grey rectangle with --grey")
+                raise TruewhiteError("found no colour chart; for a grey card, give its rectangle with --grey")
             light, area = greys.light, greys.area
-        # The photos that the offset is for will have no chart to help them.
+        # Hide the chart from the model, because later photos will not have one.
         hidden = cv2.resize(area * np.uint8(255), sample.usable.shape[::-1], interpolation=cv2.INTER_AREA) > 0
         scene = sample.without(hidden)
         if scene.usable.mean() < 0.25:
@@ -87,16 +115,17 @@ def by_camera(shots: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:
     return cameras
 
 
-def offset_of(shots: Sequence[LabelledPhoto], model: Path | None = None) -> Offset:
-    """Of one body. By default it is for the shipped model."""
+def offset_of(shots: Sequence[LabelledPhoto], model: Path | None = None) -> CameraOffset:
+    """The offset of the one body that took these shots, for the built-in model unless another is given."""
     finding = Finding(model=model, calibration=False)
     found = [(measure_and_decide(shot.sample, finding).estimate, shot.light) for shot in shots]
     rows = [(*to_chroma(light / own.illuminant), own.uncertainty) for own, light in found if own.uncertainty]
     if len(rows) < FEWEST_SHOTS:
         raise TruewhiteError(
-            f"needs at least {FEWEST_SHOTS} shots, best of different scenes, and has {len(rows)}"
+            f"needs at least {FEWEST_SHOTS} shots, ideally of different scenes, and has {len(rows)}"
         )
     table = np.array(rows)
     gains = from_chroma(fit_offset(table[:, :2], table[:, 2]))
     red, _, blue = (gains / gains[1]).round(4).tolist()
-    return Offset((red, blue), float(np.mean([angular_error(light * gains, light) for _, light in found])))
+    degrees = float(np.mean([angular_error(light * gains, light) for _, light in found]))
+    return CameraOffset((red, blue), degrees, len(shots))

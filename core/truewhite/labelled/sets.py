@@ -48,7 +48,7 @@ class LabelledPhoto:
 
 
 def read_set(path: Path) -> Iterator[LabelledPhoto | TruewhiteError]:
-    """Each row's photo, or why there is none. `path` is the CSV, or a folder with one CSV in it."""
+    """Each row's photo, or the error that it gave. `path` is the CSV file, or a folder with just one."""
     table = _only_table(path) if path.is_dir() else path
     rows = read_table(table, _COLUMNS, optional=["camera"])
     if not rows:
@@ -86,7 +86,7 @@ def sample_thumbnail(thumbnail: Array, matrices: CameraMatrices) -> Sample:
 def _only_table(folder: Path) -> Path:
     tables = [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".csv"]
     if len(tables) != 1:
-        raise TruewhiteError(f"{folder}: holds {len(tables)} CSV files; name the one with the lights")
+        raise TruewhiteError(f"{folder}: holds {len(tables)} CSV files; give the one that lists the lights")
     return tables[0]
 
 
@@ -119,7 +119,7 @@ def _photos(folder: Path, rows: list[Row]) -> Iterator[_Read | TruewhiteError]:
     for photo in find_photos([folder])[0]:
         relative = photo.relative
         for name in (relative, relative.with_suffix(""), relative.name, relative.stem):
-            by_name[_loosely(str(name))].add(photo.path)
+            by_name[_comparable(str(name))].add(photo.path)
     readers = ThreadPoolExecutor(min(core_count(), _MOST_READERS))
     try:
         yield from readers.map(partial(_photo, folder, by_name), rows)
@@ -129,7 +129,7 @@ def _photos(folder: Path, rows: list[Row]) -> Iterator[_Read | TruewhiteError]:
 
 def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> _Read | TruewhiteError:
     name = row.cells["name"]
-    matches = {folder / name} if os.path.isfile(folder / name) else by_name.get(_loosely(name), set())
+    matches = {folder / name} if os.path.isfile(folder / name) else by_name.get(_comparable(name), set())
     if len(matches) != 1:
         choices = " or ".join(sorted(str(path.relative_to(folder)) for path in matches)[:3])
         cause = f"{name!r} could be {choices}" if matches else f"no photo named {name!r} in {folder}"
@@ -141,5 +141,5 @@ def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> _Read | Tru
         return error
 
 
-def _loosely(name: str) -> str:
+def _comparable(name: str) -> str:
     return normalize("NFKC", name).casefold().replace("\\", "/")

@@ -1,4 +1,4 @@
-"""Making a spectrum one that a surface can have, and that has the given colour."""
+"""Adjusting a spectrum so that it lies between 0 and 1 and has exactly the given colour."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from truewhite.color import Array
 
 _ROUNDS = 40
 _EXACT = 2e-6  # of the colour's strongest channel
-_SLACK = 1e-7  # lets a colour that no surface has settle near the edge of those that some have
+_SLACK = 1e-7  # lets the search end, near the closest possible colour, if no surface has this one
 
 
-def reproducing(spectra: Array, rgb: Array, responses: Array) -> Array:
-    """The spectra (n, bands) within 0 and 1 that give `rgb` and differ least from these, in relative entropy.
+def match_colors(spectra: Array, rgb: Array, responses: Array) -> Array:
+    """The nearest spectra (n, bands), in relative entropy, that lie between 0 and 1 and give `rgb`.
 
     The answer adds a mixture of three curves to the spectrum's logit. Newton's method finds the mixture.
     """

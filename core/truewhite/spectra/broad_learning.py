@@ -29,7 +29,7 @@ def _sparse_weights(nodes: Array, inputs: Array) -> Array:
 
 
 def _nodes(rgb: Array, gain: float) -> Callable[[Array], Array]:
-    """The feature and enhancement nodes of any colours, set up on these."""
+    """A function from colours to their feature and enhancement nodes, fitted on `rgb`."""
     random, terms = np.random.RandomState(0), polynomial(rgb, 2)
     windows = []
     for _ in range(_WINDOWS):

@@ -13,7 +13,7 @@ from truewhite.correction.tiles import for_each, linear_values, tiles_of
 from truewhite.spectra.pairs import Recovery
 from truewhite.spectra.scene import Scene
 
-_CELLS = 48  # a side, evenly spaced in the square root
+_CELLS = 48  # along each side of the grid, evenly spaced in the square root of the linear value
 _SIDE = _CELLS + 1
 _STRIDES = np.array([_SIDE**2, _SIDE, 1], np.int32)
 _CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T @ _STRIDES
@@ -21,10 +21,10 @@ _TILE_PIXELS = 24_000
 
 
 class _Grid:
-    """Tetrahedral interpolation with weights that are linear in light.
+    """Tetrahedral interpolation, with weights in linear light.
 
-    A mixture of spectra within 0 and 1 stays within them, and has the same mixture of their colours.
-    Only the nodes that the picture needs are worked out.
+    Mixing spectra in this way mixes their colours alike, so the result has the pixel's colour and stays
+    between 0 and 1. A node's spectrum is worked out only when a pixel needs it.
     """
 
     def __init__(self, recovery: Recovery) -> None:
@@ -50,7 +50,7 @@ class _Grid:
         nodes = np.stack([cells, cells + first, far - last, far], axis=1)
         weights = np.stack([1 - most, most - middle, middle - least, least], axis=1)
         mixed = np.matmul(weights[:, None], self._spectra.take(nodes, axis=0, mode="clip"))[:, 0]
-        cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)  # against rounding
+        cv2.threshold(mixed, 1, 1, cv2.THRESH_TRUNC, dst=mixed)  # rounding may pass 1
         return np.asarray(mixed)
 
     def _add(self, cells: Array) -> None:
@@ -64,9 +64,9 @@ class _Grid:
 
 
 def recover(scene: Scene, put: Callable[[int, Array], None], threads: int) -> None:
-    """`put` gets runs of spectra (n, bands) in any order, each with its first pixel's number when upright."""
+    """Call `put(first, spectra)` for each run of pixels, in any order. Pixels are numbered upright."""
     picture, grid = scene.picture.upright(), _Grid(scene.spectra)
-    # Float and Lab pictures hold real colours outside their own cube.
+    # Float and Lab pictures can hold real colours outside their RGB gamut. Those get a wider grid.
     widening = (PROPHOTO.from_xyz() @ picture.encoding.to_xyz).T.astype(np.float32)
     wide = _Grid(lambda rgb: scene.spectra(rgb @ np.linalg.inv(widening)))
     may_stray = scene.model.input.takes == "colour" and picture.linear_table is None
@@ -79,3 +79,14 @@ def recover(scene: Scene, put: Callable[[int, Array], None], threads: int) -> No
         put(area[0].start * picture.shape[1] + area[1].start, spectra)
 
     for_each(work, tiles_of(picture.shape, _TILE_PIXELS), threads)
+
+
+def whole_cube(scene: Scene, threads: int) -> Array:
+    """All the spectra in memory, as (height, width, bands)."""
+    cube = np.empty((*scene.picture.upright().shape, len(BANDS)), np.float32)
+
+    def put(first: int, spectra: Array) -> None:
+        cube.reshape(-1, len(BANDS))[first : first + len(spectra)] = spectra
+
+    recover(scene, put, threads)
+    return cube

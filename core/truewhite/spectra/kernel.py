@@ -20,7 +20,7 @@ def features(rgb: Array) -> Array:
 
 
 def tune(pairs: Pairs) -> Array:
-    """The likeliest length scales for the three main components of the spectra, and then the noise."""
+    """The length scales and the noise, by maximum likelihood on the spectra's three main components."""
     few = pairs[shuffled(len(pairs))[:_MOST_TO_TUNE]]
     roots = np.sqrt(few.spectra)
     components = np.linalg.svd(roots - roots.mean(axis=0), full_matrices=False)[0][:, :3]
@@ -29,7 +29,7 @@ def tune(pairs: Pairs) -> Array:
     def left_out_error(tuning: Array) -> float:
         return float(rmse(_process(pairs, tuning).left_out_errors, np.zeros(1)).mean())
 
-    # A few odd surfaces make the likeliest noise more than suits the rest.
+    # A few unusual surfaces inflate the estimate of the noise, so lower values are tried too.
     return min((likeliest * [1, 1, 1, 1, 1, share] for share in (0.25, 0.5, 1)), key=left_out_error)
 
 

@@ -1,4 +1,4 @@
-"""A model of spectra, and its file: the pairs that it learned from, and what its method made of them."""
+"""A model of spectra and its file, which holds the pairs that it learned from and its method's settings."""
 
 import json
 from collections.abc import Callable
@@ -14,15 +14,15 @@ from truewhite.color.adaptation import BRADFORD
 from truewhite.color.spectra import BANDS, observer, responses, standard_light, with_white
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError
-from truewhite.spectra import broad_learning, kernel, rivals
-from truewhite.spectra.bounds import reproducing
+from truewhite.spectra import broad_learning, classic, kernel
+from truewhite.spectra.bounds import match_colors
 from truewhite.spectra.pairs import Pairs, Recovery
 from truewhite.storage.tables.lines import read_bytes
 
 VERSION = 1
 MOST_PAIRS = 2000
 BUILT_IN = Path(__file__).parents[1] / "models/surfaces.json"
-TO_CONES = BRADFORD / (BRADFORD @ D65)[:, None]  # from XYZ to what a model of colours takes
+TO_CONES = BRADFORD / (BRADFORD @ D65)[:, None]  # from XYZ to the input of a model that takes "colour"
 TAKES = ("colour", "sensor", "picture")
 
 
@@ -34,30 +34,29 @@ class Method(NamedTuple):
 METHODS = {
     "kernel": Method(kernel.tune, kernel.build),
     "broad-learning": Method(broad_learning.tune, broad_learning.build),
-    "partial-least-squares": Method(rivals.tune_least_squares, rivals.partial_least_squares),
-    "weighted-regression": Method(rivals.untuned, rivals.weighted_regression),
-    "pseudo-inverse": Method(rivals.untuned, rivals.pseudo_inverse),
-    "pca": Method(rivals.untuned, rivals.principal_components),
-    "wiener": Method(rivals.untuned, rivals.wiener),
+    "partial-least-squares": Method(classic.tune_least_squares, classic.partial_least_squares),
+    "weighted-regression": Method(classic.untuned, classic.weighted_regression),
+    "pseudo-inverse": Method(classic.untuned, classic.pseudo_inverse),
+    "pca": Method(classic.untuned, classic.principal_components),
+    "wiener": Method(classic.untuned, classic.wiener),
 }
 
 
 @cache
 def daylight() -> Array:
-    """From reflectance to XYZ under D65, which a balanced picture is taken to show."""
+    """The matrix from reflectance to XYZ under D65. A balanced picture is taken to be lit by D65."""
     return with_white(responses(observer(), standard_light("D65")), D65)
 
 
 @dataclass(frozen=True, eq=False)
-class Input:
+class ModelInput:
     """How a photo's values become the model's RGB."""
 
-    takes: str = (
-        "colour"  # any photo's colours; a sensor's linear values; or a rendered picture's stored ones
-    )
+    # "colour" is any photo's colours, "sensor" a camera's linear values, "picture" a picture's stored ones.
+    takes: str = "colour"
     gamma: float = 1.0
     white: tuple[float, float, float] = (1.0, 1.0, 1.0)  # a perfect reflector's values, after `gamma`
-    camera: str | None = None  # if `white` is from its RAW file, and so stands for the light and the exposure
+    camera: str | None = None  # set if `white` is from this camera's RAW file, with its light and exposure
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +64,12 @@ class Model:
     pairs: Pairs
     method: str
     tuning: Array
-    input: Input
+    input: ModelInput
 
     def __call__(self, rgb: Array) -> Array:
-        """Spectra (n, bands) within 0 and 1. With known responses, they give `rgb` if any surface can."""
+        """Spectra (n, bands) from 0 to 1. If the responses are known, they match `rgb` where possible."""
         spectra, known = self._recovery(rgb), self.pairs.responses
-        return np.clip(spectra, 0, 1) if known is None else reproducing(spectra, rgb, known)
+        return np.clip(spectra, 0, 1) if known is None else match_colors(spectra, rgb, known)
 
     @cached_property
     def _recovery(self) -> Recovery:
@@ -96,7 +95,7 @@ def read_model(path: Path | None = None) -> Model:
     try:
         fields = json.loads(data)
         if fields["truewhite_spectra"] > VERSION:
-            raise TruewhiteError(f"{path}: a model from a later version of Truewhite")
+            raise TruewhiteError(f"{path}: this model is from a later version of Truewhite")
         with np.errstate(all="raise", under="ignore"):
             return _checked(fields)
     except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
@@ -110,12 +109,12 @@ def _checked(fields: dict[str, Any]) -> Model:
     rgb, (red, green, blue) = numbers("rgb", -1, 3), numbers("white", 3).tolist()
     known = None if fields["responses"] is None else numbers("responses", 3, len(BANDS))
     pairs = Pairs(rgb, numbers("spectra", len(rgb), len(BANDS)), known)
-    taken = Input(fields["takes"], float(fields["gamma"]), (red, green, blue), fields["camera"])
-    is_sound = taken.takes in TAKES and 0.1 < taken.gamma < 10 and min(taken.white) > 0
+    wanted = ModelInput(fields["takes"], float(fields["gamma"]), (red, green, blue), fields["camera"])
+    is_sound = wanted.takes in TAKES and 0.1 < wanted.gamma < 10 and min(wanted.white) > 0
     if not (
         is_sound and 0 < len(pairs) <= MOST_PAIRS and np.abs(tuning := numbers("tuning", -1)).sum() < 1e12
     ):
         raise ValueError
-    model = Model(pairs, fields["method"], tuning, taken)
+    model = Model(pairs, fields["method"], tuning, wanted)
     model(np.full((1, 3), 0.5))  # whatever else is wrong shows here
     return model

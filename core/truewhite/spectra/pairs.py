@@ -1,4 +1,4 @@
-"""What a method of recovery learns from."""
+"""Pairs of an RGB value and a spectrum, which the methods of recovery learn from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -11,17 +11,30 @@ from truewhite.checks import Rectangle
 from truewhite.color import Array
 from truewhite.color.spectra import BANDS, Curves, observer, responses
 from truewhite.color.xyz import xyz_to_lab
+from truewhite.correction.correction import Correction
 from truewhite.spectra.scene import Scene
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
+    """The spectra at some places in a photo.
+
+    Attributes:
+        names: A label for each place, such as "x 220 y 140".
+        spectra: (places, 31), the reflectance from 0 to 1 at 400, 410, ... 700 nm.
+        lights: A label for each light.
+        labs: (places, lights, 3), the colours as L*, a*, b*, each relative to its light's white.
+        correction: How a RAW file was balanced first. None for a finished picture.
+    """
+
     names: list[str]
     spectra: Array
     lights: list[str]
-    labs: Array  # (places, lights, 3), each relative to its light's white
+    labs: Array
+    correction: Correction | None
 
-    def as_csv(self) -> str:
+    def to_csv(self) -> str:
+        """A table with a row for each place, which `fit_spectra` can read."""
         text = io.StringIO()
         table = csv.writer(text, lineterminator="\n")
         table.writerow(
@@ -41,4 +54,4 @@ def read_regions(scene: Scene, regions: Sequence[Rectangle], lights: Mapping[str
     names = [f"x {x} y {y}" + f" size {w}x{h}" * (w * h > 1) for x, y, w, h in regions]
     spectra = np.array([scene.spectrum_of(region) for region in regions])
     labs = np.stack([lab_under(spectra, light) for light in lights.values()], axis=1)
-    return Readings(names, spectra, list(lights), labs)
+    return Readings(names, spectra, list(lights), labs, scene.correction)

@@ -1,6 +1,7 @@
 """A scene under another lamp."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,30 +15,35 @@ from truewhite.color.tone import tone
 from truewhite.color.xyz import D65
 from truewhite.correction.tiles import converted, linear_values, look_up, root_table
 from truewhite.errors import TruewhiteError
+from truewhite.formats import icc
+from truewhite.formats.source import Source
 from truewhite.spectra.model import daylight
 from truewhite.spectra.scene import Scene
+from truewhite.storage.converted import PICTURE_SUFFIXES as PICTURE_SUFFIXES
+from truewhite.storage.converted import bits_for, write_converted
 
 _NODES = 21
 
 
 def relighting(scene: Scene, light: Curves, adapts: bool, to_rgb: Array) -> Callable[[Array], Array]:
-    """From the scene's linear colours (height, width, 3) to those under `light`, after `to_rgb` on XYZ.
+    """A function from the scene's linear colours (height, width, 3) to their colours under `light`.
 
-    It is a matrix and a table of what the spectra add to that, so a colour that no surface has is kept.
+    `to_rgb` turns XYZ into the result's RGB. A matrix does most of the work, and a table adds what the
+    spectra change. In this way, a colour that no real surface can have is not clipped.
     """
     to_xyz = responses(observer(), light)
     white = to_xyz.sum(axis=1)
     if not np.isfinite(white).all() or (adapts and (BRADFORD @ white).min() < 0.01):
-        raise TruewhiteError("the light is too saturated to adapt to; --no-adapt shows it as it is")
-    # Unadapted, the picture is darkened until the lamp's white fits.
+        raise TruewhiteError("the light's colour is too strong to be made white; --no-adapt keeps its colour")
+    # Without adaptation, the picture is darkened until the lamp's white fits.
     to_rgb = to_rgb @ adaptation_matrix(white, D65) if adapts else to_rgb / (to_rgb @ white).max()
-    plainly = to_rgb @ adaptation_matrix(D65, white)
+    bradford_only = to_rgb @ adaptation_matrix(D65, white)
 
     colors = nodes_of(_NODES) ** 2
-    spectra = scene.radiance(colors)
+    spectra = scene.unclipped_spectra(colors)
     if scene.model.input.takes == "colour":
-        matrix = plainly @ scene.picture.encoding.to_xyz
-        added = spectra @ (to_rgb @ to_xyz - plainly @ daylight()).T
+        matrix = bradford_only @ scene.picture.encoding.to_xyz
+        added = spectra @ (to_rgb @ to_xyz - bradford_only @ daylight()).T
     else:
         pairs = scene.model.pairs
         matrix = np.linalg.lstsq(pairs.rgb, pairs.spectra @ (to_rgb @ to_xyz).T)[0].T
@@ -59,7 +65,7 @@ def relighting(scene: Scene, light: Curves, adapts: bool, to_rgb: Array) -> Call
 def relit_picture(
     scene: Scene, light: Curves, adapts: bool, space: RgbSpace, bits: int, threads: int
 ) -> Array:
-    """Upright. A RAW file's highlights roll off as they do in `correct`."""
+    """The upright pixels. A RAW file's highlights roll off as they do in `correct`."""
     dtype, headroom = np.dtype(f"u{bits // 8}"), max(scene.headroom, 1)
     relit = relighting(scene, light, adapts, space.from_xyz())
     table = root_table(lambda linear: space.curve.encode(tone(linear, headroom)), 2**bits - 1, dtype)
@@ -69,3 +75,11 @@ def relit_picture(
         return look_up(colors / np.float32(headroom) if headroom > 1 else colors, table)
 
     return converted(scene.picture, step, dtype, threads)
+
+
+def write_relit(
+    scene: Scene, light: Curves, adapts: bool, space: RgbSpace, source: Source, output: Path, overwrite: bool
+) -> list[str]:
+    """Write the relit picture with the metadata of `source`, and return any notes for the user."""
+    pixels = relit_picture(scene, light, adapts, space, bits_for(output), source.threads)
+    return write_converted(source, pixels, icc.write_profile(space), output, overwrite)

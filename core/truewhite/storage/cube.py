@@ -1,4 +1,4 @@
-"""Writing a picture of spectra as it is made: a float TIFF, or ENVI's pair of files."""
+"""Writing a cube of spectra piece by piece, as a floating-point TIFF or as ENVI's pair of files."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,29 +10,31 @@ import tifffile
 
 from truewhite.color import Array
 from truewhite.color.spectra import BANDS
+from truewhite.formats.file_types import SUFFIXES
 from truewhite.storage.outputs import open_output, write_output
 from truewhite.storage.record import NO_ORIGINAL
 
 VERSION = 1
-ENVI_SUFFIXES = (".hdr", ".img")
+_ENVI_SUFFIXES = (".hdr", ".img")
+CUBE_SUFFIXES = (*SUFFIXES["tiff"], *_ENVI_SUFFIXES)
 _PIXEL_SIZE = 4 * len(BANDS)
 _GDAL_METADATA = 42112
 _NAMES = [f"{band} nm" for band in BANDS]
 
 
-def files_of(path: Path) -> list[Path]:
-    """The values, and then the header if it has a file of its own."""
-    if path.suffix.lower() not in ENVI_SUFFIXES:
+def cube_files(path: Path) -> list[Path]:
+    """The files that make up a cube: one TIFF, or ENVI's data file and then its header."""
+    if path.suffix.lower() not in _ENVI_SUFFIXES:
         return [path]
     return [
-        path if path.suffix.lower() == suffix else path.with_suffix(suffix) for suffix in ENVI_SUFFIXES[::-1]
+        path if path.suffix.lower() == suffix else path.with_suffix(suffix) for suffix in _ENVI_SUFFIXES[::-1]
     ]
 
 
 @contextmanager
-def writing(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Callable[[int, Array], None]]:
-    """Gives a function that any thread may call with a pixel's number and the spectra from there on."""
-    values, *header = files_of(path)
+def open_cube(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Callable[[int, Array], None]]:
+    """Yields `put(first, spectra)`, which writes spectra from pixel number `first` on. It is thread-safe."""
+    values, *header = cube_files(path)
     lock = Lock()
     with open_output(values, overwrite) as file:
         start = 0 if header else _start_tiff(file, shape)
@@ -51,7 +53,7 @@ def writing(path: Path, shape: tuple[int, int], overwrite: bool) -> Iterator[Cal
 
 
 def _start_tiff(file: BinaryIO, shape: tuple[int, int]) -> int:
-    """Write all but the values, and return where they go."""
+    """Write the TIFF without its values, and return the offset at which they belong."""
     labels = "".join(
         f'<Item name="DESCRIPTION" sample="{number}" role="description">{name}</Item>'
         f'<Item name="wavelength" sample="{number}">{band}</Item>'

@@ -1,5 +1,6 @@
 """The state of an unfinished run: plain arrays in a NumPy archive."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +21,13 @@ def save(path: Path, run: str, steps_done: int, state: dict[str, Tensor]) -> Non
         np.savez(file, allow_pickle=False, version=VERSION, run=run, steps_done=steps_done, **arrays)
 
 
-def restore(path: Path, run: str, state: dict[str, Tensor]) -> int | None:
-    """Fill in the tensors of `state`, and return the steps done; None if there is no checkpoint."""
+def restore(path: Path, runs: Collection[str], state: dict[str, Tensor]) -> int | None:
+    """Fill in `state` from a checkpoint of one of these runs. Returns its steps, or None if there is none."""
     if not path.exists():
         return None
     with opened(path) as source, decoder_errors("damaged"), np.load(source.file, allow_pickle=False) as saved:
-        if saved["version"] != VERSION or saved["run"] != run:
-            raise TruewhiteError("is of a run with other photos or options; delete it to start again")
+        if saved["version"] != VERSION or str(saved["run"]) not in runs:
+            raise TruewhiteError("it is from a run with other photos or options; delete it to start again")
         for name, tensor in state.items():
             tensor.copy_(torch.from_numpy(saved[name]))
         return int(saved["steps_done"])

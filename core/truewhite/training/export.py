@@ -1,4 +1,4 @@
-"""Between the network and its ONNX file."""
+"""Writing a network as an ONNX file, and reading its weights back."""
 
 import logging
 import warnings
@@ -53,7 +53,7 @@ def export(network: Learner, kind: str, batch: Batch, path: Path, overwrite: boo
 
 
 def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:
-    """Every node adds to each start of the program, and the exporter's notes hold paths on this machine."""
+    """The graph without needless nodes, which slow each start, or the exporter's notes, which hold paths."""
     weights = set(graph.graph.initializers.values())  # which fine-tuning reads back
     optimizer.fold_constants(
         graph,

@@ -19,21 +19,21 @@ class Learner(nn.Module):
 
     OUTPUTS: ClassVar[tuple[str, ...]] = ("light",)
     STOPS_EARLY: ClassVar[bool] = False
-    FINE_TUNING_PACE: ClassVar[float] = 0.3
+    FINE_TUNING_RATE_FACTOR: ClassVar[float] = 0.3
     frames = 1
 
     def prepare(self, draw: Draw) -> None:
-        """Set what is counted or measured before the first step."""
+        """Before a run from scratch, set whatever is counted or measured rather than learned."""
 
     def optimizer(self) -> Optimizer:
         raise NotImplementedError
 
-    def pace(self, step: int, steps: int) -> float:
+    def rate_factor(self, step: int, steps: int) -> float:
         """The share of the full learning rate: half a cosine, after a short warm-up."""
         return min(warm_up(step, steps), 1) * (1 + math.cos(math.pi * step / steps)) / 2
 
     def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
-        """What one step lowers, each with its batch's mean error in degrees."""
+        """The losses of one step, each with its batch's mean error in degrees."""
         raise NotImplementedError
 
 
@@ -43,11 +43,11 @@ def warm_up(step: int, steps: int) -> float:
 
 
 def degrees_between(found: Tensor, light: Tensor) -> Tensor:
-    """Unlike the arc cosine, this has a finite slope at 0."""
+    """The angle between two lights. Unlike the arc cosine, this formula has a finite slope at 0."""
     return torch.atan2(torch.linalg.cross(found, light).norm(dim=-1), (found * light).sum(-1)).rad2deg()
 
 
 def mean_level(levels: Tensor, usable: Tensor) -> Tensor:
-    """Of the usable pixels of each plane (batch, planes, height, width), to take exposure out."""
+    """The mean of the usable pixels in each plane (batch, planes, height, width), to remove exposure."""
     total = (levels * usable).sum((2, 3), keepdim=True)
     return (total / (usable.sum((2, 3), keepdim=True) + 1e-6)).clamp(min=1e-9)

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from truewhite.training.chance import uniform
 from truewhite.training.learner import Draw, Learner, degrees_between, mean_level
 from truewhite.training.optimizer import Optimizer
 from truewhite.training.photos import Batch
+from truewhite.training.random_draws import uniform
 
 _LUMINANCE = torch.tensor([0.2126, 0.7152, 0.0722]).view(1, 3, 1, 1)
 _SOBEL = torch.outer(torch.tensor([1.0, 2, 1]), torch.tensor([-1.0, 0, 1])) / 4
@@ -66,7 +66,7 @@ class LuminanceNet(Learner):
         return torch.cat([shares, 1 - shares.sum(1, keepdim=True)], 1)
 
     def _matched(self, levels: Tensor) -> Tensor:
-        """With the histogram of the training photos."""
+        """The levels, with their histogram matched to that of the training photos."""
         flat = levels.flatten(2)
         own = flat.sort(2).values[..., :: flat.shape[2] // _QUANTILES]
         return self.quantiles[(flat[..., None] > own[:, :, None, 1:]).sum(3)].view_as(levels)
@@ -82,7 +82,7 @@ class LuminanceNet(Learner):
     def optimizer(self) -> Optimizer:
         return Optimizer(self, rate=1e-4, muon=False, decay=1e-5)
 
-    def pace(self, step: int, steps: int) -> float:
+    def rate_factor(self, step: int, steps: int) -> float:
         return float(0.1 ** (3 * step // steps))
 
     def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:

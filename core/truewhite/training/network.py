@@ -48,7 +48,7 @@ class _Member(nn.Module):
 
 class Network(Learner):
     OUTPUTS = ("belief",)
-    FINE_TUNING_PACE = 0.1
+    FINE_TUNING_RATE_FACTOR = 0.1
     places: Tensor
 
     def __init__(self, members: int = 3, width: int = 32) -> None:
@@ -58,7 +58,7 @@ class Network(Learner):
         self.register_buffer("places", places.view(3, ROWS, COLUMNS), persistent=False)
 
     def planes(self, rgb: Tensor, usable: Tensor, has_matrix: Tensor) -> Tensor:
-        """What a member takes. Without a matrix, where a colour lies says little, so it is not told."""
+        """A member's input. Without a camera matrix, absolute chroma means little, so it is left out."""
         planes = torch.cat([histograms(rgb, usable), self.places * has_matrix.view(-1, 1, 1, 1)], 1)
         return planes.contiguous(memory_format=torch.channels_last)
 
@@ -69,9 +69,9 @@ class Network(Learner):
     def optimizer(self) -> Optimizer:
         return Optimizer(self, rate=0.004, muon=True)
 
-    def pace(self, step: int, steps: int) -> float:
-        haste = 1.5 if steps < 100 else 1  # or a short run would leave half of a camera's offset
-        return haste * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+    def rate_factor(self, step: int, steps: int) -> float:
+        boost = 1.5 if steps < 100 else 1  # or a short run would leave half of a camera's offset
+        return boost * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
 
     def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
         """The angle of the belief's mean, and the likelihood of the truth, which keeps its spread honest."""

@@ -18,17 +18,17 @@ class Optimizer:
         self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=decay, foreach=True)
 
     @torch.no_grad()
-    def step(self, pace: float) -> None:
+    def step(self, rate_factor: float) -> None:
         """Move the weights against their gradients, at this share of the full rate."""
-        self._adam.param_groups[0]["lr"] = pace * self._rate
+        self._adam.param_groups[0]["lr"] = rate_factor * self._rate
         self._adam.step()
         for weights, momentum in zip(self._filters, self._momenta, strict=True):
             assert weights.grad is not None
             direction = _orthogonal(weights.grad.lerp(momentum.lerp_(weights.grad, 0.1), 0.9).flatten(1))
-            weights.lerp_(direction.view(weights.shape) / -_DECAY, pace * _FILTER_RATE * _DECAY)
+            weights.lerp_(direction.view(weights.shape) / -_DECAY, rate_factor * _FILTER_RATE * _DECAY)
 
     def state(self) -> dict[str, Tensor]:
-        """Its memory, as tensors to save or to fill in. Whole only after a step."""
+        """The tensors that a checkpoint saves or fills in. Some exist only after the first step."""
         adam: dict[int, dict[str, Any]] = self._adam.state_dict()["state"]
         momenta = {f"momentum.{number}": momentum for number, momentum in enumerate(self._momenta)}
         return momenta | {f"{name}.{number}": adam[number][name] for number in adam for name in adam[number]}

@@ -13,7 +13,7 @@ from truewhite.estimation.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
 from truewhite.estimation.model import planes_of
 from truewhite.estimation.sample import GRID
 from truewhite.labelled.sets import LabelledPhoto
-from truewhite.training.chance import some, sometimes, uniform
+from truewhite.training.random_draws import random_subset, sometimes, uniform
 
 VIEW = 48  # pixels a side; whole samples train no better, and take nearly twice as long
 
@@ -49,7 +49,7 @@ class Photos:
             for half, mode in ((slice(count // 2), "nearest"), (slice(count // 2, count), "bilinear"))
         )
         views = torch.cat([sharp, soft])
-        charts = some(0.03, count)
+        charts = random_subset(0.03, count)
         views[charts] = _patches(len(charts))
         return views[:, :3], (views[:, 3:] > 0.99).float()
 
@@ -92,7 +92,7 @@ def transform(matrices: Tensor, rgb: Tensor) -> Tensor:
     return (matrices @ rgb.flatten(2)).view_as(rgb)
 
 
-def keeping_white(spread: float, count: int) -> Tensor:
+def random_camera_matrices(spread: float, count: int) -> Tensor:
     """Random matrices near the identity that leave grey alone, as cameras differ after balancing."""
     mixing = spread * torch.randn(count, 3, 3) + 2.5 * spread * torch.randn(count, 1, 1) * (
         torch.eye(3) - 1 / 3

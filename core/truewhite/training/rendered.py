@@ -13,9 +13,9 @@ from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz
 from truewhite.estimation.chroma import MEAN_CAMERA
 from truewhite.estimation.sample import CLIPPED, DARK, PUREST
-from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES, to_chroma
-from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform
+from truewhite.training.photos import Batch, Photos, blobs, random_camera_matrices, transform
+from truewhite.training.random_draws import random_subset, sometimes, uniform
 
 _CONES = BRADFORD / (BRADFORD @ D65)[:, None]
 _WHITES = np.array([xy_to_xyz(temperature_to_xy(1e6 / mired, 5)) for mired in range(70, 400, 2)])
@@ -60,7 +60,7 @@ def _from_cameras(photos: Photos, count: int) -> tuple[Tensor, Tensor]:
     cast = sometimes(0.06, water, cast)
     cast = (cast / cast[:, 1:2])[..., None, None]
 
-    matrices = _saturating(uniform(0.85, 1.4, count)) @ _FROM_CAMERA @ keeping_white(0.03, count)
+    matrices = _saturating(uniform(0.85, 1.4, count)) @ _FROM_CAMERA @ random_camera_matrices(0.03, count)
     exposure, tone = _exposure(rgb), _tone_curve(count, photos.is_raw[chosen])
     blown = (1 - usable) * (rgb.amax(1, keepdim=True) > 0.5 * rgb.amax((1, 2, 3), keepdim=True))
     shown, right = (tone(transform(matrices, exposure * scene) + 4 * blown) for scene in (rgb * cast, rgb))
@@ -72,7 +72,7 @@ def _finished(photos: Photos, count: int) -> tuple[Tensor, Tensor]:
     chosen = photos.draw(count)
     rgb = _restyle(transform(_FROM_CAMERA, photos.views(chosen)[0]).clamp(min=1e-5))
     right = _tone_curve(count, photos.is_raw[chosen])(rgb * _exposure(rgb))
-    backdrop = some(0.15, count)
+    backdrop = random_subset(0.15, count)
     plain = sometimes(0.5, uniform(0.7, 1.2, len(backdrop), 1, 1, 1).clamp(max=1), 0.0)
     right[backdrop] = torch.where(
         blobs(len(backdrop), uniform(0.1, 0.7, len(backdrop))), plain, right[backdrop]
@@ -99,12 +99,12 @@ def _restyle(rgb: Tensor) -> Tensor:
     turned = turn.cos() * colors + turn.sin() * torch.stack([-colors[:, 1], colors[:, 0]], 1)
     colors = colors.lerp(turned * uniform(1, 3, count, 1, 1), vivid)
     for share, most in ((0.5, 0.9), (0.5, 0.5), (0.3, 0.3)):  # a backdrop, and things in front of it
-        painted = some(share, count)
+        painted = random_subset(share, count)
         paint = torch.randn(len(painted), 2, 1) * torch.tensor([[1.3], [0.7]]) + torch.tensor([[0.5], [-0.3]])
         area = blobs(len(painted), uniform(0.05, most, len(painted))).flatten(2)
         texture = uniform(0.2, 1, len(painted), 1, 1) * colors[painted]
         colors[painted] = torch.where(area, paint + texture, colors[painted])
-    market = some(0.25, count)  # many things in bright colours
+    market = random_subset(0.25, count)  # many things in bright colours
     paints = functional.interpolate(1.3 * torch.randn(len(market), 2, 6, 6), rgb.shape[2:]).flatten(2)
     area = blobs(len(market), uniform(0.4, 1, len(market))).flatten(2)
     gloss = (-((level[market] / level[market].amax((2, 3), keepdim=True)) ** 4)).exp().flatten(2)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from truewhite.estimation.chroma import TYPICAL_DAYLIGHT
-from truewhite.training.chance import some, sometimes, uniform
 from truewhite.training.histograms import AXES
-from truewhite.training.photos import Batch, Photos, blobs, keeping_white, transform
+from truewhite.training.photos import Batch, Photos, blobs, random_camera_matrices, transform
+from truewhite.training.random_draws import random_subset, sometimes, uniform
 
 _LAMPS = torch.tensor(np.loadtxt(Path(__file__).with_name("lamps.csv"), np.float32, delimiter=",")).view(
     -1, 3, 3
@@ -34,7 +34,9 @@ def sensor_batch(photos: Photos, count: int) -> Batch:
     any_offset = (0.2 * torch.randn(count, 3)).exp() * sometimes(0.1, _BALANCED.expand(count, 3), 1.0)
     offset = torch.where(lacks_matrix[:, None], sometimes(0.5, own_offset, any_offset), any_offset)
     matrices = (
-        torch.where(has_matrix[:, None], body, offset)[..., None] * lighting @ keeping_white(0.04, count)
+        torch.where(has_matrix[:, None], body, offset)[..., None]
+        * lighting
+        @ random_camera_matrices(0.04, count)
     )
 
     rgb = transform(matrices, rgb)
@@ -45,7 +47,7 @@ def sensor_batch(photos: Photos, count: int) -> Batch:
 def _join_scenes(rgb: Tensor, usable: Tensor, lights: Tensor) -> None:
     """Give some views a part of another that was lit alike."""
     order = (lights.log() @ AXES[0]).argsort()
-    places = some(0.4, len(order) - 1)
+    places = random_subset(0.4, len(order) - 1)
     target, source = order[places], order[places + 1]
     part = torch.arange(rgb.shape[3]) < uniform(0, rgb.shape[3] / 2, len(places), 1, 1, 1)
     for planes in (rgb, usable):
@@ -54,7 +56,7 @@ def _join_scenes(rgb: Tensor, usable: Tensor, lights: Tensor) -> None:
 
 def _paint_walls(rgb: Tensor) -> None:
     """Fill most or all of some frames with one colour, grey included."""
-    chosen = some(0.06, len(rgb))
+    chosen = random_subset(0.06, len(rgb))
     count = len(chosen)
     # Wood, plaster, sand and sky have the colours that lights have, which is what makes them hard.
     natural = torch.randn(count, 2) * torch.tensor([0.35, 0.04]) + torch.tensor([0.15, -0.02])
@@ -69,7 +71,7 @@ def _paint_walls(rgb: Tensor) -> None:
 
 def _add_noise(rgb: Tensor, usable: Tensor) -> None:
     """Shot noise and read noise, and holes where more would have been clipped."""
-    noisy, clipped = some(0.2, len(rgb)), some(0.15, len(rgb))
+    noisy, clipped = random_subset(0.2, len(rgb)), random_subset(0.15, len(rgb))
     values = rgb[noisy].clamp(min=0)
     mean = values.mean((1, 2, 3), keepdim=True)
     spread = uniform(0, 0.14, len(noisy), 1, 1, 1) * (mean * (values + 0.1 * mean)).sqrt()

@@ -10,13 +10,14 @@ from truewhite.labelled.sets import LabelledPhoto
 from truewhite.training.learner import Learner, degrees_between
 from truewhite.training.photos import gather
 
-_CHECKS, _LEAST_BETWEEN = 30, 10  # in a whole run; steps
-_PATIENCE = 6
+_CHECKS = 30  # in a whole run
+_LEAST_BETWEEN = 10  # steps between two checks
+_PATIENCE = 6  # checks without a gain, after which the run stops
 _FEWEST_ASIDE, _MOST_ASIDE = 10, 300
 
 
 def set_aside(labelled: Sequence[LabelledPhoto]) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    """The last tenth of each camera's photos goes aside in one block, as neighbours share scenes."""
+    """The photos to train on, and those to test on: each camera's last tenth, as neighbours share scenes."""
     counts, seen = Counter(photo.camera for photo in labelled), Counter[str]()
     kept: list[LabelledPhoto] = []
     aside: list[LabelledPhoto] = []
@@ -30,7 +31,7 @@ def set_aside(labelled: Sequence[LabelledPhoto]) -> tuple[list[LabelledPhoto], l
     return kept, aside[:: len(aside) // _MOST_ASIDE + 1]
 
 
-class Stopper:
+class EarlyStopping:
     def __init__(self, network: Learner, aside: Sequence[LabelledPhoto]) -> None:
         self._network, self._photos = network, gather(aside)
         self._best = {name: tensor.clone() for name, tensor in network.state_dict().items()}

@@ -4,18 +4,14 @@ import json
 import sys
 from dataclasses import asdict, astuple
 from pathlib import Path
+from typing import Any
 
 import click
 
-from truewhite.estimation.methods import METHODS
-from truewhite_hosts.cli.labelled import without_errors
-from truewhite_hosts.cli.options import (
-    calibration_option,
-    choice,
-    command_errors,
-    model_option,
-    sets_argument,
-)
+import truewhite
+from truewhite import METHODS
+from truewhite_hosts.cli.labelled import tell_error
+from truewhite_hosts.cli.options import calibration_option, choice, model_option, sets_argument
 from truewhite_hosts.cli.reporting import json_fields, printable, tell_notes
 
 _HEADER = " photos    mean  median trimean  best25 worst25 maximum  set"
@@ -23,52 +19,38 @@ _HEADER = " photos    mean  median trimean  best25 worst25 maximum  set"
 
 @click.command()
 @sets_argument
-@click.option("--method", **choice(tuple(name for name in METHODS if name != "chart")), help="What to score.")
+@click.option(
+    "--method", **choice(tuple(name for name in METHODS if name != "chart")), help="The method to score."
+)
 @model_option
 @calibration_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each photo and each set.")
-def evaluate(
-    sets: tuple[Path, ...], method: str, model: Path | None, calibration: bool, as_json: bool
-) -> None:
-    """Score a method on photos whose light is known.
+def evaluate(sets: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Measure a method's error on photos whose true light is known.
 
-    A SET is a CSV file with the columns name, r, g and b, beside the photos that it names, or the folder that
-    holds it. Errors are angles in degrees, in each photo's own linear RGB.
+    A SET is a CSV file with the columns name, r, g and b, beside the photos that it names. You may also give
+    its folder. The error is the angle between the estimated and the true light, in degrees.
     """
-    from truewhite.color.difference import angular_error
-    from truewhite.correction.decide import measure_and_decide
-    from truewhite.estimation.model import load
-    from truewhite.estimation.options import Finding
-    from truewhite.labelled.scores import score
-    from truewhite.labelled.sets import read_set
+    needs_header = True
 
-    failures, needs_header = 0, not as_json
-    with command_errors():
-        finding = Finding(method, model=model, calibration=calibration)
-        for path in sets:
-            photos, failed = without_errors(read_set(path))
-            failures += failed
-            if model and method == "auto":
-                kind = load(model)[0]
-                if others := sum(photo.sample.info.is_raw != (kind == "sensor") for photo in photos):
-                    tell_notes(
-                        [f"{path}: {others} photos are not of the kind {kind}, and got the shipped model"]
-                    )
-            errors = []
-            for photo in photos:
-                found = measure_and_decide(photo.sample, finding).estimate
-                errors.append(float(angular_error(found.illuminant, photo.light)))
-                if found.note:
-                    click.echo(printable(f"note: {photo.name}: {found.note}"), err=True)
-                if as_json:
-                    row = {"set": str(path), "name": photo.name, **json_fields(found)}
-                    click.echo(json.dumps(row | {"angular_error": errors[-1]}))
-            if errors and as_json:
-                click.echo(json.dumps({"set": str(path), **asdict(score(errors))}))
-            elif errors:
-                if needs_header:
-                    click.echo(_HEADER)
-                    needs_header = False
-                count, *figures = astuple(score(errors))
-                click.echo(f"{count:7} {' '.join(f'{x:7.2f}' for x in figures)}  {printable(path)}")
-    sys.exit(int(failures > 0))
+    def show_photo(photo: Any) -> None:
+        if photo.estimate.note:
+            tell_notes([f"{photo.name}: {photo.estimate.note}"])
+        if as_json:
+            row = {"set": str(photo.set), "name": photo.name, **json_fields(photo.estimate)}
+            click.echo(json.dumps(row | {"angular_error": photo.angular_error}))
+
+    def show_set(result: Any) -> None:
+        nonlocal needs_header
+        tell_notes(result.notes)
+        if result.scores and as_json:
+            click.echo(json.dumps({"set": str(result.set), **asdict(result.scores)}))
+        elif result.scores:
+            if needs_header:
+                click.echo(_HEADER)
+                needs_header = False
+            count, *figures = astuple(result.scores)
+            click.echo(f"{count:7} {' '.join(f'{x:7.2f}' for x in figures)}  {printable(result.set)}")
+
+    results = truewhite.evaluate(sets, on_error=tell_error, on_photo=show_photo, on_set=show_set, **options)
+    sys.exit(int(any(result.errors for result in results)))

@@ -12,7 +12,7 @@ from truewhite.color.spectra import BANDS, Curves, observer, responses, standard
 from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 from truewhite.spectra import fitting
-from truewhite.spectra.bounds import reproducing
+from truewhite.spectra.bounds import match_colors
 from truewhite.spectra.model import METHODS, TO_CONES, daylight, read_model
 from truewhite.spectra.options import SPECTRUM_METHODS
 from truewhite.spectra.pairs import rmse
@@ -54,10 +54,10 @@ def test_a_narrow_line_of_a_lamp_counts_in_full():
 def test_any_spectrum_is_brought_to_a_real_colour():
     rng, known = np.random.default_rng(0), TO_CONES @ daylight()
     real = rng.random((500, 31)) ** rng.uniform(0.2, 6, (500, 1)) * 10 ** rng.uniform(-3, 0, (500, 1))
-    found = reproducing(rng.normal(0.4, 0.5, (500, 31)), real @ known.T, known)
+    found = match_colors(rng.normal(0.4, 0.5, (500, 31)), real @ known.T, known)
     assert found.min() >= 0 and found.max() <= 1
     assert np.allclose(found @ known.T, real @ known.T, rtol=1e-3, atol=1e-7)
-    assert np.allclose(reproducing(CHART, CHART @ known.T, known), CHART)
+    assert np.allclose(match_colors(CHART, CHART @ known.T, known), CHART)
 
 
 def test_the_whole_srgb_cube_is_reproduced():

@@ -86,7 +86,7 @@ def test_early_stopping_ends_a_run_and_keeps_its_best_weights(labelled):
     assert [int(photo.name) for photo in aside] == [*range(10, 20)] and len(kept) == 90
     assert stopping.set_aside(labelled) == (labelled, [])
     network = loop.LEARNERS["luminance-net"](())
-    stopper, best = stopping.Stopper(network, aside), network.head[-1].bias.detach().clone()
+    stopper, best = stopping.EarlyStopping(network, aside), network.head[-1].bias.detach().clone()
     assert not stopper.should_stop()
     network.head[-1].bias.data -= 5
     assert [stopper.should_stop() for _ in range(6)] == [False] * 5 + [True]

@@ -1,4 +1,6 @@
+import hashlib
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,7 @@ import truewhite
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng
 from tests.helpers import SAMPLES, files_in, run, scene
 from truewhite.estimation import chroma
+from truewhite.estimation.model_files import shipped_model
 from truewhite.labelled.sets import read_set
 
 torch = pytest.importorskip("torch", reason="the `train` extra is not installed")
@@ -84,6 +87,39 @@ def test_a_resumed_run_ends_like_an_unbroken_one(labelled, tmp_path, monkeypatch
     assert (steps, files_in(tmp_path)) == ([3, 4, 5], [])
     assert all(torch.equal(unbroken[name], resumed[name]) for name in unbroken)
     assert not all(torch.equal(unbroken[name], reseeded[name]) for name in unbroken)
+
+
+@pytest.mark.parametrize("case", ["moved", "saved by 0.4.0"])
+def test_fine_tuning_resumes(labelled, tmp_path, monkeypatch, case):
+    monkeypatch.setattr(loop, "_SAVE_EVERY", 0)
+    monkeypatch.setattr(loop, "export", lambda *_: None)
+    start, saved = shipped_model("luminance-table"), tmp_path / "m.onnx.checkpoint"
+
+    def train(**options):
+        return truewhite.train("set", tmp_path / "m.onnx", method="luminance-table", steps=4, **options)
+
+    def interrupt(step, steps, error):
+        if step == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("truewhite.labelled.sets.read_set", lambda path: labelled)
+    with pytest.raises(KeyboardInterrupt):
+        train(on_step=interrupt)
+    with pytest.raises(truewhite.TruewhiteError, match="other photos or options"):
+        train(seed=1)
+    if case == "moved":
+        shutil.copy(start, tmp_path)
+        monkeypatch.setattr("truewhite.api.training.shipped_model", lambda kind: tmp_path / start.name)
+    else:
+        text = f"{{'kind': 'luminance-table', 'steps': 4, 'seed': 0, 'start': {start!r}}}"
+        run_hash = hashlib.sha256(text.encode() + photos.gather(labelled).lights.numpy().tobytes())
+        with np.load(saved) as archive:
+            arrays = dict(archive)
+        with saved.open("wb") as file:
+            np.savez(file, **arrays | {"run": run_hash.hexdigest()})
+    heard = []
+    train(on_step=lambda step, steps, error: heard.append(step))
+    assert (heard, saved.exists()) == ([3, 4], False)
 
 
 def test_a_users_photos_give_a_model_that_knows_their_camera(tmp_path):

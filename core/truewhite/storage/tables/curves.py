@@ -44,7 +44,7 @@ _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]+(e[-+]?\d+)? ?%?", re.I)
 class Surfaces(NamedTuple):
     names: list[str]
     spectra: Array  # (surfaces, BANDS), from 0 to 1
-    has_rgb: bool  # in the same table
+    has_rgb: bool  # whether the same table has the columns R, G and B
 
 
 def read_surfaces(path: Path) -> Surfaces:
@@ -55,22 +55,23 @@ def read_surfaces(path: Path) -> Surfaces:
 
 
 def read_light(name: str) -> Curves:
-    """One of the CIE's by its name, or a lamp from a file."""
+    """One of the CIE's standard lights by its name, or a lamp's spectrum from a file."""
     standard = name.upper().replace("FL", "F")
     if standard in LIGHTS:
         return standard_light(standard)
     if not os.path.isfile(name):
         raise TruewhiteError(f"{name}: no such file, nor one of the lights {', '.join(LIGHTS)}")
-    return _positive(Path(name), 1, "the power of one lamp")
+    return _read_curves(Path(name), 1, "the power of one lamp")
 
 
 def read_sensitivities(path: Path) -> Curves:
-    """Red, green and blue, in whichever order the file has them."""
-    wavelengths, values = _positive(path, 3, "the sensitivities of three channels")
+    """A camera's curves, sorted into red, green and blue whichever order the file has them in."""
+    wavelengths, values = _read_curves(path, 3, "the sensitivities of three channels")
     return Curves(wavelengths, values[np.argsort(-(values @ wavelengths) / values.sum(axis=1))])
 
 
-def _positive(path: Path, count: int, what: str) -> Curves:
+def _read_curves(path: Path, count: int, what: str) -> Curves:
+    """Exactly `count` curves, scaled to a peak of 1, with negative values set to 0."""
     wavelengths, values = curves_in(path, _read_rows(path))
     if len(values) != count:
         raise TruewhiteError(f"{path}: it holds {len(values)} curves; expected {what}")
@@ -85,17 +86,19 @@ def _read_rows(path: Path) -> list[Row]:
     if cgats.is_cgats(lines):
         rows = _checked_rows(path, cgats.read_blocks(path, lines)[0].table(path))
     else:
-        tables = (_either_way(path, list(parted)) for parted in lines_by_separator(path, lines, ";\t|, "))
+        tables = (
+            _rows_or_columns(path, list(parted)) for parted in lines_by_separator(path, lines, ";\t|, ")
+        )
         rows = next(filter(None, tables), [])
     if not rows or not has_bands([*rows[0].cells]):
         raise TruewhiteError(f"{path}: found no curves over {FEWEST_BANDS} or more wavelengths in nm")
     return without_summaries(rows)
 
 
-def _either_way(path: Path, lines: list[Line]) -> list[Row]:
+def _rows_or_columns(path: Path, lines: list[Line]) -> list[Row]:
     if any(_WAVELENGTH.match(cells[-1]) and not _WAVELENGTH.match(cells[0]) for _, cells in lines[:2]):
         lines = [Line(number, cells[-1:] + cells[:-1]) for number, cells in lines]
-    # Samples may have names like wavelengths, so the first title says which way to try first.
+    # A sample's name may look like a wavelength, so a title such as "nm" decides which way is tried first.
     is_titled = any(_WAVELENGTH.match(cells[0]) for _, cells in lines[:HEADER_WITHIN] if len(cells) > 1)
     if is_titled and (columns := _columns(path, lines, 0)):
         return columns
@@ -115,13 +118,14 @@ def _header(titles: list[str]) -> list[str | None] | None:
 
 
 def _columns(path: Path, lines: list[Line], key: int) -> list[Row]:
-    """Each column after column `key`, if that holds wavelengths, as if it were a row."""
+    """If column `key` holds wavelengths, each later column turned into a row. Otherwise nothing."""
     lines = [line for line in lines if len(line.cells) > key + 1]
     bands = [line for line in lines if band_in(line.cells[key])]
     names = [band_in(line.cells[key]) or "" for line in bands]
-    is_parted = any(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)  # else by spaces
+    # If every cell still holds spaces, those are the real separator.
+    is_split = any(" " not in line.cells[key + 1].removesuffix(" %") for line in bands)
     counts_samples = any(line.cells[key] == "1" for line in lines)
-    if counts_samples or not (has_bands(names) and is_parted):
+    if counts_samples or not (has_bands(names) and is_split):
         return []
     width = max(index for index, cell in enumerate(bands[0].cells, start=1) if cell)
     above = [

@@ -9,10 +9,10 @@ def uniform(low: float, high: float, *shape: int) -> Tensor:
 
 
 def sometimes(chance: float, then: Tensor, otherwise: Tensor | float) -> Tensor:
-    """Choose for each item of a batch."""
+    """For each item of a batch, take `then` with this probability, and `otherwise` if not."""
     return torch.where(torch.rand(len(then), *[1] * (then.dim() - 1)) < chance, then, otherwise)
 
 
-def some(share: float, count: int) -> Tensor:
-    """A random part of a batch, for changes too costly to compute for all of it."""
+def random_subset(share: float, count: int) -> Tensor:
+    """The indices of a random share of a batch, for changes that are too slow to compute for all of it."""
     return torch.randperm(count)[: max(1, round(share * count))]

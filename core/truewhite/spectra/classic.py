@@ -1,4 +1,4 @@
-"""The classic methods that the broad learning system was measured against."""
+"""The classic methods of recovery, which the paper on the broad learning system compares itself with."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def _responses(pairs: Pairs) -> Array:
 
 
 def principal_components(pairs: Pairs, tuning: Array) -> Recovery:
-    """The mean, and as much of three components as gives the colour."""
+    """The mean spectrum, plus the mixture of three principal components that gives the colour."""
     mean, responses = pairs.spectra.mean(axis=0), _responses(pairs)
     axes = np.linalg.svd(pairs.spectra - mean, full_matrices=False)[2][:3]
     matrix = np.linalg.pinv(axes @ responses.T) @ axes
@@ -32,7 +32,7 @@ def principal_components(pairs: Pairs, tuning: Array) -> Recovery:
 
 
 def wiener(pairs: Pairs, tuning: Array) -> Recovery:
-    """From the mean and covariance of the spectra, and the noise that the colours show."""
+    """The Wiener estimate, from the spectra's mean and covariance and the noise in the RGB values."""
     mean, responses = pairs.spectra.mean(axis=0), _responses(pairs)
     shared = responses @ np.cov(pairs.spectra.T)
     noise = np.diag(np.square(pairs.rgb - pairs.spectra @ responses.T).mean(axis=0))
@@ -41,7 +41,7 @@ def wiener(pairs: Pairs, tuning: Array) -> Recovery:
 
 
 def tune_least_squares(pairs: Pairs) -> Array:
-    """The number of components that does best on a fifth of the pairs."""
+    """The number of components that does best on a fifth of the pairs, held out of the fit."""
     order = shuffled(len(pairs))
     held, kept = pairs[order[: len(order) // 5]], pairs[order[len(order) // 5 :]]
     counts = range(3, min(polynomial(kept.rgb, _ORDER).shape[1], len(kept)))

@@ -1,0 +1,3 @@
+from . import fitting as fitting
+from . import plots as plots
+from . import relight as relight
