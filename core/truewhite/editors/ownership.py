@@ -1,7 +1,7 @@
-"""Telling whether an .xmp is this photo's, or that of another file that leads to the same name.
+"""Whether we may write into an .xmp: it must be this photo's, and no other file's that leads to its name.
 
-A photo that was renamed together with its sidecar still owns it. So a file name inside a sidecar counts by
-its extension, and as a whole only where a file of that name lies beside it.
+A photo that was renamed together with its sidecar still owns it. So of a file name inside a sidecar, usually
+only the extension is compared. The whole name counts only if a file of that name is in the folder.
 """
 
 import os
@@ -14,6 +14,7 @@ from truewhite.batch.inputs import file_id
 from truewhite.editors.xmp_packet import Fields
 from truewhite.errors import TruewhiteError
 from truewhite.formats.file_types import SUFFIXES, UNSUPPORTED_SUFFIXES
+from truewhite.formats.metadata.xmp_sidecars import original_name
 
 EXTENSION, _DERIVED_FROM = "photoshop:SidecarForExtension", "xmpMM:DerivedFrom"
 # darktable writes the first as text. Adobe's is a structure about an ancestor, which has no text.
@@ -87,12 +88,13 @@ def check_full_name(photo: Path, fields: Fields) -> None:
     """
     if _composed(photo.name) == _name_in(fields, _DERIVED_FROM):
         return
-    original = re.sub(r"_\d+$", "", photo.stem) + photo.suffix
     extension = fields.get(EXTENSION) or ""
     names = [*_names(fields), *(f"{photo.name}.{each}" for each in (extension.upper(), extension.lower()))]
     for name in names:
         other = Path(name)
-        leads_here = _folded(name) == _folded(original) or _folded(other.stem) == _folded(photo.name)
+        leads_here = _folded(name) == _folded(original_name(photo)) or _folded(other.stem) == _folded(
+            photo.name
+        )
         if leads_here and os.path.isfile(other := photo.parent / other.name) and _is_another(other, photo):
             raise TruewhiteError(f"it belongs to {name}")
 

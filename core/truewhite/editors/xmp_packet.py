@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from truewhite.errors import TruewhiteError
+from truewhite.formats.metadata.xmp_properties import Element, parse
 
-Element = etree._Element
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
@@ -85,14 +84,8 @@ class Fields:
 class Packet:
     def __init__(self, data: bytes, *prefixes: str) -> None:
         """`prefixes` are those of the properties that will be set."""
-        try:
-            parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
-            root = etree.fromstring(data, parser)
-        except etree.XMLSyntaxError as error:
-            raise TruewhiteError(f"not XML, or damaged ({error.msg})") from None
-        self._tree, rdf = root.getroottree(), next(root.iter(_full("rdf:RDF")), None)
-        if rdf is None or self._tree.docinfo.internalDTD is not None:
-            raise TruewhiteError("not an XMP file")
+        rdf = parse(data)
+        self._tree = rdf.getroottree()
         holders = rdf.findall("rdf:Description", NAMESPACES)
         declared = {uri for holder in holders for uri in holder.nsmap.values()}
         if missing := {

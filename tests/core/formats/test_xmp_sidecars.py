@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -165,3 +167,12 @@ def test_a_damaged_sidecar_costs_only_a_note(tmp_path, name, content):
     result = copy_of(photo(tmp_path / name))
     assert "a.xmp could not be read" in result.message
     assert b"Harbour" in result.output.read_bytes()
+
+
+@pytest.mark.parametrize("has_sidecar", [False, True])
+def test_only_a_photo_with_a_sidecar_loads_the_xml_parser(tmp_path, has_sidecar):
+    if has_sidecar:
+        sidecar(tmp_path / "a.xmp", 'xmp:Rating="5"')
+    code = "import sys, truewhite; truewhite.correct_to_bytes(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, photo(tmp_path / "a.jpg")], text=True)
+    assert ("lxml.etree" in loaded.split()) == has_sidecar

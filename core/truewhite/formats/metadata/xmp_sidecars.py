@@ -1,6 +1,7 @@
 """Finding the XMP sidecars in which catalogues keep a photo's rating, keywords and captions."""
 
 import os
+import re
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -24,3 +25,8 @@ def sidecar_paths(photo: Path) -> list[Path]:
             with suppress(OSError):
                 saved[Path(found)] = Path(found).stat().st_mtime_ns
     return sorted(saved, key=saved.__getitem__)
+
+
+def original_name(photo: Path) -> str:
+    """IMG.EXT for IMG_01.EXT, whose sidecar has the name that darktable gives to a duplicate of IMG.EXT."""
+    return re.sub(r"_\d+$", "", photo.stem) + photo.suffix
