@@ -89,10 +89,7 @@ def other_files(folder):
     """Writes them, and returns each with the function that reads it."""
     photo = dng(folder / "a.dng", scene(32, 48))
     [result] = truewhite.estimate_files(photo, with_camera=True)
-    terms, picture = (
-        EditorWhiteBalance.of(result.correction),
-        Picture(scene(8, 8), UNTAGGED_FLOAT, 1),
-    )
+    balance, picture = EditorWhiteBalance.of(result.correction), Picture(scene(8, 8), UNTAGGED_FLOAT, 1)
     for name in ("printer.csv", "prints.csv", "camera.csv", "lamp.csv"):
         shutil.copy(DATA / name, folder)
     shutil.copy(BUILT_IN, folder)
@@ -121,9 +118,9 @@ def other_files(folder):
         device.measured(picture.pixels[0])
 
     writers = {
-        "a.dng.xmp": lambda path: darktable.write(result, terms, True, "modern"),
-        "a.dng.pp3": lambda path: rawtherapee.write(result, terms, True),
-        "a.xmp": lambda path: adobe.Writer([], None, True)(result, terms),
+        "a.dng.xmp": lambda path: darktable.Writer(overwrite=True, workflow="modern").write(result, balance),
+        "a.dng.pp3": lambda path: rawtherapee.Writer(overwrite=True).write(result, balance),
+        "a.xmp": lambda path: adobe.Writer(overwrite=True).write(result, balance),
     }
     for write in writers.values():
         write(None)

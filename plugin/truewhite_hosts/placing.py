@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from truewhite.errors import TruewhiteError
-from truewhite.storage.atomic import atomic_write
+from truewhite import TruewhiteError
+from truewhite.editors import write_settings_file
 
 RECORD = "installed.json"
 _VERSION = 1
@@ -20,6 +20,8 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class Finding:
+    """A line of what `truewhite doctor` prints."""
+
     text: str
     is_fault: bool = False
 
@@ -48,17 +50,16 @@ def place(folder: Path, files: Files) -> None:
     ours = [RECORD, *record["files"]] if (record := read_record(folder)) else []
     for name in files:
         if name not in ours and os.path.lexists(folder / name):
-            raise TruewhiteError(f"{folder / name} is not ours, so it is left alone")
+            raise TruewhiteError(
+                f"{folder / name} is not ours, so it is left alone; move it away and install again"
+            )
     _delete(folder, [name for name in ours if name not in files])
     for name, content in files.items():  # the record first, so that a broken-off run can be repeated
-        with atomic_write(folder / name, overwrite=True) as file:
-            file.write(content)
-            if content.startswith(b"#!"):
-                Path(file.name).chmod(0o755)
+        write_settings_file(folder / name, content)
 
 
 def remove(folder: Path) -> bool:
-    """Says whether there was anything of ours."""
+    """Delete the files that we put there, and return whether there were any."""
     if record := read_record(folder):
         _delete(folder, [*record["files"], RECORD])
     return record is not None
@@ -81,6 +82,7 @@ def _delete(folder: Path, names: list[str]) -> None:
 
 
 def currency(folder: Path, files: Files, editor: str) -> Finding:
+    """Whether the installed files are the ones that this Truewhite would install."""
     if all(os.path.isfile(folder / name) and (folder / name).read_bytes() == files[name] for name in files):
         return Finding("it is installed")
     return Finding(f'it is from another copy of Truewhite: run "truewhite install {editor}"', is_fault=True)

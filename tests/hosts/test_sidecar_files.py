@@ -292,10 +292,10 @@ def test_a_style_replaces_no_file_unasked(photo):
 
 def test_darktables_chromaticity_of_a_known_light():
     matrix = (np.array([[7034, -804, -1014], [-4420, 12564, 2058], [-851, 1994, 5758]]) / 1e4).tolist()
-    terms = EditorWhiteBalance(
+    balance = EditorWhiteBalance(
         matrix @ xy_to_xyz((0.43, 0.42)), PhotoInfo.of(CameraMatrices((np.array(matrix),)))
     )
-    assert terms.xy_under_d50(is_of_model=True) == pytest.approx((0.45545, 0.42873), abs=1e-4)
+    assert balance.xy_under_d50(untuned=True) == pytest.approx((0.45545, 0.42873), abs=1e-4)
 
 
 @pytest.mark.parametrize(

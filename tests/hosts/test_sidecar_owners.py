@@ -34,7 +34,7 @@ def touch(folder, *names):
 
 
 def for_adobe(photo):
-    return adobe.Writer([], None, overwrite=True)(Result(photo, "estimated"), SENSOR)
+    return adobe.Writer(overwrite=True).write(Result(photo, "estimated"), SENSOR)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,9 @@ AS_SAVED = (
 def for_rawtherapee(folder, settings, overwrite=False):
     lines = ["[White Balance]", *AS_SAVED.split(), *settings.split()]
     (folder / "a.jpg.pp3").write_text("\n".join(lines))
-    return rawtherapee.write(Result(folder / "a.jpg", "estimated"), PICTURE, overwrite).status
+    return (
+        rawtherapee.Writer(overwrite=overwrite).write(Result(folder / "a.jpg", "estimated"), PICTURE).status
+    )
 
 
 @pytest.mark.parametrize(
@@ -237,10 +239,10 @@ def test_what_the_editor_saves_in_the_meantime_is_kept(tmp_path, before):
         return (existing or b"") + b"light"
 
     result = Result(tmp_path / "a.jpg", "estimated")
-    assert sidecars.merged(result, path, merge).status == "written" and path.read_bytes() == b"new light"
+    assert sidecars.merge_into(path, result, merge).status == "written" and path.read_bytes() == b"new light"
     saves += [b"%d" % number for number in range(10)]
     with pytest.raises(TruewhiteError, match="keeps changing it"):
-        sidecars.merged(result, path, merge)
+        sidecars.merge_into(path, result, merge)
     assert b"light" not in path.read_bytes()
 
 
@@ -256,7 +258,7 @@ def test_a_dngs_copy_that_is_saved_in_the_meantime_is_kept(tmp_path, monkeypatch
 
     monkeypatch.setattr(adobe.TiffEditor, "finish", finish_while_editor_saves)
     with pytest.raises(TruewhiteError, match="has just changed it"):
-        adobe.Writer(find_photos([photo])[0], copy.parent, False)(Result(photo, "estimated"), SENSOR)
+        adobe.Writer(find_photos([photo])[0], output=copy.parent).write(Result(photo, "estimated"), SENSOR)
     assert copy.read_bytes() == edited
 
 

@@ -1,13 +1,11 @@
-"""IMG.xmp, and for a DNG, a copy that holds the same settings."""
+"""Lightroom's and Camera Raw's sidecar, IMG.xmp. A DNG gets a copy with the same settings inside."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
-from truewhite.batch.inputs import InputFile
 from truewhite.batch.naming import output_names
 from truewhite.batch.result import Result
 from truewhite.editors import ownership, sidecars
@@ -28,29 +26,31 @@ _AUTOMATIC = (None, "As Shot", "Auto")
 _KELVINS, _TINTS = (2000, 50000), (-150, 150)
 
 
-class Writer:
-    """For one batch, since its photos must not share a sidecar or a copy's name."""
-
-    def __init__(self, photos: Sequence[InputFile], output: Path | None, overwrite: bool) -> None:
-        self._output, self._overwrite = output, overwrite
-        dngs = [photo for photo in photos if _suffix(photo.path) == ".dng"]
+class Writer(sidecars.SidecarWriter):
+    @cached_property
+    def _copies(self) -> dict[Path, Path]:
+        """The name of each DNG's copy. No two in the batch get the same."""
+        dngs = [photo for photo in self.photos if photo.path.suffix.lower() == ".dng"]
         names = output_names(dngs, [photo.path.suffix for photo in dngs])
-        self._copies = {photo.path: name for photo, name in zip(dngs, names, strict=True)}
-        self._neighbours = ownership.Neighbours()
+        return {photo.path: name for photo, name in zip(dngs, names, strict=True)}
 
-    def __call__(self, result: Result, terms: EditorWhiteBalance) -> Result:
-        if not terms.info.is_raw:
+    @cached_property
+    def _neighbours(self) -> ownership.Neighbours:
+        return ownership.Neighbours()
+
+    def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
+        if not balance.info.is_raw:
             raise NothingToBalance("Adobe's programs read sidecars only for RAW files")
-        if terms.info.matrix_is_unknown:
+        if balance.info.matrix_is_unknown:
             raise TruewhiteError("its camera's matrix is not known, and Adobe's temperature depends on it")
-        temperature, tint = map(round, terms.temperature_and_tint())
+        temperature, tint = map(round, balance.temperature_and_tint())
         held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]
         values = ["Custom", str(held[0]), f"{held[1]:+}" if held[1] else "0"]
         if result.path in self._copies:
             result = self._copy(result, values)
         else:
-            result = self._sidecar(result, terms.info.camera, values)
-        return sidecars.noted(
+            result = self._sidecar(result, balance.info.camera, values)
+        return sidecars.with_note(
             result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
         )
 
@@ -67,14 +67,14 @@ class Writer:
             packet.fields.set(ownership.EXTENSION, photo.suffix[1:].upper())
             return bytes(packet)
 
-        return sidecars.merged(result, ownership.short_name_for(photo, neighbours), merge)
+        return sidecars.merge_into(ownership.short_name_for(photo, neighbours), result, merge)
 
     def _copy(self, result: Result, values: list[str]) -> Result:
-        if self._output is None:
+        if self.output is None:
             raise TruewhiteError(
                 "Adobe's programs ignore a sidecar beside a DNG; -o DIR writes a copy with the settings"
             )
-        target = self._output / self._copies[result.path]
+        target = self.output / self._copies[result.path]
         sidecars.check_outside_libraries(target)
         with sidecars.wrap_sidecar_errors(result.path), open_source(result.path) as original:
             digest = source_digest(original)
@@ -84,27 +84,28 @@ class Writer:
         with sidecars.wrap_sidecar_errors(base), open_source(base) as source:
             state = _state(base)
             if not is_dng(source.data):
-                raise TruewhiteError("it is no DNG")
+                raise TruewhiteError("it is not a DNG file")
             packet = Packet(
                 tiff_structure.first_directory(source.data).value(Tag.XMP).rstrip(b"\0") or EMPTY,
                 "crs",
                 "truewhite",
             )
             if is_rerun and packet.fields.get(_SOURCE) != digest:
-                raise TruewhiteError("it is not our copy of this photo")
+                raise TruewhiteError("it is not Truewhite's copy of this photo; choose another folder")
             packet.fields.set(_SOURCE, digest)
             if not self._set(packet.fields, values) and is_rerun:
                 return replace(result, status="finished", output=target)
             with atomic_write(target, is_rerun, check=partial(_check_unchanged, base, state)) as out:
                 notes = _write_with(bytes(packet), source, out)
-        return sidecars.noted(replace(result, status="written", output=target), "; ".join(notes))
+        return sidecars.with_note(replace(result, status="written", output=target), "; ".join(notes))
 
     def _set(self, fields: Fields, values: list[str]) -> bool:
+        """Set the white balance, and return whether that changed anything."""
         present = [fields.get(key) for key in _KEYS]
         if present == values:
             return False
         is_ours = fields.get(_MARK) == sidecars.mark(" ".join(map(str, present)))
-        if present[0] not in _AUTOMATIC and not is_ours and not self._overwrite:
+        if present[0] not in _AUTOMATIC and not is_ours and not self.overwrite:
             raise sidecars.SetByHand
         if all(fields.get(f"crs:{key}") is None for key in ("WhiteBalance", "Version", "ProcessVersion")):
             fields.set("crs:ProcessVersion", "11.0")  # so that it is not taken for the work of an old version
@@ -116,7 +117,7 @@ class Writer:
 
 
 def _write_with(packet: bytes, source: Source, out: BinaryIO) -> list[str]:
-    """Returns notes for the user."""
+    """Copy a DNG with this XMP packet in place of its own. Returns notes for the user."""
     directories = list(tiff_structure.directories(source.data))
     editor = TiffEditor(source, directories, out)
     for directory in directories:
@@ -134,7 +135,3 @@ def _check_unchanged(path: Path, state: tuple[int, int, int]) -> None:
 def _state(path: Path) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _suffix(path: Path) -> str:
-    return path.suffix.lower()

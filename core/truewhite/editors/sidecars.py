@@ -1,28 +1,54 @@
 """What the sidecars of all editors share: whose white balance a file holds, and writing it safely."""
 
 import os
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal
 
-from truewhite.batch.inputs import real_path
+from truewhite.batch.inputs import InputFile, real_path
 from truewhite.batch.libraries import Libraries
 from truewhite.batch.result import Result
+from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.storage.atomic import remove_abandoned_parts, rewrite
-
-if TYPE_CHECKING:
-    from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.storage.atomic import rewrite
 
 MAX_SIZE = 50_000_000
 _VERSION = 1
 _TRIES = 3
 _LIBRARIES = Libraries()
-Writer = Callable[[Result, "EditorWhiteBalance"], Result]
-"""Given a photo's estimate, writes its sidecar and says what became of it."""
+
+
+@dataclass
+class SidecarWriter(ABC):
+    """Writes one editor's sidecars for one batch. The fields are what `write_sidecars` was asked for."""
+
+    photos: Sequence[InputFile] = ()
+    overwrite: bool = False
+    workflow: Literal["any", "modern"] = "any"
+    output: Path | None = None
+
+    @abstractmethod
+    def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
+        """Write a photo's sidecar, usually through `merge_into`, and return what became of it."""
+
+    def advice(self) -> str | None:
+        """A note on this batch, in place of the one in the table of editors."""
+        return None
+
+    def __call__(self, result: Result) -> Result:
+        """Like `write`, but an error becomes the photo's result, so that the batch goes on."""
+        if not result.correction:
+            return result
+        try:
+            return self.write(result, EditorWhiteBalance.of(result.correction))
+        except (SetByHand, NothingToBalance) as error:
+            return Result(result.path, "skipped", message=str(error))
+        except TruewhiteError as error:
+            return Result(result.path, "failed", message=str(error))
 
 
 class SetByHand(TruewhiteError):
@@ -35,58 +61,29 @@ class _SavedMeanwhile(Exception):
 
 
 def mark(white_balance: str) -> str:
-    """Stored beside the values that we write. If they no longer match it, someone has changed them."""
+    """A copy of the values that we write, stored beside them. If the two differ, the user changed them."""
     return f"{_VERSION} {white_balance}".strip()
 
 
-@contextmanager
-def writing(writer: Callable[[], Writer]) -> Iterator[Callable[[Result], Result]]:
-    """The function that writes a result's sidecar. What killed runs left beside it is cleared away."""
-    folders = set()
+def merge_into(sidecar: Path, result: Result, merge: Callable[[bytes | None], bytes | None]) -> Result:
+    """Change or create a sidecar, and return the photo's result.
 
-    def write(result: Result) -> Result:
-        result = _attempt(writer(), result)
-        folders.add((result.output or result.path).parent)
-        return result
-
-    try:
-        yield write
-    finally:
-        for folder in folders:
-            remove_abandoned_parts(folder)
-
-
-def _attempt(write: Writer, result: Result) -> Result:
-    from truewhite.editors.white_balance import EditorWhiteBalance
-
-    if not result.correction:
-        return result
-    try:
-        return write(result, EditorWhiteBalance.of(result.correction))
-    except (SetByHand, NothingToBalance) as error:
-        return Result(result.path, "skipped", message=str(error))
-    except TruewhiteError as error:
-        return Result(result.path, "failed", message=str(error))
-
-
-def merged(result: Result, sidecar: Path, merge: Callable[[bytes | None], bytes | None]) -> Result:
-    """`merge` is given the file's content if it has any, and returns the new, or None if that is the same.
-
-    It is called again if another program saves the file in the meantime.
+    `merge` gets the file's content, or None if there is none. It returns the new content, or None if nothing
+    needs to change. It is called again if another program saves the file in the meantime.
     """
     check_outside_libraries(sidecar)
     for _ in range(_TRIES):
         with wrap_sidecar_errors(sidecar):
             existing = _content(sidecar)
-            if existing and sidecar.name == f"{result.path.name}.xmp":
-                _check_owner(result.path, existing)
             content = merge(existing)
         if content is None:
             return replace(result, status="finished", output=sidecar)
         with suppress(_SavedMeanwhile):
             rewrite(sidecar, content, check=partial(_check_unchanged, sidecar, existing))
             return replace(result, status="written", output=sidecar)
-    raise TruewhiteError(f"{sidecar} is left alone: another program keeps changing it")
+    raise TruewhiteError(
+        f"{sidecar} is left alone: another program keeps changing it; close that and try again"
+    )
 
 
 def _check_unchanged(sidecar: Path, content: bytes | None) -> None:
@@ -100,13 +97,6 @@ def check_outside_libraries(path: Path) -> None:
             raise TruewhiteError(
                 f"nothing is written in {library}, which {_LIBRARIES.program(library)} manages"
             )
-
-
-def _check_owner(photo: Path, content: bytes) -> None:
-    from truewhite.editors.ownership import check_full_name
-    from truewhite.editors.xmp_packet import Packet
-
-    check_full_name(photo, Packet(content).fields)
 
 
 def _content(sidecar: Path) -> bytes | None:
@@ -132,5 +122,5 @@ def wrap_sidecar_errors(path: Path) -> Iterator[None]:
         raise TruewhiteError(f"{path} is left alone: {cause}") from error
 
 
-def noted(result: Result, note: str | None) -> Result:
+def with_note(result: Result, note: str | None) -> Result:
     return replace(result, message="; ".join(filter(None, (result.message, note))) or None)

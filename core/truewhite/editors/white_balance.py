@@ -1,4 +1,4 @@
-"""A photo's light in the terms that editors keep it in."""
+"""A `Correction` in the units of the editors' own white balance controls."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,13 @@ from truewhite.formats.info import PhotoInfo
 
 @dataclass(frozen=True, eq=False)
 class EditorWhiteBalance:
-    light: Array  # in the file's RGB
+    """The light that a correction makes white, as multipliers, a temperature, a chromaticity or sRGB gains.
+
+    A DNG may tune its camera model's matrix for the single body. Some editors ignore that tuning, and
+    `untuned=True` gives the values for them.
+    """
+
+    light: Array  # in the photo's linear RGB
     info: PhotoInfo
 
     @classmethod
@@ -30,8 +36,8 @@ class EditorWhiteBalance:
             None if self.info.as_shot is None else EditorWhiteBalance(np.array(self.info.as_shot), self.info)
         )
 
-    def daylight(self, is_of_model: bool) -> "EditorWhiteBalance":
-        return EditorWhiteBalance(self._matrix(is_of_model) @ D65, self.info)
+    def daylight(self, untuned: bool) -> "EditorWhiteBalance":
+        return EditorWhiteBalance(self._matrix(untuned) @ D65, self.info)
 
     @property
     def is_white(self) -> bool:
@@ -39,46 +45,46 @@ class EditorWhiteBalance:
 
     @property
     def has_daylight_matrix(self) -> bool:
-        """Otherwise each program makes up its own."""
+        """Whether the camera's matrix for daylight is known. If not, each editor guesses its own."""
         info = self.info
         is_three = len(info.model_matrix) == 3
         return is_three and not info.matrix_is_unknown and info.temperatures[-1] == D65_TEMPERATURE
 
     @property
-    def tuning(self) -> float:
-        """The degrees by which a DNG's corrections for the single body turn its daylight."""
-        return float(angular_error(self.daylight(True).light, self.daylight(False).light))
+    def body_tuning(self) -> float:
+        """How far a DNG's tuning for the single body moves daylight, in degrees."""
+        return float(angular_error(self.daylight(untuned=True).light, self.daylight(untuned=False).light))
 
     def multipliers(self) -> list[float]:
-        """For each of the sensor's three or four colours, with the second at 1."""
+        """The gain for each of the sensor's three or four colours. The second, usually green, is 1."""
         colors = self.light
         if len(model := np.array(self.info.model_matrix)) == 4:
-            colors = model @ self._xyz(is_of_model=False)
+            colors = model @ self._xyz(untuned=False)
         return [float(colors[1] / color) for color in colors]
 
     def temperature_and_tint(self) -> tuple[float, float]:
-        """By the DNG specification's way from a camera neutral to a chromaticity."""
+        """Adobe's two sliders, worked out as the DNG specification says."""
         return xy_to_temperature(self.info.matrices.chromaticity(self.light))
 
-    def xy_under_d50(self, is_of_model: bool) -> tuple[float, float]:
-        """Its chromaticity in a pipeline that takes daylight's to D50."""
-        x, y = xyz_to_xy(adaptation_matrix(D65, D50) @ self._xyz(is_of_model)).tolist()
+    def xy_under_d50(self, untuned: bool) -> tuple[float, float]:
+        """The light's xy for darktable's color calibration, where daylight has been adapted to D50."""
+        x, y = xyz_to_xy(adaptation_matrix(D65, D50) @ self._xyz(untuned)).tolist()
         return x, y
 
-    def srgb_gains(self, is_of_model: bool) -> Array:
-        """As linear sRGB for sensor data; as what to divide a rendered picture's stored values by."""
+    def srgb_gains(self, untuned: bool) -> Array:
+        """What RawTherapee divides by: the light in linear sRGB, or for a JPEG in its encoded values."""
         if self.info.is_raw:
-            return self.srgb_gains_through(self._matrix(is_of_model))
+            return self.srgb_gains_through(self._matrix(untuned))
         return self.light ** (1 / self.info.gamma)
 
     def srgb_gains_through(self, matrix: Array) -> Array:
-        """As linear sRGB in a program that has this matrix from XYZ to the sensor's colours."""
+        """The light in linear sRGB, for an editor that has this matrix from XYZ to the sensor's colours."""
         return np.asarray(SRGB.from_xyz() @ np.linalg.solve(matrix, self.light))
 
-    def _matrix(self, is_of_model: bool) -> Array:
-        """For daylight. Some programs leave out a DNG's corrections for the single body."""
+    def _matrix(self, untuned: bool) -> Array:
+        """From XYZ to the photo's RGB, under daylight."""
         model = np.array(self.info.model_matrix)
-        return model if is_of_model and len(model) == 3 else self.info.matrices.matrix()
+        return model if untuned and len(model) == 3 else self.info.matrices.matrix()
 
-    def _xyz(self, is_of_model: bool) -> Array:
-        return np.linalg.solve(self._matrix(is_of_model), self.light)
+    def _xyz(self, untuned: bool) -> Array:
+        return np.linalg.solve(self._matrix(untuned), self.light)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 import click
 
-from truewhite.errors import TruewhiteError
-from truewhite_hosts.cli.options import command_errors
+from truewhite import TruewhiteError
 from truewhite_hosts.cli.reporting import printable
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ _EDITOR = click.Choice(_EDITORS, case_sensitive=False)
 _folder_option = click.option(
     "--folder",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="The editor's folder of settings, if it is in no usual place.",
+    help="The editor's settings folder, if it is not in the usual place.",
 )
 
 
@@ -49,16 +48,15 @@ def _editor(name: str) -> _Editor:
 @click.argument("name", metavar="|".join(_EDITORS), type=_EDITOR)
 @_folder_option
 def install(name: str, folder: Path | None) -> None:
-    """Add "Auto Color Constancy" to an editor."""
+    """Add "Auto Color Constancy" to GIMP or darktable."""
     editor = _editor(name)
-    with command_errors():
-        if not folder and not editor.folders():
-            editor.first_start()
-        if not (folders := [folder] if folder else editor.folders()):
-            raise TruewhiteError(f"found no settings of {editor.NAME}: start it once, or give --folder")
-        for each in folders:
-            editor.install(each)
-            click.echo(printable(f"Installed in {each}"))
+    if not folder and not editor.folders():
+        editor.first_start()
+    if not (folders := [folder] if folder else editor.folders()):
+        raise TruewhiteError(f"found no settings of {editor.NAME}: start it once, or give --folder")
+    for each in folders:
+        editor.install(each)
+        click.echo(printable(f"Installed in {each}"))
     click.echo(editor.NEXT_STEP)
 
 
@@ -66,10 +64,12 @@ def install(name: str, folder: Path | None) -> None:
 @click.argument("name", metavar="|".join(_EDITORS), type=_EDITOR)
 @_folder_option
 def uninstall(name: str, folder: Path | None) -> None:
-    """Take it out again. Your photos keep their corrections."""
+    """Remove Truewhite from GIMP or darktable.
+
+    Your photos keep their corrections.
+    """
     editor = _editor(name)
-    with command_errors():
-        cleared = list(filter(editor.uninstall, [folder] if folder else editor.folders()))
+    cleared = list(filter(editor.uninstall, [folder] if folder else editor.folders()))
     for line in [f"Removed from {each}" for each in cleared] or [f"It was not installed in {editor.NAME}."]:
         click.echo(printable(line))
 
@@ -78,7 +78,10 @@ def uninstall(name: str, folder: Path | None) -> None:
 @click.argument("name", metavar=f"[{'|'.join(_EDITORS)}]", type=_EDITOR, required=False)
 @_folder_option
 def doctor(name: str | None, folder: Path | None) -> None:
-    """Check that the editors can reach Truewhite, and say what to do if not."""
+    """Check that Truewhite works in GIMP and darktable.
+
+    If it does not, this says what to do.
+    """
     if folder and not name:
         raise click.UsageError("--folder needs the editor's name")
     is_faulty, is_installed = False, False
@@ -87,8 +90,7 @@ def doctor(name: str | None, folder: Path | None) -> None:
         if not (folders := [folder] if folder else editor.folders()):
             click.echo(f"{editor.NAME}: found none of its settings")
         for place in folders:
-            with command_errors():
-                findings = list(editor.examine(place))
+            findings = list(editor.examine(place))
             click.echo(printable(f"{editor.NAME}: {place}"))
             for finding in findings:
                 click.echo(printable(f"  {'problem: ' * finding.is_fault}{finding.text}"))

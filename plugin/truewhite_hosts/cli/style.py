@@ -1,23 +1,13 @@
 """truewhite style"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from truewhite.errors import TruewhiteError
-from truewhite_hosts.cli.options import (
-    FILE,
-    TARGET,
-    command_errors,
-    light_options,
-    overwrite_option,
-    workflow_option,
-)
+import truewhite
+from truewhite_hosts.cli.options import FILE, TARGET, light_options, overwrite_option, workflow_option
 from truewhite_hosts.cli.reporting import printable
-
-if TYPE_CHECKING:
-    from truewhite.editors.darktable.recipe import Workflow
 
 
 @click.command()
@@ -28,30 +18,19 @@ if TYPE_CHECKING:
     required=True,
     type=TARGET,
     metavar="NAME.dtstyle",
-    help="The style's file, which also names it.",
+    help="The file to write. Its name is also the style's name in darktable.",
 )
 @overwrite_option
 @workflow_option
 @light_options
-def style(photo: Path, output: Path, overwrite: bool, workflow: "Workflow", **options: Any) -> None:
-    """Make a darktable style of one photo's light, for the others of its shoot."""
-    from truewhite.batch.batch import Batch
-    from truewhite.editors.darktable import recipe
-    from truewhite.editors.darktable.style import style as style_of
-    from truewhite.editors.white_balance import EditorWhiteBalance
-    from truewhite.storage.outputs import check_output, write_output
+def style(photo: Path, output: Path, **options: Any) -> None:
+    """Save a photo's white balance as a darktable style.
 
-    with command_errors():
-        batch = Batch.of(options)
-        check_output(output, [".dtstyle"], [photo], overwrite)
-        [result] = batch.run([batch.job(photo)])
-        if not result.correction:
-            raise TruewhiteError(f"{photo}: {result.message}")
-        found = result.correction.estimate
-        kind = "RAW files of the same camera" if result.correction.info.is_raw else "JPEG, TIFF and PNG files"
-        about = f"A light of {found.temperature:.0f} K, tint {round(found.tint):+}, for {kind}"
-        steps = recipe.steps_for(EditorWhiteBalance.of(result.correction), workflow)
-        write_output(output, f"{style_of(output.stem, about, steps)}\n".encode(), overwrite)
-    for line in (f"{output}: {about}", found.note, found.is_unsure and "unsure: have a look at the result"):
-        if line:
-            click.echo(printable(line), err=True)
+    Import the style in darktable, and apply it to other photos that were taken in the same light.
+    """
+    result = truewhite.write_style(photo, output, **options)
+    light = result.estimate
+    assert light
+    unsure = light.is_unsure and f"unsure: {photo}: have a look at the result in darktable"
+    for line in filter(None, (f"{output}: {result.message}", light.note, unsure)):
+        click.echo(printable(line), err=True)

@@ -1,12 +1,15 @@
-"""The core's side of the Lua script: `python -m truewhite_hosts.darktable.bridge REQUEST`.
+"""Truewhite's side of the Lua script: `python -m truewhite_hosts.darktable.bridge REQUEST`.
 
-The request is a JSON file, and deleting it cancels the work. Each line on standard output is a word, an
-image's id or 0, and a text, between tabs. The words are of three kinds:
+Both sides speak in the messages of `truewhite.messages`. REQUEST is a file with one message, whose part is
+the request as JSON in UTF-8. Deleting the file cancels the work.
 
-- Orders: `save`, `apply`, `discard`, `tag` and `untag`. The script adds a byte to the request when it has
+Each message on standard output has a `word` and an image's `id` or 0. Its part is a text in UTF-8, so the
+script needs no JSON parser. The words are of three kinds:
+
+- Orders: `save`, `apply`, `discard`, `tag` and `untag`. The script adds a byte to REQUEST when it has
   carried one out, and we wait for that. So a history is read just before it is changed, and checked after.
 - An image's outcome: `balanced`, `unsure`, `taken_back`, `by_hand`, `undone`, `removed`, `kept`, `error`.
-- About the whole: `total`, `note` and `stop`, and last of all `end`.
+- About the whole run: `total`, `note` and `stop`, and last of all `end`.
 """
 
 import json
@@ -15,148 +18,146 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, Any
 
-from truewhite import estimate_files
-from truewhite.batch.batch import Batch
-from truewhite.batch.result import Result
-from truewhite.errors import TruewhiteError, one_line_errors
+import truewhite
+from truewhite import Correction, Result, TruewhiteError, editors, messages
 from truewhite_hosts.cli.reporting import printable
 
-if TYPE_CHECKING:
-    from truewhite_hosts.darktable.panel import Panel
-
-PROTOCOL = 2
+PROTOCOL = 3
 Request = dict[str, Any]
-Order = Callable[[str, int, str], None]
 
 
-def serve(request: Request, order: Order) -> None:
-    if request["protocol"] != PROTOCOL:
-        raise TruewhiteError(
-            'the script is out of date: run "truewhite install darktable" and restart darktable'
-        )
-    if request["task"] == "balance":
-        _balance(request, order)
-    elif request["task"] == "take_back":
-        _take_back(_panel(request, order))
+@dataclass(frozen=True)
+class Script:
+    """The Lua script that started us."""
 
+    request_file: Path
+    answers: IO[bytes]
 
-def _balance(request: Request, order: Order) -> None:
-    photos = defaultdict(list)  # duplicates in the library share a file
-    for photo in request["photos"]:
-        photos[Path(photo["path"])].append(photo)
-    options = request["options"]
-    if reference := options.get("reference"):
-        for method in ("chart", "auto"):
-            [result] = estimate_files(reference, method=method, with_camera=True)
-            if result.correction:
-                break
-        else:
-            raise TruewhiteError(f"{reference}: {result.message}")
-        if method == "auto":
-            _say("note", 0, "the reference shows no chart or grey card, so its light is an estimate")
-        options["reference"] = result.correction
-    _say("total", 0, str(len(request["photos"])))
-    panel = cache(
-        partial(_panel, request, order)
-    )  # opened at the first result, so that the workers start first
+    def say(self, word: str, number: int = 0, text: str = "") -> None:
+        messages.send(self.answers, {"word": word, "id": number}, [[printable(text).encode()]])
 
-    def balance(result: Result) -> None:
-        for photo in photos[result.path]:
-            opened = panel()
-            with _reported(photo["id"]):
-                _balance_photo(opened, photo, result, request)
+    def order(self, word: str, number: int, text: str) -> None:
+        """Have the script do something, and wait until it has."""
+        before = self._request_size()
+        self.say(word, number, text)
+        while self._request_size() == before:
+            time.sleep(0.002)
 
-    batch = Batch.of(options | {"on_result": balance})
-    batch.run(batch.prepare([batch.job(path, with_camera=True) for path in photos]))
+    def exit_when_cancelled(self) -> None:
+        while self._request_size():
+            time.sleep(0.1)
 
-
-def _balance_photo(panel: "Panel", fields: dict[str, Any], result: Result, request: Request) -> None:
-    from truewhite.editors.darktable.style import PANEL_TAG
-    from truewhite.editors.white_balance import EditorWhiteBalance
-    from truewhite_hosts.darktable.panel import UNSURE_TAG, Photo
-
-    if not result.correction:
-        return _say("error" if result.status == "failed" else "kept", fields["id"], result.message or "")
-    tags = [tag for tag in (PANEL_TAG, UNSURE_TAG) if tag in fields["tags"]]
-    photo = Photo(fields["id"], result.path, Path(fields["sidecar"]), fields["is_altered"], tags)
-    terms = EditorWhiteBalance.of(result.correction)
-    outcome = panel.balance(photo, terms, request["overwrite"], request["is_import"])
-    if outcome == "balanced":
-        is_unsure = bool(result.correction.estimate.is_unsure or result.correction.estimate.note)
-        if is_unsure != (UNSURE_TAG in tags):
-            panel.order("tag" if is_unsure else "untag", photo.id, UNSURE_TAG)
-        outcome = "unsure" if is_unsure else outcome
-    return _say(outcome, photo.id)
-
-
-def _take_back(panel: "Panel") -> None:
-    run, changes = panel.journal.last_run()
-    if not changes:
-        raise TruewhiteError("there is no run to take back")
-    _say("note", 0, time.strftime("the run was on %Y-%m-%d at %H:%M", time.localtime(run)))
-    _say("total", 0, str(len(changes)))
-    for number, path, change in changes:
-        with _reported(number):
-            outcome = panel.take_back(number, path, change)
-            (panel.journal.remove if outcome == "taken_back" else panel.journal.close_change)(run, number)
-            _say(outcome, number)
-
-
-def _panel(request: Request, order: Order) -> "Panel":
-    from truewhite_hosts.darktable.journal import Journal
-    from truewhite_hosts.darktable.library import library_in_use
-    from truewhite_hosts.darktable.panel import Panel
-
-    library = library_in_use(Path(request["library"]))
-    journal = Journal(Path(request["folder"]), library)
-    return Panel(library, journal, request["workflow"], request["is_4_2"], order)
-
-
-@contextmanager
-def _reported(number: int = 0) -> Iterator[None]:
-    """Tell what went wrong with an image, or with the whole request, and go on."""
-    try:
-        with one_line_errors():
-            yield
-    except TruewhiteError as error:
-        _say("error" if number else "stop", number, str(error))
-
-
-def _say(word: str, number: int = 0, text: str = "") -> None:
-    sys.stdout.buffer.write(f"{word}\t{number}\t{printable(text)}\n".encode())
-    sys.stdout.buffer.flush()
-
-
-def main() -> None:
-    request = Path(sys.argv[1])
-
-    def size() -> int:
+    @contextmanager
+    def reporting_errors(self, number: int = 0) -> Iterator[None]:
+        """Say what went wrong with an image, or with the whole request, and go on."""
         try:
-            return request.stat().st_size
+            with truewhite.one_line_errors():
+                yield
+        except TruewhiteError as error:
+            self.say("error" if number else "stop", number, str(error))
+
+    def _request_size(self) -> int:
+        try:
+            return self.request_file.stat().st_size
         except FileNotFoundError:
             os._exit(1)  # the workers end with us
 
-    def watch() -> None:
-        while size():
-            time.sleep(0.1)
 
-    def order(word: str, number: int, text: str) -> None:
-        before = size()
-        _say(word, number, text)
-        while size() == before:
-            time.sleep(0.002)
+def serve(request: Request, script: Script) -> None:
+    if request["task"] == "balance":
+        _balance(request, script)
+    elif request["task"] == "take_back":
+        _take_back(_panel(request, script), script)
 
-    with _reported():
-        fields = json.loads(request.read_text("utf-8", "surrogateescape"))
-        threading.Thread(target=watch, daemon=True).start()
-        serve(fields, order)
-    _say("end")
+
+def _balance(request: Request, script: Script) -> None:
+    options, waiting = request["options"], defaultdict(list)
+    for image in request["photos"]:
+        waiting[_file_of(Path(image["path"]))].append(image)
+    if "reference" in options:
+        options["reference"] = _reference(options["reference"], script)
+    script.say("total", 0, str(len(request["photos"])))
+    panel = cache(lambda: _panel(request, script))  # opened at the first result, so the workers start first
+
+    def balance(result: Result) -> None:
+        for image in waiting.pop(_file_of(result.path)):
+            opened, number = panel(), image["id"]
+            if not result.correction:
+                script.say("error" if result.status == "failed" else "kept", number, result.message or "")
+                continue
+            with script.reporting_errors(number):
+                photo = editors.DarktablePhoto(
+                    number, Path(image["path"]), Path(image["sidecar"]), image["is_altered"], image["tags"]
+                )
+                outcome = opened.balance(photo, result.correction, request["overwrite"], request["is_import"])
+                script.say(outcome, number)
+
+    paths = [images[0]["path"] for images in waiting.values()]
+    truewhite.estimate_files(paths, with_camera=True, on_result=balance, **options)
+    for images in waiting.values():  # a batch passes over some names, such as macOS's ._IMG.JPG
+        for image in images:
+            script.say("kept", image["id"])
+
+
+def _file_of(path: Path) -> Path:
+    """A batch reads each file once, though duplicates and linked folders put it in the library many times."""
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _reference(path: str, script: Script) -> Correction:
+    """The light on the photo's chart or grey card, or else its estimate."""
+    cause: str | None = "it is not a photo"
+    for method in ("chart", "auto"):
+        for result in truewhite.estimate_files(path, method=method, with_camera=True):
+            if result.correction:
+                if method == "auto":
+                    script.say(
+                        "note", 0, "the reference shows no chart or grey card, so its light is an estimate"
+                    )
+                return result.correction
+            cause = result.message
+    raise TruewhiteError(f"the reference {path} cannot be used: {cause}")
+
+
+def _take_back(panel: "editors.DarktablePanel", script: Script) -> None:
+    run, numbers = panel.last_run()
+    if not numbers:
+        raise TruewhiteError("there is no run to take back")
+    script.say("note", 0, time.strftime("the run was on %Y-%m-%d at %H:%M", time.localtime(run)))
+    script.say("total", 0, str(len(numbers)))
+    for number in numbers:
+        with script.reporting_errors(number):
+            script.say(panel.take_back(run, number), number)
+
+
+def _panel(request: Request, script: Script) -> "editors.DarktablePanel":
+    library, folder = Path(request["library"]), Path(request["folder"])
+    return editors.DarktablePanel(library, folder, request["workflow"], request["is_4_2"], script.order)
+
+
+def _read_request(path: Path) -> Request:
+    with path.open("rb") as file, suppress(EOFError):  # the scripts of older versions write no message
+        header, parts = messages.receive(file)
+        if header["protocol"] == PROTOCOL:
+            return dict(json.loads(parts[0].decode("utf-8", "surrogateescape")))
+    # If we end without an answer, the script of every version shows the last line of standard error.
+    sys.exit('the script is out of date: run "truewhite install darktable" and restart darktable')
+
+
+def main() -> None:
+    script = Script(Path(sys.argv[1]), messages.take_stdout())
+    with script.reporting_errors():
+        request = _read_request(script.request_file)
+        threading.Thread(target=script.exit_when_cancelled, daemon=True).start()
+        serve(request, script)
+    script.say("end")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from truewhite.errors import TruewhiteError
-from truewhite.estimation.methods import METHODS
-from truewhite.storage.atomic import rewrite
+from truewhite import METHODS, TruewhiteError, messages
+from truewhite.editors import write_settings_file
 from truewhite_hosts import placing
 from truewhite_hosts.darktable.bridge import PROTOCOL
 from truewhite_hosts.placing import Finding
@@ -26,7 +25,7 @@ def folders() -> list[Path]:
 
 
 def first_start() -> None:
-    """darktable fills its folder whether or not it made it."""
+    """Create darktable's settings folder, which darktable fills when it first starts."""
     try:
         (_config() / "darktable").mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -59,13 +58,14 @@ def examine(folder: Path) -> Iterator[Finding]:
 def _ask_core(python: str) -> Finding:
     with tempfile.TemporaryDirectory() as scratch:
         request = Path(scratch) / "request"
-        request.write_text(f'{{"protocol": {PROTOCOL}, "task": "answer"}}')
+        with request.open("wb") as file:
+            messages.send(file, {"protocol": PROTOCOL}, [[b'{"task": "answer"}']])
         command = [python, "-E", "-P", "-m", "truewhite_hosts.darktable.bridge", os.fspath(request)]
         try:
             result = subprocess.run(command, capture_output=True, text=True, errors="replace")
         except OSError as error:
             return Finding(f"Truewhite could not be started from {python}: {error.strerror}.", is_fault=True)
-    if result.stdout.startswith("end"):
+    if result.stdout.startswith('{"word": "end"'):
         return Finding("the core answers")
     return Finding(f"Truewhite stopped: {(result.stdout + result.stderr).strip()[-200:]}", is_fault=True)
 
@@ -77,7 +77,10 @@ def _config() -> Path:
 
 
 def _homes(folder: Path) -> list[Path]:
-    """The one to use comes first. Once a folder `lua` exists, darktable no longer offers its own scripts."""
+    """The two folders that the script may be in, with the one to use first.
+
+    We do not create `lua`, because darktable offers to install its own scripts only while that is missing.
+    """
     homes = [folder / "lua/truewhite", folder / "truewhite"]
     return homes if os.path.isdir(folder / "lua") else homes[::-1]
 
@@ -91,9 +94,16 @@ def _files() -> placing.Files:
         f"\\{byte:03}" if byte in b'"\\\n\r' or byte > 126 else chr(byte)
         for byte in os.fsencode(sys.executable)
     )
-    methods = ", ".join(f'"{method}"' for method in METHODS)
+    methods = ", ".join(_method_menu())
     installed = f'return {{ python = "{python}", methods = {{ {methods} }} }}\n'
     return placing.with_record(files | {"lib/installed.lua": installed.encode()})
+
+
+def _method_menu() -> Iterator[str]:
+    """The menu's entries in Lua, everyday methods first. darktable's own labels are in lower case too."""
+    for name, method in sorted(METHODS.items(), key=lambda item: not item[1].is_everyday):
+        label = method.label.lower() if method.is_everyday else f"research: {method.label.lower()}"
+        yield f'{{ name = "{name}", label = "{label}", number = {list(METHODS).index(name) + 1} }}'
 
 
 def _line(folder: Path) -> bytes:
@@ -119,6 +129,6 @@ def _change_luarc(folder: Path, line: bytes) -> None:
     present = _luarc(folder)
     content = line + b"".join(each for each in present if not _is_ours(each))
     if content != b"".join(present):
-        rewrite(folder / "luarc", content)
+        write_settings_file(folder / "luarc", content)
         if not content and not (folder / "luarc").is_symlink():
             (folder / "luarc").unlink()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tests.editors import ON_A_SCREEN, Remote, run_in, running_in
 from tests.hosts.rendering import WORKFLOWS, photo_with_card_as_found
+from truewhite.editors.darktable.library import history_in
 from truewhite.editors.darktable.steps import Step, calibration
 from truewhite.editors.darktable.style import style
-from truewhite_hosts.darktable.library import history_in
 
 DARKER = Step("exposure", 6, struct.pack("<i4fi", 0, 0, -2, 50, -4, 0))
 
@@ -32,7 +32,7 @@ class Darktable(Remote):
 
 
 @contextmanager
-def started(workflow, home, library=None):
+def started(workflow, home, library=None, settings=""):
     release, setting = WORKFLOWS[workflow]
     darktable = Darktable(release, home)
     darktable.workflow, darktable.library = workflow, home / (library or ".config/darktable/library.db")
@@ -40,7 +40,7 @@ def started(workflow, home, library=None):
     run_in(release, home, "truewhite", "install", "darktable")
     shutil.copy(Path(__file__).with_name("remote.lua"), home)
     (home / ".config/darktable/darktablerc").write_text(
-        f"{setting}\nui/show_welcome_screen=false\nlua/_scripts_install/dont_show=TRUE\nshow_splash_screen=FALSE\n"
+        f"{setting}\n{settings}\nui/show_welcome_screen=false\nlua/_scripts_install/dont_show=TRUE\nshow_splash_screen=FALSE\n"
         "plugins/imageio/format/tiff/compress=0\nplugins/lighttable/export/icctype=1\n"
     )
     (home / ".config/darktable/shortcutsrc").write_text(

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from tests.helpers import SHARED, needs_shared, run
-from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown
+from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown, started
 from tests.hosts.rendering import GREY, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite.editors.darktable.steps import CALIBRATION, white_balance
 from truewhite.estimation.methods import METHODS
@@ -50,9 +50,28 @@ def test_the_panels_method_is_used(darktable):
     photo_with_card_as_found(darktable.home / "in/method.dng", "shade", "luminance-net")
     darktable("image = import('method.dng') balance({image})")
     assert chroma(shown(darktable)) > 3
-    darktable(f"panel().method.selected = {METHODS.index('luminance-net') + 1} balance({{image}})")
+    menu = darktable("""
+        local labels = {}
+        for n = 1, #panel().method do labels[n] = panel().method[n] end
+        return table.concat(labels, "|")""").split("|")
+    assert len(menu) == len(METHODS) and menu[:2] == ["automatic", "as shot"] and "chart" in menu[2]
+    darktable(f"panel().method.selected = {menu.index('research: luminance network') + 1} balance({{image}})")
     darktable("panel().method.selected = 1")
     assert chroma(shown(darktable)) <= 1.5
+
+
+def test_the_choices_that_an_older_panel_saved_survive(tmp_path):
+    """They are places in the menus of 0.4.0, where the ninth method was the chart."""
+    with started(
+        "5.0 modern", tmp_path, settings="lua/truewhite/method=9\nlua/truewhite/series=3"
+    ) as darktable:
+        assert "chart" in darktable("return panel().method.value")
+        assert darktable("return panel().series.value").startswith("lock")
+        saved = darktable("""
+            panel().method.selected = 4
+            panel().method.changed_callback()
+            return panel().method.value .. "=" .. dt.preferences.read("truewhite", "method", "string")""")
+    assert saved == "research: grey world=3"
 
 
 def test_other_edits_stay_and_it_is_never_applied_twice(darktable):

@@ -22,7 +22,7 @@ from truewhite.editors.darktable.steps import (
 from truewhite.editors.xmp_packet import Packet
 
 BY_HAND = white_balance([3, 1, 1.1])
-KEPT = "0 balanced, 1 set by hand and kept"
+KEPT = "0 balanced, 1 skipped (set by hand)"
 
 
 def pixels(darktable, variable="image"):
@@ -97,7 +97,7 @@ def test_duplicates_are_judged_apart_and_a_discarded_history_starts_anew(darktab
         local outcome = balance({image, twin})
         panel().strength.value = 100
         return outcome""")
-    assert outcome.startswith("1 balanced") and "1 set by hand" in outcome
+    assert outcome.startswith("1 balanced") and "1 skipped (set by hand)" in outcome
     assert darktable.history("image")[-1].multipliers == pytest.approx(BY_HAND.multipliers)
     assert darktable("image:reset() export(image) return balance({image})").startswith("1 balanced")
 
@@ -149,7 +149,7 @@ def test_taking_back_gives_each_photo_of_a_run_what_it_had(darktable):
         assert np.array_equal(pixels(darktable, name), was), name
         assert "ruewhite" not in darktable(f"return tags({name})")
     outcome = darktable("return balance({default, jpeg, image, unseen})")
-    assert outcome.startswith("3 balanced") and "1 set by hand" in outcome
+    assert outcome.startswith("3 balanced") and "1 skipped (set by hand)" in outcome
 
 
 def test_taking_back_keeps_later_edits_and_goes_back_run_by_run(darktable):
@@ -166,7 +166,7 @@ def test_taking_back_keeps_later_edits_and_goes_back_run_by_run(darktable):
     darktable("balance({image, retouched}) later, image = image, retouched")
     give(darktable, BY_HAND)
     theirs = darktable.history("image")
-    assert darktable("return take_back()").startswith("1 taken back, 1 set by hand")
+    assert darktable("return take_back()").startswith("1 taken back, 1 skipped (set by hand)")
     assert darktable.history("image") == theirs and np.array_equal(pixels(darktable, "later"), half)
 
     darktable("image = later")
@@ -190,7 +190,7 @@ def test_undone_steps_are_not_dropped_by_the_button_or_on_import(darktable):
     finally:
         darktable("panel().on_import.value = false panel().on_import.clicked_callback()")
     assert outcome == "0 balanced, 1 left alone"
-    assert darktable("return balance({image})").startswith("0 balanced, 1 with undone steps")
+    assert darktable("return balance({image})").startswith("0 balanced, 1 skipped (undone")
     assert darktable("return overwrite({image})").startswith("1 balanced")
 
 

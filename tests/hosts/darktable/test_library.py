@@ -1,20 +1,23 @@
 """Reading a library that darktable is writing to, and what the bridge says when it cannot go on."""
 
+import io
 import json
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from tests.helpers import dng
 from tests.hosts.darktable.driving import mixing
+from truewhite import messages
+from truewhite.editors.darktable import journal, library, panel
+from truewhite.editors.darktable.library import NotInLibrary, history_in
 from truewhite.editors.darktable.steps import white_balance
 from truewhite.errors import TruewhiteError
-from truewhite_hosts.darktable import bridge, journal, library, panel
-from truewhite_hosts.darktable.library import NotInLibrary, history_in
+from truewhite_hosts.darktable import bridge
 
 PHOTO = Path("a.dng")
 STEPS = [white_balance([2, 1, 1.5]), mixing()]
@@ -81,7 +84,6 @@ def test_a_history_that_cannot_be_read_is_never_taken_for_none(database, tmp_pat
 def request_for(folder):
     photo = {"id": 1, "path": str(dng(folder / PHOTO)), "sidecar": "", "is_altered": True, "tags": []}
     return {
-        "protocol": bridge.PROTOCOL,
         "task": "balance",
         "photos": [photo, photo | {"id": 2}],
         "options": {"method": "grey-world"},
@@ -94,26 +96,65 @@ def request_for(folder):
     }
 
 
-def test_no_step_is_given_without_the_history(database, tmp_path, capsys):
-    orders = []
-    bridge.serve(request_for(tmp_path), lambda word, *_: orders.append(word))
-    assert "error\t1\tits history cannot be read" in capsys.readouterr().out and set(orders) == {"save"}
+def heard(data):
+    """The word, the id and the text of each of the bridge's messages."""
+    stream, said = io.BytesIO(data), []
+    with suppress(EOFError):
+        while True:
+            fields, [text] = messages.receive(stream)
+            said.append((fields["word"], fields["id"], text.decode()))
+    return said
 
 
-def test_a_bug_of_ours_is_called_so_and_the_run_goes_on(database, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(panel.Panel, "balance", lambda *_: {}["key"])
-    bridge.serve(request_for(tmp_path), lambda *_: None)
-    said = capsys.readouterr().out
-    assert all(f"error\t{number}\ta bug in Truewhite (KeyError" in said for number in (1, 2))
+class Idle(bridge.Script):
+    """A script that carries out no order."""
+
+    order = bridge.Script.say
 
 
-@pytest.mark.parametrize(
-    ("change", "words"), [({"protocol": 1}, "out of date"), ({}, "from a newer Truewhite")]
-)
-def test_an_old_script_or_a_newer_journal_stops_the_run(database, tmp_path, change, words):
+def served(request):
+    bridge.serve(request, script := Idle(None, io.BytesIO()))
+    return heard(script.answers.getvalue())
+
+
+def test_no_step_is_given_without_the_history(database, tmp_path):
+    said = served(request_for(tmp_path))
+    assert [word for word, _, _ in said] == ["total", "save", "error", "save", "error"]
+    assert said[2][2].startswith("its history cannot be read")
+
+
+def test_a_bug_of_ours_is_called_so_and_the_run_goes_on(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(panel.DarktablePanel, "balance", lambda *_: {}["key"])
+    said = served(request_for(tmp_path))
+    assert [number for _, number, text in said if text.startswith("a bug in Truewhite (KeyError")] == [1, 2]
+
+
+def test_every_image_gets_an_outcome_whatever_its_path(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(panel.DarktablePanel, "balance", lambda *_: "balanced")
+    (tmp_path / "link").symlink_to(tmp_path)
+    request, names = request_for(tmp_path), ["a.dng", "link/a.dng", "._a.dng", "a.heic", "gone.dng"]
+    first = request["photos"][0]
+    request["photos"] = [first | {"id": n, "path": str(tmp_path / name)} for n, name in enumerate(names, 1)]
+    outcomes = {number: word for word, number, _ in served(request) if number}
+    assert outcomes == {1: "balanced", 2: "balanced", 3: "kept", 4: "error", 5: "error"}
+
+
+def bridge_with(request_file):
+    return subprocess.run([sys.executable, "-m", bridge.__name__, request_file], capture_output=True)
+
+
+def test_a_newer_journal_stops_the_run(database, tmp_path):
     with closing(sqlite3.connect(tmp_path / journal.NAME)) as newer:
         newer.execute("PRAGMA user_version = 2")
-    (request := tmp_path / "request").write_text(json.dumps(request_for(tmp_path) | change))
-    result = subprocess.run([sys.executable, "-m", bridge.__name__, request], capture_output=True, text=True)
-    stop, end = result.stdout.splitlines()[-2:]
-    assert stop.startswith("stop") and words in stop and end.startswith("end") and not result.stderr
+    with (tmp_path / "request").open("wb") as file:
+        messages.send(file, {"protocol": bridge.PROTOCOL}, [[json.dumps(request_for(tmp_path)).encode()]])
+    result = bridge_with(file.name)
+    stop, end = heard(result.stdout)[-2:]
+    assert (stop[0], end[0], result.stderr) == ("stop", "end", b"") and "from a newer Truewhite" in stop[2]
+
+
+@pytest.mark.parametrize("request_", ['{"protocol": 1, "photos": ["é"]}', '{"protocol": 99, "sizes": []}\n'])
+def test_a_script_of_another_version_is_told_so_on_standard_error(tmp_path, request_):
+    (tmp_path / "request").write_text(request_, "utf-8")
+    result = bridge_with(tmp_path / "request")
+    assert not result.stdout and result.stderr.startswith(b"the script is out of date: run")

@@ -1,4 +1,7 @@
-"""Which steps give a photo a light, after the history that it has. Only one module may adapt."""
+"""Which steps to add to a photo's history to balance it, and what a history says about its white balance.
+
+Two of darktable's modules can balance a photo: white balance and color calibration. Only one may do it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -26,19 +29,24 @@ _AUTO_ORIENTATION = b"\xff" * 4
 _SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
 
 
-def steps_for(terms: EditorWhiteBalance, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
-    is_raw, gains = terms.info.is_raw, present(history, WHITE_BALANCE).get(0)
+def steps_for(balance: EditorWhiteBalance, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
+    """The steps that give a photo this white balance, when they are added to its history."""
+    is_raw, gains = balance.info.is_raw, present(history, WHITE_BALANCE).get(0)
     if not is_raw:
         # Its white balance module would multiply encoded values.
-        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not terms.is_white
-    elif workflow == "modern" and terms.has_daylight_matrix:
+        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not balance.is_white
+    elif workflow == "modern" and balance.has_daylight_matrix:
         first, adapts = [Step(WHITE_BALANCE, 4, b"")], True
-    elif workflow == "modern-4.2" and terms.has_daylight_matrix and (not gains or _is_daylight(gains, terms)):
+    elif (
+        workflow == "modern-4.2"
+        and balance.has_daylight_matrix
+        and (not gains or _is_daylight(gains, balance))
+    ):
         # 4.2 cannot reset a module, and warns unless the multipliers are exactly its own.
         first, adapts = [], True
     else:
-        first, adapts = [white_balance(terms.multipliers())], False
-        first += [for_four_colors(first[0])] * has_four_colors(terms)
+        first, adapts = [white_balance(balance.multipliers())], False
+        first += [for_four_colors(first[0])] * has_four_colors(balance)
 
     instances = present(history, CALIBRATION)
     adapting = [step for step in instances.values() if step.adapts and not step.is_masked]
@@ -48,7 +56,7 @@ def steps_for(terms: EditorWhiteBalance, workflow: Workflow, history: Sequence[S
         main = replace(main, version=fresh.version, parameters=fresh.parameters)
     if adapts:
         cones = main.adaptation.cones if main.mixes else Cones.CAT16 if is_raw else Cones.BRADFORD
-        x, y = terms.xy_under_d50(is_of_model=workflow == "modern-4.2")
+        x, y = balance.xy_under_d50(untuned=workflow == "modern-4.2")
         light = Adaptation(Illuminant.CUSTOM, cones=Cones.CAT16 if cones == Cones.NONE else cones, x=x, y=y)
         main = replace(main.with_adaptation(light), is_enabled=True)
     else:
@@ -56,38 +64,40 @@ def steps_for(terms: EditorWhiteBalance, workflow: Workflow, history: Sequence[S
     return [*first, main, *map(_idle, adapting[1:])]
 
 
-def chosen_white_balance(history: Sequence[Step], terms: EditorWhiteBalance) -> str:
-    """In words that stay the same as darktable rewrites the history. Nothing, if it is the camera's own."""
+def chosen_white_balance(history: Sequence[Step], balance: EditorWhiteBalance) -> str:
+    """The white balance as text that survives darktable's rewriting. It is empty for the camera's own."""
     adapting = [step for step in present(history, CALIBRATION).values() if step.adapts]
     words = [
         f"{step.adaptation.illuminant}:{step.adaptation.x:.4f},{step.adaptation.y:.4f}"
         for step in adapting
-        if not _is_default_light(step, history, terms)
+        if not _is_default_light(step, history, balance)
     ]
     gains = present(history, WHITE_BALANCE).get(0)
     if gains and gains.is_enabled and not (gains.is_as_shot or (gains.is_default and gains.version < 4)):
         is_untouched = gains.version < 4 and sum(step.operation == WHITE_BALANCE for step in history) == 1
         leeway = _SAME_CAMERA if is_untouched and adapting else _SAME_GAIN
-        if not (_is_near(gains, terms.as_shot) or _is_near(gains, terms.daylight(True), leeway)):
+        if not (_is_near(gains, balance.as_shot) or _is_near(gains, balance.daylight(untuned=True), leeway)):
             words.append("{:.4f},{:.4f}".format(*gains.multipliers[::2]))
     return " ".join(words)
 
 
-def is_switched_off(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+def is_switched_off(history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
     """Whether the user has switched off a module that a RAW file needs for its white balance."""
     gains = present(history, WHITE_BALANCE).get(0)
-    if not (gains and terms.info.is_raw):
+    if not (gains and balance.info.is_raw):
         return False
     instances = present(history, CALIBRATION).values()
     is_calibration_off = not any(step.adapts for step in instances) and any(
         replace(step, is_enabled=True).adapts for step in instances if not step.is_default
     )
-    return not gains.is_enabled or (is_calibration_off and (gains.is_reference or _is_daylight(gains, terms)))
+    return not gains.is_enabled or (
+        is_calibration_off and (gains.is_reference or _is_daylight(gains, balance))
+    )
 
 
-def is_set_by_hand(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+def is_set_by_hand(history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
     """Whether the white balance is any other than the camera's."""
-    return bool(chosen_white_balance(history, terms)) or is_switched_off(history, terms)
+    return bool(chosen_white_balance(history, balance)) or is_switched_off(history, balance)
 
 
 def drops_mixing(steps: Sequence[Step], history: Sequence[Step]) -> bool:
@@ -101,9 +111,9 @@ def drops_mixing(steps: Sequence[Step], history: Sequence[Step]) -> bool:
 
 
 def fingerprint(history: Sequence[Step]) -> str:
-    """The white balance that a history ends with, in words that change whenever the user changes it.
+    """The white balance that a history ends with, as text that changes whenever the user changes it.
 
-    They stay the same when darktable adds its defaults or upgrades a step, and when channels are mixed.
+    It stays the same when darktable adds its defaults or upgrades a step, and when channels are mixed.
     """
     gains = present(history, WHITE_BALANCE).get(0)
     if gains and not gains.is_enabled:
@@ -120,14 +130,16 @@ def fingerprint(history: Sequence[Step]) -> str:
     return " ".join(words)
 
 
-def has_four_colors(terms: EditorWhiteBalance) -> bool:
-    return len(terms.info.model_matrix) == 4
+def has_four_colors(balance: EditorWhiteBalance) -> bool:
+    return len(balance.info.model_matrix) == 4
 
 
-def has_lost_a_color(history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+def has_lost_a_color(history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
     """Whether darktable has lost the fourth multiplier of a sensor that needs it. Nobody chooses that."""
     gains = present(history, WHITE_BALANCE).get(0)
-    return bool(has_four_colors(terms) and gains and gains.parameters and math.isnan(gains.fourth_multiplier))
+    return bool(
+        has_four_colors(balance) and gains and gains.parameters and math.isnan(gains.fourth_multiplier)
+    )
 
 
 def with_defaults_marked(history: Sequence[Step]) -> list[Step]:
@@ -168,17 +180,16 @@ def present(history: Sequence[Step], operation: str) -> dict[int, Step]:
     return dict(sorted({step.instance: step for step in history if step.operation == operation}.items()))
 
 
-def _is_default_light(step: Step, history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
-    """darktable turns an as-shot light into a temperature or a custom one, by its own matrix."""
-    light, as_shot = step.adaptation, terms.as_shot
+def _is_default_light(step: Step, history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
+    """Whether a color calibration has the as-shot light, which darktable may have stored as a custom one."""
+    light, as_shot = step.adaptation, balance.as_shot
     if step.is_default or light.illuminant == Illuminant.AS_SHOT:
         return True
     first = next(each for each in history if each.operation == CALIBRATION).adaptation
     is_untouched = math.dist((light.x, light.y), (first.x, first.y)) < _SAME_XY
-    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and terms.info.is_raw else _SAME_XY
+    leeway = _SAME_XY_BY_ANY_MATRIX if is_untouched and balance.info.is_raw else _SAME_XY
     return as_shot is not None and any(
-        math.dist((light.x, light.y), as_shot.xy_under_d50(is_of_model)) < leeway
-        for is_of_model in (False, True)
+        math.dist((light.x, light.y), as_shot.xy_under_d50(untuned)) < leeway for untuned in (False, True)
     )
 
 
@@ -189,8 +200,8 @@ def _idle(step: Step) -> Step:
     return replace(step.with_adaptation(Adaptation(cones=step.adaptation.cones)), is_enabled=step.mixes)
 
 
-def _is_daylight(gains: Step, terms: EditorWhiteBalance) -> bool:
-    return gains.is_enabled and _is_near(gains, terms.daylight(True), _SAME_GAIN / 2)
+def _is_daylight(gains: Step, balance: EditorWhiteBalance) -> bool:
+    return gains.is_enabled and _is_near(gains, balance.daylight(untuned=True), _SAME_GAIN / 2)
 
 
 def _is_near(gains: Step, light: EditorWhiteBalance | None, leeway: float = _SAME_GAIN) -> bool:

@@ -1,11 +1,11 @@
-"""IMG.EXT.xmp"""
+"""darktable's sidecar, IMG.EXT.xmp."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from truewhite.batch.result import Result
-from truewhite.editors import sidecars
+from truewhite.editors import ownership, sidecars
 from truewhite.editors.darktable.recipe import (
     Workflow,
     chosen_white_balance,
@@ -28,15 +28,19 @@ from truewhite.formats.metadata.description import described
 _HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
 
 
-def write(result: Result, terms: EditorWhiteBalance, overwrite: bool, workflow: Workflow) -> Result:
-    def merge(existing: bytes | None) -> bytes | None:
-        # A sidecar takes the place of the rating, keywords and author in the photo and in Lightroom's
-        # sidecar, so it starts with them.
-        packet = Packet(existing or described(result.path) or EMPTY, "darktable", "truewhite")
-        had_panel = PANEL_TAG.encode() in (existing or b"")
-        return bytes(packet) if _set_light(packet.fields, terms, overwrite, workflow, had_panel) else None
+class Writer(sidecars.SidecarWriter):
+    def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
+        def merge(existing: bytes | None) -> bytes | None:
+            # darktable reads the rating, keywords and author from its sidecar alone once there is one, so a
+            # new sidecar starts with those of the photo and of Lightroom's sidecar.
+            packet = Packet(existing or described(result.path) or EMPTY, "darktable", "truewhite")
+            if existing:
+                ownership.check_full_name(result.path, packet.fields)
+            had_panel = PANEL_TAG.encode() in (existing or b"")
+            is_changed = _set_light(packet.fields, balance, self.overwrite, self.workflow, had_panel)
+            return bytes(packet) if is_changed else None
 
-    return sidecars.merged(result, result.path.with_name(f"{result.path.name}.xmp"), merge)
+        return sidecars.merge_into(result.path.with_name(f"{result.path.name}.xmp"), result, merge)
 
 
 def mark_in(sidecar: Path) -> str | None:
@@ -46,15 +50,15 @@ def mark_in(sidecar: Path) -> str | None:
     return None
 
 
-def is_as_marked(mark: str | None, history: Sequence[Step], terms: EditorWhiteBalance) -> bool:
+def is_as_marked(mark: str | None, history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
     """Whether the white balance is still the one that we wrote. Marks from 0.4.0 hold only the light."""
-    if mark == sidecars.mark(chosen_white_balance(history, terms)):
-        return not is_switched_off(history, terms)
+    if mark == sidecars.mark(chosen_white_balance(history, balance)):
+        return not is_switched_off(history, balance)
     return mark == sidecars.mark(fingerprint(history))
 
 
 def _set_light(
-    fields: Fields, terms: EditorWhiteBalance, overwrite: bool, workflow: Workflow, had_panel: bool
+    fields: Fields, balance: EditorWhiteBalance, overwrite: bool, workflow: Workflow, had_panel: bool
 ) -> bool:
     if fields.get("darktable:xmp_version") is None and not fields.items(_HISTORY):
         fields.set("darktable:xmp_version", 5)
@@ -68,13 +72,13 @@ def _set_light(
     history = with_defaults_marked(
         [_step(item) for name, item in named if name in (WHITE_BALANCE, CALIBRATION, ORIENTATION)]
     )
-    is_ours = is_as_marked(mark := fields.get(_MARK), history, terms)
+    is_ours = is_as_marked(mark := fields.get(_MARK), history, balance)
     # A step of ours that was reset or undone leaves the camera's white balance, which is then a choice too.
     was_balanced = bool(items) and (had_panel or mark is not None)
-    is_users = not is_ours and (was_balanced or is_set_by_hand(history, terms))
-    steps = steps_for(terms, workflow, history)
+    is_users = not is_ours and (was_balanced or is_set_by_hand(history, balance))
+    steps = steps_for(balance, workflow, history)
     if not overwrite and (
-        (is_users and not has_lost_a_color(history, terms)) or drops_mixing(steps, history)
+        (is_users and not has_lost_a_color(history, balance)) or drops_mixing(steps, history)
     ):
         raise sidecars.SetByHand
     if is_ours and is_in_place(steps, history):

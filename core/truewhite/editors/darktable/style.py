@@ -3,16 +3,31 @@
 from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
+from truewhite.correction.correction import Correction
+from truewhite.editors.darktable.recipe import Workflow, steps_for
 from truewhite.editors.darktable.steps import WHITE_BALANCE, Step
+from truewhite.editors.white_balance import EditorWhiteBalance
 
 PANEL_STYLE = "Auto Color Constancy (Truewhite)"
-PANEL_TAG = (
-    f"darktable|style|{PANEL_STYLE}"  # darktable gives it to the photos, until their history is discarded
-)
+# darktable gives this tag to each photo that gets the style, and removes it when the history is discarded.
+PANEL_TAG = f"darktable|style|{PANEL_STYLE}"
+
+
+def style_file(name: str, correction: Correction, workflow: Workflow) -> bytes:
+    """The content of a .dtstyle file that gives any photo this correction's light."""
+    steps = steps_for(EditorWhiteBalance.of(correction), workflow)
+    return f"{style(name, describe(correction), steps)}\n".encode()
+
+
+def describe(correction: Correction) -> str:
+    """The light of a correction's style, and the photos that it suits."""
+    light = correction.estimate
+    kind = "RAW files of the same camera" if correction.info.is_raw else "JPEG, TIFF and PNG files"
+    return f"A light of {light.temperature:.0f} K, tint {round(light.tint):+}, for {kind}"
 
 
 def style(name: str, description: str, steps: Sequence[Step]) -> str:
-    """A .dtstyle file, in one line."""
+    """The XML of a style with these steps."""
     items = "".join(
         "<plugin>{}</plugin>".format(
             _elements(

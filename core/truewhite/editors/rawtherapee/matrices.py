@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.xyz import D65, xy_to_xyz
-from truewhite.editors import sidecars
+from truewhite.editors import rawtherapee, sidecars
 from truewhite.editors.rawtherapee import installed
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import TruewhiteError
@@ -46,10 +46,10 @@ class Matrices:
         stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if os.path.isfile(file)]
         self._editor = repr((_VERSION, stamps, options.get("General", "Version"), self._settings))
 
-    def of(self, photo: Path, terms: EditorWhiteBalance) -> Array:
+    def of(self, photo: Path, balance: EditorWhiteBalance) -> Array:
         """From XYZ to the photo's RGB. Raises if RawTherapee cannot show it."""
-        kind = hashlib.sha256(f"{self._editor}{_kind(photo, terms)!a}".encode()).hexdigest()
-        own = terms.info.matrices.matrix()
+        kind = hashlib.sha256(f"{self._editor}{_kind(photo, balance)!a}".encode()).hexdigest()
+        own = balance.info.matrices.matrix()
         if kind not in self._known:
             stored = _cache_folder() / f"{kind}.json"
             try:
@@ -62,22 +62,20 @@ class Matrices:
         return own if (matrix := self._known[kind]) is None else matrix
 
     def _measure(self, kind: str, photo: Path) -> Array:
-        from truewhite.editors.rawtherapee.probe import measure
-
         failures = self._failures[kind]
         if len(failures) >= _TRIES:
             raise TruewhiteError(failures[-1])
         try:
-            return measure(self._program, self._settings, photo)
+            return rawtherapee.probe.measure(self._program, self._settings, photo)
         except TruewhiteError as error:
             failures.append(str(error))
             raise
 
 
-def _kind(photo: Path, terms: EditorWhiteBalance) -> list[object]:
+def _kind(photo: Path, balance: EditorWhiteBalance) -> list[object]:
     """What RawTherapee chooses a matrix by: the camera and, for a DNG, its writer, layout and matrices."""
-    info = terms.info
-    kind = [info.camera, photo.suffix.lower(), info.model_matrix, terms.tuning > 2 * _ALIKE]
+    info = balance.info
+    kind = [info.camera, photo.suffix.lower(), info.model_matrix, balance.body_tuning > 2 * _ALIKE]
     with sidecars.wrap_sidecar_errors(photo), open_source(photo) as source:
         if is_dng(source.data):
             tags = _SOFTWARE, Tag.PHOTOMETRIC, _SAMPLE_FORMAT

@@ -1,4 +1,4 @@
-"""IMG.EXT.pp3"""
+"""RawTherapee's sidecar, IMG.EXT.pp3."""
 
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from truewhite.editors.rawtherapee.keyfile import KeyFile
 from truewhite.editors.rawtherapee.matrices import Matrices
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import TruewhiteError
+from truewhite.formats.file_types import SUFFIXES
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
 _VISIBLE = 0.5  # degrees
@@ -28,56 +29,67 @@ _UNTUNED_CORRELATION = {
     "Itcwb_prim": "beta",
 }
 _OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version since
+_NOT_INSTALLED = (
+    "found no rawtherapee-cli, so the values assume each RAW file's own colour matrix; RawTherapee "
+    "prefers its own for some cameras, so run this again where it is installed"
+)
 
 
-def write(result: Result, terms: EditorWhiteBalance, overwrite: bool) -> Result:
-    gains, notes = _gains(result.path, terms)
-    temperature, green, is_reached = temperature_and_green(gains)
-    values = {
-        "Enabled": "true",
-        "Setting": "Camera" if terms.is_white and not terms.info.is_raw else "Custom",
-        "Temperature": str(temperature),
-        "Green": f"{green:.4f}",
-        "Equal": "1",
-        "StandardObserver": _OBSERVER,
-    }
-    if not is_reached:
-        notes.append("its light lies beyond RawTherapee's sliders")
+class Writer(sidecars.SidecarWriter):
+    def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
+        gains, notes = _gains(result.path, balance)
+        temperature, green, is_reached = temperature_and_green(gains)
+        values = {
+            "Enabled": "true",
+            "Setting": "Camera" if balance.is_white and not balance.info.is_raw else "Custom",
+            "Temperature": str(temperature),
+            "Green": f"{green:.4f}",
+            "Equal": "1",
+            "StandardObserver": _OBSERVER,
+        }
+        if not is_reached:
+            notes.append("its light lies beyond RawTherapee's sliders")
 
-    def merge(existing: bytes | None) -> bytes | None:
-        if existing is None:
-            existing, note = default_profile(terms.info.is_raw)
-            notes.extend(filter(None, [note]))
-            profile = KeyFile(existing)
-        else:
-            profile = KeyFile(existing)
-            if all(profile.get(_GROUP, key) == value for key, value in values.items()):
-                return None
-            if not (overwrite or _is_untouched(profile) or _is_ours(profile)):
-                raise sidecars.SetByHand
-        for key, value in values.items():
-            profile.set(_GROUP, key, value)
-        profile.set(*_MARK, _mark(profile))
-        return bytes(profile)
+        def merge(existing: bytes | None) -> bytes | None:
+            if existing is None:
+                existing, note = default_profile(balance.info.is_raw)
+                notes.extend(filter(None, [note]))
+                profile = KeyFile(existing)
+            else:
+                profile = KeyFile(existing)
+                if all(profile.get(_GROUP, key) == value for key, value in values.items()):
+                    return None
+                if not (self.overwrite or _is_untouched(profile) or _is_ours(profile)):
+                    raise sidecars.SetByHand
+            for key, value in values.items():
+                profile.set(_GROUP, key, value)
+            profile.set(*_MARK, _mark(profile))
+            return bytes(profile)
 
-    sidecar = result.path.with_name(f"{result.path.name}.pp3")
-    return sidecars.noted(sidecars.merged(result, sidecar, merge), "; ".join(dict.fromkeys(notes)))
+        sidecar = result.path.with_name(f"{result.path.name}.pp3")
+        return sidecars.with_note(
+            sidecars.merge_into(sidecar, result, merge), "; ".join(dict.fromkeys(notes))
+        )
+
+    def advice(self) -> str | None:
+        has_raw = any(photo.path.suffix.lower() in SUFFIXES["raw"] for photo in self.photos)
+        return _NOT_INSTALLED if has_raw and not installed.program() else None
 
 
-def _gains(photo: Path, terms: EditorWhiteBalance) -> tuple[Array, list[str]]:
+def _gains(photo: Path, balance: EditorWhiteBalance) -> tuple[Array, list[str]]:
     """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
     notes = []
-    if terms.info.is_raw and len(terms.info.model_matrix) == 3 and (matrices := _matrices()):
+    if balance.info.is_raw and len(balance.info.model_matrix) == 3 and (matrices := _matrices()):
         try:
-            return terms.srgb_gains_through(matrices.of(photo, terms)), []
+            return balance.srgb_gains_through(matrices.of(photo, balance)), []
         except TruewhiteError as error:
             notes.append(f"its values assume the file's own matrix, which may leave a cast: {error}")
     # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
-    is_of_model = terms.tuning > 0.01 and not installed.uses_libraw()
-    if terms.tuning > _VISIBLE:
-        versions = "5.10 or older" if is_of_model else "5.11 or newer"
+    untuned = balance.body_tuning > 0.01 and not installed.uses_libraw()
+    if balance.body_tuning > _VISIBLE:
+        versions = "5.10 or older" if untuned else "5.11 or newer"
         notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
-    return terms.srgb_gains(is_of_model), notes
+    return balance.srgb_gains(untuned), notes
 
 
 @cache

@@ -30,7 +30,13 @@ script_data.metadata = {
 
 local MODULE, TITLE = "truewhite", "Auto Color Constancy"
 local OVERWRITE, TAKE_BACK = MODULE .. "_overwrite", MODULE .. "_take_back" -- each shortcut needs a name
-local SERIES = { "off", "auto", "lock", "smooth" }
+-- The preferences keep a choice as its `number`, which stays the same wherever the menu shows it.
+local SERIES = {
+  { number = 1, label = "off" },
+  { number = 2, name = "auto", label = "auto: match similar photos" },
+  { number = 3, name = "lock", label = "lock: one light for all" },
+  { number = 4, name = "smooth", label = "smooth: for a timelapse" },
+}
 local NO_REFERENCE = "no reference photo"
 local IMPORT_PAUSE = 1500 -- milliseconds without a new photo, after which an import counts as over
 local reference, imported, has_panel = nil, {}, false
@@ -47,34 +53,41 @@ local function percent(name, label, tooltip, default)
   }
 end
 
+local function menu(name, choices, tooltip)
+  local labels, selected = {}, 1
+  for position, choice in ipairs(choices) do
+    labels[position] = choice.label
+    if choice.number == tonumber(stored(name, 1)) then selected = position end
+  end
+  return dt.new_widget("combobox") { label = name, tooltip = tooltip, selected = selected, table.unpack(labels) }
+end
+
 local controls = {
-  method = dt.new_widget("combobox") {
-    label = "method", tooltip = "how to find the light",
-    selected = tonumber(stored("method", 1)), table.unpack(METHODS),
-  },
-  strength = percent("strength", "strength", "how much of the correction to make, in percent", 100),
-  ambience = percent("ambience", "keep ambience", "how much of the light's warmth or blue to keep, in percent", 0),
-  series = dt.new_widget("combobox") {
-    label = "series",
-    tooltip = "auto: one light for each group of like photos\nlock: one light for all\nsmooth: for a timelapse",
-    selected = tonumber(stored("series", 1)), table.unpack(SERIES),
-  },
+  method = menu("method", METHODS, "how to find the colour of the light\n"
+    .. "automatic suits most photos. the research methods are there for comparison, and are less accurate"),
+  strength = percent("strength", "strength", "how much of the colour cast to remove, in percent", 100),
+  ambience = percent("ambience", "keep ambience",
+    "how much of the light's warmth or blue to keep, in percent\ntry 30 for lamps or a sunset", 0),
+  series = menu("series", SERIES, "off: balance each photo by itself\n"
+    .. "auto: give photos that were taken in the same light the same white balance\n"
+    .. "lock: give all selected photos the same white balance\n"
+    .. "smooth: let the white balance change gradually from photo to photo"),
   reference = dt.new_widget("label") { label = NO_REFERENCE, ellipsize = "middle" },
   on_import = dt.new_widget("check_button") {
     label = "apply on import",
-    tooltip = "photos that come with a white balance of their own keep it",
+    tooltip = "balance photos as they are imported\nthose whose white balance was already set, in a sidecar, keep it",
     value = stored("on_import", "false") == "true",
   },
   outcome = dt.new_widget("label") { label = "", ellipsize = "end", halign = "start" },
 }
 
--- A slider tells nobody when it moves.
+-- Saves the controls in the preferences. A slider has no callback, so each run does this too.
 local function remember()
   local values = {
     strength = math.floor(controls.strength.value + 0.5),
     ambience = math.floor(controls.ambience.value + 0.5),
-    method = controls.method.selected,
-    series = controls.series.selected,
+    method = METHODS[controls.method.selected].number,
+    series = SERIES[controls.series.selected].number,
     on_import = controls.on_import.value,
   }
   for name, value in pairs(values) do dt.preferences.write(MODULE, name, "string", tostring(value)) end
@@ -92,8 +105,8 @@ local function run(images, manner)
   if reference and manner ~= "import" then
     options.reference = reference
   else
-    options.method = METHODS[values.method]
-    options.series = values.series > 1 and SERIES[values.series] or nil
+    options.method = METHODS[controls.method.selected].name
+    options.series = SERIES[controls.series.selected].name
   end
   controls.outcome.label = ""
   show(balance.run(images, options, manner))
@@ -148,27 +161,30 @@ controls.on_import.clicked_callback = remember
 controls.method.changed_callback = remember
 controls.series.changed_callback = remember
 controls.run = dt.new_widget("button") {
-  label = TITLE, tooltip = "set the white balance of each selected photo, unless it was set by hand",
+  label = TITLE, tooltip = "balance the selected photos\nthose whose white balance you set by hand are skipped",
   clicked_callback = balance_chosen,
 }
 controls.overwrite = dt.new_widget("button") {
-  label = "overwrite", tooltip = "set the white balance of each selected photo, even if it was set by hand",
+  label = "overwrite", tooltip = "balance the selected photos, also those whose white balance you set by hand",
   clicked_callback = overwrite_chosen,
 }
 controls.take_back = dt.new_widget("button") {
-  label = "take back", tooltip = "give all photos of the last run the white balance that they had before it",
+  label = "take back", tooltip = "undo the last run: all of its photos get their earlier white balance again",
   clicked_callback = take_back,
 }
 controls.set_reference = dt.new_widget("button") {
   label = "set reference",
-  tooltip = "take the light for all photos from the selected one: from its chart or grey card, if it has one",
+  tooltip = "use the selected photo's light for the photos that you balance next\n"
+    .. "it is measured on a colour chart or grey card, if the photo shows one",
   clicked_callback = function()
     local images = chosen_images()
     if #images ~= 1 then return dt.print("select one photo as the reference") end
     set_reference(images[1])
   end,
 }
-controls.clear_reference = dt.new_widget("button") { label = "clear", clicked_callback = function() set_reference() end }
+controls.clear_reference = dt.new_widget("button") {
+  label = "clear", tooltip = "stop using the reference photo", clicked_callback = function() set_reference() end,
+}
 
 local function add_panel()
   if has_panel or dt.gui.current_view() ~= dt.gui.views.lighttable then return end

@@ -1,4 +1,4 @@
--- Running the core on photos, and doing what it says. Lua cannot write a history, so steps come as a passing style.
+-- Running the core on photos, and doing what it says. Lua cannot write a history, so steps come as a temporary style.
 
 local dt = require "darktable"
 local core = require "truewhite/lib/core"
@@ -53,7 +53,7 @@ local function apply(id, text)
   core.write(path, text)
   dt.styles.import(path)
   os.remove(path)
-  local style = assert(our_style(), "darktable did not take the style")
+  local style = assert(our_style(), "darktable could not import the style that carries the white balance")
   balance.open_image()
   dt.styles.apply(style, dt.database.get_image(id))
   dt.styles.delete(style)
@@ -72,8 +72,8 @@ local ORDERS = {
 
 local OUTCOMES = {
   { "unsure", "%d tagged as unsure" },
-  { "by_hand", "%d set by hand and kept" },
-  { "undone", "%d with undone steps kept" },
+  { "by_hand", "%d skipped (set by hand)" },
+  { "undone", "%d skipped (undone history steps)" },
   { "removed", "%d no longer in the library" },
   { "kept", "%d left alone" },
   { "error", "%d failed" },
@@ -90,7 +90,7 @@ local function summary(task, counts, remarks, is_cancelled)
   end
   if is_cancelled then parts[#parts + 1] = "cancelled" end
   if task == "balance" and count("by_hand") + count("undone") > 0 then
-    table.insert(remarks, 1, '"overwrite" balances those too')
+    table.insert(remarks, 1, 'press "overwrite" to balance the skipped photos too')
   end
   return table.concat({ table.concat(parts, ", "), table.unpack(remarks, 1, math.min(#remarks, 3)) }, "\n")
 end
@@ -156,7 +156,7 @@ function balance.run(images, options, manner)
     for _, image in ipairs(images) do
       if dt.database.get_image(image.id) then photos[#photos + 1] = described(image) end
     end
-    if #photos == 0 then return "darktable finds no such photos: is its library locked by another program?" end
+    if #photos == 0 then return "darktable cannot find these photos: is its library locked by another program?" end
     local request = {
       task = "balance", photos = photos, options = options,
       overwrite = manner == "overwrite", is_import = manner == "import",
@@ -167,7 +167,7 @@ end
 
 -- Gives the photos of the last run what they had before it. Returns what happened, in words.
 function balance.take_back()
-  return in_turn(function() return run({ task = "take_back" }, "Auto Color Constancy: taking back") end)
+  return in_turn(function() return run({ task = "take_back" }, "Auto Color Constancy: taking back the last run") end)
 end
 
 return balance

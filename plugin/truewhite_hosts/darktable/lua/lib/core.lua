@@ -4,7 +4,7 @@ local dt = require "darktable"
 local installed = require "truewhite/lib/installed"
 
 local core = {}
-local PROTOCOL = 2
+local PROTOCOL = 3
 local IS_WINDOWS = dt.configuration.running_os == "windows"
 
 local function json(value)
@@ -18,6 +18,19 @@ local function json(value)
     parts[#parts + 1] = (value[1] and "" or json(key) .. ":") .. json(item)
   end
   return (value[1] and "[%s]" or "{%s}"):format(table.concat(parts, ","))
+end
+
+-- A message, as in truewhite/messages.py, is a line of JSON and then as many bytes as that line gives.
+local function message(text)
+  return json { protocol = PROTOCOL, sizes = { #text } } .. "\n" .. text
+end
+
+-- The word, id and text of the first message in `data`, and the rest of `data`. Nothing, if it is not whole yet.
+local function first_message(data)
+  local line, start = data:match("^([^\n]*)\n()")
+  local stop = line and start + assert(line:match('"sizes": %[(%d+)%]'), line)
+  if not line or stop > #data + 1 then return end
+  return line:match('"word": "([%l_]+)"'), tonumber(line:match('"id": (%d+)')), data:sub(start, stop - 1), data:sub(stop)
 end
 
 local function quoted(word)
@@ -38,13 +51,12 @@ local function last_line(path)
 end
 
 -- Until `is_cancelled()`, carries out the core's orders with `orders[word](id, text)`, and hands its other
--- lines to `take(word, id, text)`. Returns why it broke off, if it did.
+-- messages to `take(word, id, text)`. Returns why it broke off, if it did.
 function core.ask(request, orders, take, is_cancelled)
   -- No photo's name passes through the shell.
   local stem = ("%s/truewhite-%d-%d."):format(dt.configuration.cache_dir, os.time(), math.random(1 << 30))
   local asked, answered, errors = stem .. "request", stem .. "answers", stem .. "errors"
-  request.protocol = PROTOCOL
-  core.write(asked, json(request))
+  core.write(asked, message(json(request)))
   core.write(answered, "")
   local command = ("%s -E -P -m truewhite_hosts.darktable.bridge %s >>%s 2>%s"):format(
     quoted(installed.python), quoted(asked), quoted(answered), quoted(errors))
@@ -60,17 +72,17 @@ function core.ask(request, orders, take, is_cancelled)
     while not (has_ended or is_cancelled()) do
       local is_last_look = has_exited
       rest = rest .. answers:read("a")
-      for word, id, text in rest:gmatch("([%l_]+)\t(%d+)\t([^\n]*)\n") do
-        has_ended = word == "end"
-        if has_ended or is_cancelled() then break end
+      while not (has_ended or is_cancelled()) do
+        local word, id, text, after = first_message(rest)
+        if not word then break end
+        rest, has_ended = after, word == "end"
         if orders[word] then
-          orders[word](tonumber(id), text)
+          orders[word](id, text)
           core.write(asked, " ", "ab")
-        else
-          take(word, tonumber(id), text)
+        elseif not has_ended then
+          take(word, id, text)
         end
       end
-      rest = rest:match("^.*\n(.*)$") or rest
       if is_last_look and not (has_ended or is_cancelled()) then
         error(last_line(errors) .. '. In a terminal, run "truewhite doctor"', 0)
       end

@@ -45,7 +45,7 @@ class Journal:
         self._path, self._library, self._run = folder / NAME, os.fsencode(library.resolve()), time.time()
         with self._opened() as database:
             if database.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
-                raise TruewhiteError(f"{self._path} is from a newer Truewhite")
+                raise TruewhiteError(f"{self._path} is from a newer Truewhite; update this one")
             database.executescript(_SCHEMA)  # a write, so a run that could not be recorded does not start
 
     def add(self, image: int, path: Path, change: Change) -> None:
@@ -54,7 +54,7 @@ class Journal:
         self._ask("INSERT INTO changes VALUES (?, ?, ?, ?, ?, 0)", *row)
 
     def fingerprints(self, image: int, path: Path) -> list[str]:
-        """That of our last change to an image. A duplicate that has none may have got any of its file's."""
+        """The white balances that count as ours: the last that we set, or for a new duplicate, its file's."""
         own = self._ask(
             "SELECT details, path FROM changes WHERE image = ? AND library = ? ORDER BY rowid",
             image,
@@ -64,15 +64,21 @@ class Journal:
         rows = rows or self._ask("SELECT details FROM changes WHERE path = ?", os.fsencode(path))
         return [_change(row[0]).fingerprint for row in rows]
 
-    def last_run(self) -> tuple[float, list[tuple[int, Path, Change]]]:
-        """When it began, and its changes, each with the photo's number and path."""
+    def last_run(self) -> tuple[float, list[int]]:
+        """When the last run that can be taken back began, and the numbers of the photos that it changed."""
         rows = self._ask(
-            "SELECT run, image, path, details FROM changes WHERE library = ?1 AND NOT is_closed AND run = "
+            "SELECT run, image FROM changes WHERE library = ?1 AND NOT is_closed AND run = "
             "(SELECT run FROM changes WHERE library = ?1 AND NOT is_closed ORDER BY rowid DESC LIMIT 1)",
             self._library,
         )
-        changes = [(image, Path(os.fsdecode(path)), _change(details)) for _, image, path, details in rows]
-        return rows[0][0] if rows else 0, changes
+        return rows[0][0] if rows else 0, [image for _, image in rows]
+
+    def change(self, run: float, image: int) -> tuple[Path, Change]:
+        """A photo's path, and what a run did to it."""
+        path, details = self._ask(
+            "SELECT path, details FROM changes WHERE run = ? AND image = ?", run, image
+        )[0]
+        return Path(os.fsdecode(path)), _change(details)
 
     def remove(self, run: float, image: int) -> None:
         """Forget a change that has been taken back."""

@@ -90,7 +90,7 @@ def _read(library: Path, number: int, photo: Path) -> History | None:
         active = [dict(row) for row in rows if row["num"] < end and row["operation"]]
         # A history also falls short of its end where darktable has dropped a step that it does not know.
         if len(active) < end and not _matches_checksum(database, number, active):
-            raise TruewhiteError('steps are missing, which "compress history" mends')
+            raise TruewhiteError('steps are missing; "compress history" in darktable repairs that')
     steps = [
         Step(
             row["operation"],

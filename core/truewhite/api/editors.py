@@ -1,0 +1,132 @@
+"""Handing corrections to editors, as sidecars and styles. Loading this imports no NumPy."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, Unpack
+
+from truewhite.api.arguments import BatchOptions, LightOptions, as_paths, checks_arguments
+from truewhite.batch.batch import Batch
+from truewhite.batch.inputs import find_photos
+from truewhite.batch.result import Result
+from truewhite.checks import PathLike, as_flag, as_path, check_choice
+from truewhite.editors import EDITORS, darktable
+from truewhite.errors import TruewhiteError, UsageError
+from truewhite.storage.atomic import remove_abandoned_parts
+from truewhite.storage.outputs import check_output, write_output
+
+_WORKFLOWS = ("any", "modern")
+
+
+class SidecarResults(list[Result]):
+    """A `Result` for each photo. If any sidecar was written, `advice` may say what to mind in the editor."""
+
+    advice: str | None = None
+
+
+@checks_arguments(BatchOptions)
+def write_sidecars(
+    paths: PathLike | Iterable[PathLike],
+    editor: str,
+    *,
+    overwrite: bool = False,
+    workflow: Literal["any", "modern"] = "any",
+    output: PathLike | None = None,
+    **options: Unpack[BatchOptions],
+) -> SidecarResults:
+    """Put each photo's white balance in a sidecar for an editor, as `truewhite sidecar` does.
+
+    An existing sidecar keeps everything else that it holds. For photos that Lightroom already has, first
+    choose Metadata > Save Metadata to Files there, so that the sidecars hold your edits.
+
+    Args:
+        paths: Files and folders. Folders are searched with their sub-folders.
+        editor: A name in `truewhite.editors.EDITORS`: "darktable", "rawtherapee" or "adobe".
+        overwrite: Also replace a white balance that was set by hand. Otherwise such a photo is "skipped".
+        workflow: For darktable: "modern" uses color calibration, and needs darktable 4.4 or newer.
+        output: For Adobe, which ignores a sidecar beside a DNG: a folder for copies with the settings inside.
+        options: See `BatchOptions`.
+
+    Returns:
+        A list with a `Result` for each photo. Its attribute `advice` is a note for the user, or None.
+
+    >>> import shutil, truewhite
+    >>> shoot = shutil.copytree("sample_images", "shoot")
+    >>> results = truewhite.write_sidecars(shoot, "darktable", ambience=0.3)
+    >>> results[1].status, results[1].output.name
+    ('written', 'astronaut_tungsten.dng.xmp')
+    >>> results.advice
+    'darktable ignores a new sidecar for a photo that it has already imported; ...'
+    """
+    batch, named, overwrite = Batch.of(options), as_paths(paths), as_flag("overwrite", overwrite)
+    check_choice("editor", editor, EDITORS)
+    check_choice("workflow", workflow, _WORKFLOWS)
+    folder = None if output is None else as_path("output", output)
+    if folder:
+        _check_takes(editor, "output", "an output folder (-o)")
+    if workflow != "any":
+        _check_takes(editor, "workflow", "a workflow")
+    photos, plan = find_photos(named, folder)[0], batch.plan_estimates(named, True, folder)
+    visited: set[Path] = set()
+
+    def write(result: Result) -> Result:
+        written: Result = writer.result()(result)
+        visited.add((written.output or written.path).parent)
+        return written
+
+    with ThreadPoolExecutor(1) as aside:  # the editor's code loads while the workers do
+        module = EDITORS[editor].module
+        writer = aside.submit(lambda: import_module(module).Writer(photos, overwrite, workflow, folder))
+        try:
+            results = SidecarResults(batch.run(plan, write))
+        finally:
+            for each in visited:
+                remove_abandoned_parts(each)
+    if any(result.status == "written" for result in results):
+        results.advice = writer.result().advice() or EDITORS[editor].advice
+    return results
+
+
+@checks_arguments(LightOptions)
+def write_style(
+    photo: PathLike,
+    output: PathLike,
+    *,
+    overwrite: bool = False,
+    workflow: Literal["any", "modern"] = "any",
+    **options: Unpack[LightOptions],
+) -> Result:
+    """Save one photo's white balance as a darktable style, as `truewhite style` does.
+
+    Args:
+        photo: A RAW file, for RAW files of the same camera; or a JPEG, TIFF or PNG file, for any of those.
+        output: A file name that ends in .dtstyle. The rest of it names the style.
+        overwrite: Replace an existing style file.
+        workflow: "modern" uses color calibration, and needs darktable 4.4 or newer.
+        options: See `LightOptions`.
+
+    Returns:
+        The photo's `Result`, with the style's description as its `message`. A photo that cannot be read
+        raises TruewhiteError.
+
+    >>> import truewhite
+    >>> truewhite.write_style("sample_data/chart.dng", "town hall.dtstyle", temperature=3200).message
+    'A light of 3200 K, tint +0, for RAW files of the same camera'
+    """
+    batch, photo, output = Batch.of(options), as_path("photo", photo), as_path("output", output)
+    check_choice("workflow", workflow, _WORKFLOWS)
+    check_output(output, [".dtstyle"], [photo], as_flag("overwrite", overwrite))
+    style = darktable.style  # loads it now, while a worker that was started early is still loading too
+    [result] = batch.run([batch.job(photo)])
+    if not result.correction:
+        raise TruewhiteError(f"{photo}: {result.message}")
+    write_output(output, style.style_file(output.stem, result.correction, workflow), overwrite)
+    return replace(result, status="written", output=output, message=style.describe(result.correction))
+
+
+def _check_takes(editor: str, option: str, words: str) -> None:
+    if option not in EDITORS[editor].options:
+        takers = " and ".join(name for name, each in EDITORS.items() if option in each.options)
+        raise UsageError(f"{words} is only for {takers}, and not for {editor}")
