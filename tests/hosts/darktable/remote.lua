@@ -5,6 +5,14 @@ home = os.getenv("HOME") .. "/"
 
 function panel() return require("truewhite/truewhite").controls end
 
+function choose_method(label)
+  for position = 1, #panel().method do
+    panel().method.selected = position
+    if panel().method.value == label then return end
+  end
+  error("the menu has no " .. label)
+end
+
 function import(name)
   local image = assert(dt.database.import(home .. "in/" .. name))
   dt.control.sleep(150) -- darktable's window must catch up before the collection changes again

@@ -14,7 +14,6 @@ from tests.hosts.rendering import card_in
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import xy_to_xyz
 from truewhite.editors.darktable.steps import white_balance
-from truewhite.estimation.methods import METHODS
 from truewhite.formats.raw.dng import DngTag
 
 # Red, green, blue and yellow, laid out so that darktable takes them as it does a PowerShot G1's four.
@@ -47,7 +46,7 @@ def is_grey(darktable):
 def test_a_grey_wall_comes_out_grey(darktable, route):
     path = four_color_photo(darktable.home / f"in/{route}.dng")
     options = ["--method", "grey-world", "--workflow", darktable.workflow[4:].replace("legacy", "any")]
-    darktable(f"panel().method.selected = {METHODS.index('grey-world') + 1}")
+    darktable("choose_method('research: grey world')")
     if route == "sidecar":
         run("sidecar", path, "--for", "darktable", *options)
     darktable(f"image = import('{path.name}') export(image)")
@@ -64,7 +63,7 @@ def test_the_panel_mends_a_photo_whose_fourth_multiplier_was_lost(darktable):
     four_color_photo(darktable.home / "in/lost.dng")
     darktable("image = import('lost.dng') export(image)")
     give(darktable, white_balance([1.4, 1, 2, math.nan]))
-    darktable(f"panel().method.selected = {METHODS.index('grey-world') + 1} balance({{image}})")
+    darktable("choose_method('research: grey world') balance({image})")
     assert is_grey(darktable)
 
 

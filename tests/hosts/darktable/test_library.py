@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import dng
+from tests.helpers import ROOT, dng
 from tests.hosts.darktable.driving import mixing
 from truewhite import messages
 from truewhite.editors.darktable import journal, library, panel
@@ -137,6 +137,15 @@ def test_every_image_gets_an_outcome_whatever_its_path(database, tmp_path, monke
     request["photos"] = [first | {"id": n, "path": str(tmp_path / name)} for n, name in enumerate(names, 1)]
     outcomes = {number: word for word, number, _ in served(request) if number}
     assert outcomes == {1: "balanced", 2: "balanced", 3: "kept", 4: "error", 5: "error"}
+
+
+def test_a_reference_with_no_chart_is_estimated_and_a_missing_one_stops(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(panel.DarktablePanel, "balance", lambda _, photo, found, *more: found.estimate.method)
+    request = request_for(tmp_path)
+    said = served(request | {"options": {"reference": str(ROOT / "sample_images/astronaut_tungsten.dng")}})
+    assert "shows no chart" in said[0][2] and [word for word, _, _ in said[2:]] == ["reference"] * 2
+    with pytest.raises(TruewhiteError, match=r"gone\.dng cannot be used: "):
+        served(request | {"options": {"reference": str(tmp_path / "gone.dng")}})
 
 
 def bridge_with(request_file):

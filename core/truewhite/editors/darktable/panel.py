@@ -49,6 +49,10 @@ class DarktablePanel:
         is_4_2: Whether it is darktable 4.2.
         order: Has the script do something, and waits for it. It is called with `save`, `apply`, `discard`,
             `tag` or `untag`, with an image's number, and with the style or the tag if there is one.
+
+    >>> Path("library.db").touch()
+    >>> DarktablePanel(Path("library.db"), Path(), "modern", False, print).last_run()
+    (0, [])
     """
 
     def __init__(
