@@ -11,7 +11,7 @@ from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.profiles.blend import Blend
 from truewhite.profiles.folds import Model
 from truewhite.profiles.inverse import inverted
-from truewhite.profiles.rivals import RIVALS
+from truewhite.profiles.regression import REGRESSIONS
 from truewhite.training.cor_wgan import CorWgan
 
 # In place of the paper's Pantone colours, which are not public.
@@ -34,7 +34,7 @@ def experiment(name: str, to_lab: Model, count: int, is_inverse: bool = False) -
     order = -1 if is_inverse else 1
     (inputs, outputs), (asked, truth) = (rgb, to_lab(rgb))[::order], (TEST, to_lab(TEST))[::order]
     blend, network = Blend(rgb, to_lab(rgb)), CorWgan(inputs, outputs)
-    models = {rival: method(inputs, outputs) for rival, method in RIVALS.items()}
+    models = {method_name: method(inputs, outputs) for method_name, method in REGRESSIONS.items()}
     models |= {
         "cor-wgan": network.corrected(),
         "auto": (lambda lab: inverted(blend, lab)) if is_inverse else blend,

@@ -13,12 +13,9 @@ from scripts.simulate import digitize, mosaic, save_dng
 from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spectra import responses, standard_light
-from truewhite.correction.options import NEUTRAL
 from truewhite.estimation.methods import METHODS
-from truewhite.estimation.options import Finding
 from truewhite.formats.raw.dng import DngTag
 from truewhite.formats.raw.dng_writer import Tags
-from truewhite.profiles.compare import compared, read_swatch
 from truewhite.spectra.model import daylight
 from truewhite.storage.tables.curves import read_sensitivities
 
@@ -32,9 +29,9 @@ TAGS: Tags = {
     DngTag.COLOR_MATRIX: ("2i", np.linalg.lstsq(_TRAINING @ daylight().T, _TRAINING @ IN_DAYLIGHT.T)[0].T),
     DngTag.AS_SHOT_NEUTRAL: ("2I", responses(SENSOR, standard_light("D55")).sum(axis=1)),
 }
-WAYS = {
-    "Uncorrected": Finding("as-shot"),
-    **{f"`{method}`": Finding(method) for method in METHODS if method not in ("as-shot", "chart")},
+WAYS: dict[str, truewhite.LightOptions] = {
+    "Uncorrected": {"method": "as-shot"},
+    **{f"`{method}`": {"method": method} for method in METHODS if method not in ("as-shot", "chart")},
 }
 
 
@@ -52,10 +49,10 @@ def shot(path: Path, dye: Array, lamp: str, has_backdrop: bool, rng: np.random.G
     return save_dng(path, digitize(rng.normal(values, np.sqrt(values.clip(0) / 15000))), tags=TAGS)
 
 
-def colors_in(shots: list[Path], finding: Finding) -> Array:
+def colors_in(shots: list[Path], options: truewhite.LightOptions) -> Array:
     """The Lab (2, 3) that `compare` finds."""
-    first, second = (read_swatch(path, REGION, finding, NEUTRAL) for path in shots)
-    return np.array(compared(first, second, ignores_lightness=False).means)
+    found = truewhite.compare(shots[0], shots[1], region=REGION, **options)
+    return np.array([found.lab_a, found.lab_b])
 
 
 def measure(dye: Array, folder: Path, rng: np.random.Generator) -> tuple[dict[str, list[float]], Array]:
@@ -65,9 +62,9 @@ def measure(dye: Array, folder: Path, rng: np.random.Generator) -> tuple[dict[st
         [shot(folder / f"{lamp}-{backed}.dng", dye, lamp, backed, rng) for lamp in lamps]
         for backed in (False, True)
     )
-    right = colors_in(on_grey, Finding(grey=GREY))
-    colors = {name: colors_in(on_grey, finding) for name, finding in WAYS.items()}
-    colors |= {"`--grey` on the backdrop": right, "No backdrop": colors_in(alone, Finding())}
+    right = colors_in(on_grey, {"grey": GREY})
+    colors = {name: colors_in(on_grey, options) for name, options in WAYS.items()}
+    colors |= {"`--grey` on the backdrop": right, "No backdrop": colors_in(alone, {})}
     found = {name: [float(delta_e2000(*lab)), delta_e2000(lab, right).mean()] for name, lab in colors.items()}
     return found, np.vstack(
         [truewhite.correct(p, method=m) for m in ("as-shot", "shufflenet") for p in on_grey]

@@ -1,4 +1,7 @@
-"""The default: physical models, each with a Gaussian process on what it leaves, weighed by their errors."""
+"""The default method: a blend of three physical models.
+
+A Gaussian process corrects the remaining error of each. Models with lower cross-validated errors count more.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,50 +12,55 @@ from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.profiles.folds import far_apart, held_out
 from truewhite.profiles.gaussian_process import GaussianProcess, tuned
-from truewhite.profiles.physical import ADDITIVE, DYES, INKS, Physics, evened, from_evened
+from truewhite.profiles.physical import ADDITIVE, DYES, INKS, PhysicalModel, compress_chroma, expand_chroma
 
-_GROUPS = np.array([0, 1, 1, 1, 2, 3, 4, 5, 5])
-_FEW = 130  # patches that settle a model's own numbers; with more, only the process grows
-_MANY = 300  # from here on, one patch has no say in those numbers, so leaving it out needs no new fit
-GROSS = 10.0  # units of Lab; a smaller surprise may be the device's own
-_SHARPNESS, _LEAST_SHARE = 4, 0.1
-_STARTLING, _VISIBLE = 9.0, 4.0  # a misread patch is this many usual errors off, and this many units of Lab
+_GROUPS = np.array([0, 1, 1, 1, 2, 3, 4, 5, 5])  # columns of `_features` with one number share a weight
+_FEW = 130  # patches are enough for a physical model; any more only help its Gaussian process
+_MANY = 300  # with more patches, one hardly changes the physical model, so leaving it out needs no new fit
+GROSS_ERROR = 10.0  # units of Lab; a patch that is less far off may be right after all
+_ERROR_POWER, _LEAST_SHARE = 4, 0.1  # a model counts by 1 / error ** 4, and not at all below this share
+_OUTLIER, _VISIBLE = 9.0, 4.0  # a misread patch is off by 9 times the usual error, and by 4 units of Lab
 
 
 @dataclass(frozen=True, eq=False)
-class Expert:
-    physics: Physics
-    numbers: Array
+class CorrectedModel:
+    """A physical model, and the Gaussian process that corrects it."""
+
+    physics: PhysicalModel
+    params: Array
     process: GaussianProcess
 
     @classmethod
-    def of(cls, physics: Physics, rgb: Array, lab: Array, start: Array | None = None) -> "Expert":
+    def of(
+        cls, physics: PhysicalModel, rgb: Array, lab: Array, start: Array | None = None
+    ) -> "CorrectedModel":
         few = far_apart(rgb, _FEW if len(rgb) > _MANY else len(rgb))
-        numbers = physics.fitted(rgb[few], lab[few], start)
-        rough = evened(physics.lab(numbers, rgb))
-        features, rest = _features(rgb, rough), evened(lab) - rough
+        params = physics.fitted(rgb[few], lab[few], start)
+        rough = compress_chroma(physics.lab(params, rgb))
+        features, rest = _features(rgb, rough), compress_chroma(lab) - rough
         # Only patches that lie close together show the noise.
         close = np.argsort(np.square(rgb - np.median(rgb, axis=0)).sum(axis=1))[: _FEW // 4]
         some = np.union1d(few[:_FEW], close)
         return cls(
             physics,
-            numbers,
+            params,
             GaussianProcess(features, rest, _GROUPS, tuned(features[some], rest[some], _GROUPS)),
         )
 
     def __call__(self, rgb: Array) -> Array:
-        rough = evened(self.physics.lab(self.numbers, rgb))
-        return from_evened(rough + self.process(_features(rgb, rough)))
+        rough = compress_chroma(self.physics.lab(self.params, rgb))
+        return expand_chroma(rough + self.process(_features(rgb, rough)))
 
     def held_out(self, rgb: Array, lab: Array) -> Array:
+        """Each patch's Lab, as predicted without that patch."""
         if len(rgb) > _MANY:
-            return from_evened(evened(lab) - self.process.left_out_errors)
+            return expand_chroma(compress_chroma(lab) - self.process.left_out_errors)
         folds = 8 if len(rgb) < _FEW else 4
-        return held_out(partial(Expert.of, self.physics, start=self.numbers), rgb, lab, folds)
+        return held_out(partial(CorrectedModel.of, self.physics, start=self.params), rgb, lab, folds)
 
 
 def _features(rgb: Array, rough: Array) -> Array:
-    """A printer's driver turns a corner wherever the weakest or strongest channel changes."""
+    """The lowest and highest channels are among them, as a printer's response bends where those change."""
     grey = rgb.mean(axis=1, keepdims=True)
     return np.column_stack([grey, rgb - grey, rgb.min(axis=1), rgb.max(axis=1), rough / 100])
 
@@ -68,37 +76,37 @@ class Blend:
             physics = [Blend(rgb[few], lab[few]).best.physics]
         else:
             physics = [ADDITIVE, INKS, DYES]
-        experts = [Expert.of(each, rgb, lab) for each in physics]
-        predictions = np.array([expert.held_out(rgb, lab) for expert in experts])
-        merits = (delta_e2000(predictions, lab).mean(axis=1) + 1e-3) ** -_SHARPNESS
-        merits *= merits > _LEAST_SHARE * merits.sum()
-        shares = merits / merits.sum()
-        self._experts = [(share, expert) for share, expert in zip(shares, experts, strict=True) if share]
-        self.best: Expert = experts[int(shares.argmax())]
+        models = [CorrectedModel.of(each, rgb, lab) for each in physics]
+        predictions = np.array([model.held_out(rgb, lab) for model in models])
+        weights = (delta_e2000(predictions, lab).mean(axis=1) + 1e-3) ** -_ERROR_POWER
+        weights *= weights > _LEAST_SHARE * weights.sum()
+        shares = weights / weights.sum()
+        self._models = [(share, model) for share, model in zip(shares, models, strict=True) if share]
+        self.best: CorrectedModel = models[int(shares.argmax())]
         self.held_out: Array = np.tensordot(shares, predictions, 1)
 
     def __call__(self, rgb: Array) -> Array:
-        return np.asarray(sum(share * expert(rgb / self._top) for share, expert in self._experts))
+        return np.asarray(sum(share * model(rgb / self._top) for share, model in self._models))
 
     def misread(self) -> dict[int, float]:
-        """The patches that their neighbours contradict, and by how many units of Lab. At most a tenth."""
+        """The patches that disagree with their neighbours (a tenth at most), and by how many units of Lab."""
         process = self.best.process
         found: dict[int, float] = {}
-        inverse, is_open = process.inverse.copy(), np.ones(len(process.targets), bool)
-        while len(found) < len(is_open) // 10:
-            certainty = np.where(is_open, np.diag(inverse), 1)
+        inverse, is_trusted = process.inverse.copy(), np.ones(len(process.targets), bool)
+        while len(found) < len(is_trusted) // 10:
+            certainty = np.where(is_trusted, np.diag(inverse), 1)
             errors = inverse @ process.targets / certainty[:, None]
             surprises, distances = (
                 np.abs(errors) * np.sqrt(certainty)[:, None],
                 np.linalg.norm(errors, axis=1),
             )
             sizes = np.linalg.norm(
-                surprises / (np.median(surprises[is_open], axis=0) + 1e-9), axis=1
+                surprises / (np.median(surprises[is_trusted], axis=0) + 1e-9), axis=1
             ) / np.sqrt(3)
-            sizes *= is_open & (distances > _VISIBLE)
-            if sizes[worst := int(sizes.argmax())] < _STARTLING:
+            sizes *= is_trusted & (distances > _VISIBLE)
+            if sizes[worst := int(sizes.argmax())] < _OUTLIER:
                 break
-            found[worst], is_open[worst] = float(distances[worst]), False
-            if distances[worst] > GROSS:  # go on as if it were not there
+            found[worst], is_trusted[worst] = float(distances[worst]), False
+            if distances[worst] > GROSS_ERROR:  # go on as if it were not there
                 inverse -= np.outer(inverse[worst], inverse[worst]) / inverse[worst, worst]
         return found

@@ -38,7 +38,9 @@ def patches_in(photo: Photo, expected: Array) -> tuple[Array, Array]:
     """
     if isinstance(photo, Picture):
         if photo.encoding.is_lab:
-            raise TruewhiteError("a Lab picture holds no device values")
+            raise TruewhiteError(
+                "a Lab picture holds no device values; use the camera's or scanner's own file"
+            )
         photo = replace(photo, encoding=UNTAGGED_FLOAT)  # so that the stored values are read as they are
     elif photo.to_rgb.shape != (3, 3):
         raise TruewhiteError("a sensor of four colours cannot have an RGB profile")
@@ -47,7 +49,9 @@ def patches_in(photo: Photo, expected: Array) -> tuple[Array, Array]:
         if (corners := _find_chart(small.rgb, expected)) is not None:
             break
     else:
-        raise TruewhiteError("found no whole ColorChecker of 24 patches in it")
+        raise TruewhiteError(
+            "found no whole ColorChecker in it; all 24 patches must be in view and evenly lit"
+        )
     values, clipped = [], []
     for outline in np.rint(corners).astype(np.int32):
         inside = cv2.fillConvexPoly(np.zeros(small.usable.shape, np.uint8), outline, 1) > 0
@@ -64,7 +68,7 @@ def _find_chart(rgb: Array, expected: Array) -> Array | None:
             corners = _transformed(_CELLS[:, None] + _SAMPLED, to_pixels)
             x, y = np.clip(np.rint(corners.mean(axis=1)), 0, size - 1).astype(int).T
             likeness = _likeness(smooth[y, x][_CHART_PLACES], expected)
-            chart = corners[_CHART_PLACES[likeness.argmax()]]
+            chart: Array = corners[_CHART_PLACES[likeness.argmax()]]
             if likeness.max() > _LEAST_LIKENESS and ((chart >= 0) & (chart < size)).all():
                 return chart
     return None

@@ -6,7 +6,6 @@ comes from a grey card, a chart, the user, or what lies around the sample. Faili
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -23,26 +22,25 @@ from truewhite.correction.options import AssignedLight, Taste
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.chart import greys_of
 from truewhite.estimation.chroma import to_chroma, within_primaries
-from truewhite.estimation.measure import read_to_measure
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Grid, Sample
 from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.info import PhotoInfo, as_rgb
-from truewhite.formats.reading import Photo, opened
+from truewhite.formats.reading import Photo
 
 _CELLS = 48  # along the longer side: coarse enough to average a weave and noise away
 _SAME_COLOR = 0.06  # in chroma, about two degrees
 _LEAST_SURROUNDINGS = 0.25  # of the frame
 _SHADING = 1.3  # how much brighter one part of an evenly lit sample may be than another
 _SAME_BALANCE = 0.5  # degrees
-_USE_A_GREY = "a grey card and --grey even out a change of light"
+_USE_A_GREY = "to even out a change of light, put a grey card in both and give --grey"
 
 
 @dataclass(frozen=True, eq=False)
 class Swatch:
     """The part of one photo that is compared."""
 
-    path: Path
+    name: str  # for messages
     photo: Photo
     cells: Sample  # in the file's RGB
     aspect: float  # width over height
@@ -52,27 +50,18 @@ class Swatch:
     is_estimated: bool = False  # from its surroundings
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    cells: tuple[Array, Array]  # Lab (height, width, 3) of the same places in each
-    means: tuple[Array, Array]  # Lab of each one's mean colour
-    notes: list[str]
-
-
-def read_swatch(path: Path, region: Rectangle | None, finding: Finding, taste: Taste) -> Swatch:
-    with opened(path) as source:
-        photo = read_to_measure(source, finding)
-        area = region or (0, 0, *photo.size)
-        cells = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
-        swatch = Swatch(path, photo, cells, area[2] / area[3], region is not None, None)
-        if finding.grey:
-            correction, card = measure_and_decide(photo, finding, taste), sample_photo(photo, finding.grey)
-            return replace(swatch, correction=correction, grey=card.rgb[card.usable].mean(axis=0))
-        if finding.method == "chart":
-            return _by_chart(swatch, area, taste)
-        if finding.temperature is not None or (finding.method == "as-shot" and photo.info.as_shot):
-            return replace(swatch, correction=measure_and_decide(photo, finding, taste))
-        return _by_surroundings(swatch, region, finding, taste) if region else swatch
+def swatch_of(photo: Photo, name: str, region: Rectangle | None, finding: Finding, taste: Taste) -> Swatch:
+    area = region or (0, 0, *photo.size)
+    cells = sample_photo(photo, region, Grid(4 * _CELLS, 4 * _CELLS))
+    swatch = Swatch(name, photo, cells, area[2] / area[3], region is not None, None)
+    if finding.grey:
+        correction, card = measure_and_decide(photo, finding, taste), sample_photo(photo, finding.grey)
+        return replace(swatch, correction=correction, grey=card.rgb[card.usable].mean(axis=0))
+    if finding.method == "chart":
+        return _by_chart(swatch, area, taste)
+    if finding.temperature is not None or (finding.method == "as-shot" and photo.info.as_shot):
+        return replace(swatch, correction=measure_and_decide(photo, finding, taste))
+    return _by_surroundings(swatch, region, finding, taste) if region else swatch
 
 
 def _by_chart(swatch: Swatch, area: Rectangle, taste: Taste) -> Swatch:
@@ -82,7 +71,7 @@ def _by_chart(swatch: Swatch, area: Rectangle, taste: Taste) -> Swatch:
         or _has_color_of(greys.light[None], _colors_in(swatch)).all()
     ):
         raise TruewhiteError(
-            "found no colour chart, and its middle may be the sample; name a card with --grey"
+            "found no colour chart, and its middle may be the sample; point out a grey card with --grey"
         )
     return replace(swatch, correction=decide(greys.measurement(), swatch.photo.info, taste), grey=greys.light)
 
@@ -127,8 +116,13 @@ def _mask(rectangle: Rectangle, photo: Photo, shape: tuple[int, ...] = (256, 256
     return mask
 
 
-def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparison:
-    """The second is brought to the first's exposure by their greys, or if asked, by their own mean."""
+def in_same_light(
+    first: Swatch, second: Swatch, ignores_lightness: bool
+) -> tuple[list[Array], list[Array], list[str]]:
+    """The Lab (rows, columns, 3) of the same places in each, the Lab of each one's mean colour, and notes.
+
+    The second is brought to the first's exposure by their greys, or by their means if lightness is ignored.
+    """
     corrections, notes = _corrections(first, second)
     notes += _check_greys(first, second)
     # Beside a finished picture, a RAW file is shown as `correct` would finish it.
@@ -143,7 +137,7 @@ def compared(first: Swatch, second: Swatch, ignores_lightness: bool) -> Comparis
     size = [max(1, round(_CELLS * side / max(first.aspect, 1))) for side in (first.aspect, 1)]
     cells = [xyz_to_lab(cv2.resize(xyz, size, interpolation=cv2.INTER_AREA)) for xyz in (one, other)]
     means = [xyz_to_lab(xyz.mean(axis=(0, 1))) for xyz in (one, other)]
-    return Comparison((cells[0], cells[1]), (means[0], means[1]), notes)
+    return cells, means, notes
 
 
 def _corrections(first: Swatch, second: Swatch) -> tuple[list[Correction], list[str]]:
@@ -152,20 +146,23 @@ def _corrections(first: Swatch, second: Swatch) -> tuple[list[Correction], list[
     shared = _shared_light(one, other)
     are_set_apart = angular_error(shared, other.untouched) > _SAME_BALANCE
     if first.correction is None or second.correction is None:
-        how = f"both have the white balance of {first.path}" if are_set_apart else "both are taken as shot"
+        how = f"both have the white balance of {first.name}" if are_set_apart else "both are taken as shot"
         corrections = [with_known_light(one.untouched, one), with_known_light(as_rgb(shared), other)]
         return corrections, [f"{how}, as an estimate would take the sample for a cast; {_USE_A_GREY}"]
     pairs = (first, first.correction.estimate), (second, second.correction.estimate)
-    notes = [f"{swatch.path}: {estimate.note}" for swatch, estimate in pairs if estimate.note]
+    notes = [f"{swatch.name}: {estimate.note}" for swatch, estimate in pairs if estimate.note]
     if first.is_estimated:
         notes.append(f"the lights are only estimates, from what lies around the samples; {_USE_A_GREY}")
     elif first.correction.estimate.method == "as-shot" and are_set_apart:
-        notes.append("they were shot with different white balances; an automatic one hides a difference")
+        notes.append(
+            "they were shot with different white balances; "
+            "if the camera chose those, they may hide a difference, so avoid automatic white balance"
+        )
     return [first.correction, second.correction], notes
 
 
 def _check_greys(first: Swatch, second: Swatch) -> list[str]:
-    """A grey that lies on the sample makes any two colours alike. Returns a note where it may be a card."""
+    """Refuse a grey that is the sample itself, as any colours would then match. In doubt, return a note."""
     if first.grey is None or second.grey is None or np.allclose(first.grey, second.grey, rtol=0.02, atol=0):
         return []
     notes = []
@@ -176,9 +173,10 @@ def _check_greys(first: Swatch, second: Swatch) -> list[str]:
             continue
         if not swatch.is_region or 1 / _SHADING < grey[1] / level < _SHADING:
             raise TruewhiteError(
-                f"{swatch.path}: its grey cannot be told from the sample itself, so any colour would pass"
+                f"{swatch.name}: its grey cannot be told from the sample itself, so any colour would pass; "
+                "point --grey at a grey card beside the sample"
             )
-        notes.append(f"{swatch.path}: the sample has the colour of its grey; check that the grey is a card")
+        notes.append(f"{swatch.name}: the sample has the colour of its grey; check that the grey is a card")
     return notes
 
 

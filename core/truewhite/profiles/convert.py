@@ -1,11 +1,14 @@
 """Converting pictures: from device values, to them, and to Lab."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from truewhite.batch.workers.machine import threads_for_one
+from truewhite.checks import as_flag, from_options
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.camera_matrices import CameraMatrices
@@ -16,44 +19,113 @@ from truewhite.correction.apply import apply
 from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.options import Rendering, Taste
 from truewhite.correction.tiles import converted, linear_values, look_up, root_table
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.estimation.options import Finding
 from truewhite.formats import icc
 from truewhite.formats.picture import Picture
-from truewhite.formats.reading import Photo
+from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import Photo, opened, read_with_camera
 from truewhite.profiles.device import Device
+from truewhite.profiles.options import ONLY_FOR_RAW
+from truewhite.profiles.origin import check_use
+from truewhite.profiles.results import Conversion
+from truewhite.storage.converted import PICTURE_SUFFIXES as PICTURE_SUFFIXES
+from truewhite.storage.converted import bits_for as bits_for
+from truewhite.storage.converted import write_converted
 
 Step = Callable[[Array], Array]
+Converter = Callable[[Picture, Device | None, int], Array]
+"""Gives the new pixels of a picture from a device, on so many threads."""
 _NODES = 65
 _TO_D50 = adaptation_matrix(D65, D50)
 _LAB_KNEE = (6 / 29) ** 3
 
 
-def as_picture(
-    photo: Photo, device: Device | None, finding: Finding, taste: Taste, exposure: float, threads: int
-) -> tuple[Picture, Device | None]:
-    """And the device that is still to be applied: a RAW file is developed with its matrix."""
-    if isinstance(photo, Picture):
-        if device and photo.encoding.is_lab:
-            raise TruewhiteError("a Lab picture holds no device values")
-        if device and not device.is_table:  # curves and a matrix are faster and more exact as they are
-            return replace(photo, encoding=icc.matrix_encoding(device.data)), None
-        return photo, device
-    correction = measure_and_decide(photo, finding, taste)
-    if device:
-        if device.is_table or photo.to_rgb.shape != (3, 3):
-            raise TruewhiteError(
-                "a RAW file takes a matrix profile of its three colours, as is made from a RAW photo"
+@dataclass(frozen=True)
+class Request:
+    """The choices that all conversions share. The first three are for RAW files, which are balanced first."""
+
+    finding: Finding
+    taste: Taste
+    exposure: float
+    any_camera: bool
+    output: Path | None
+    overwrite: bool
+
+    @classmethod
+    def of(
+        cls,
+        options: Mapping[str, object],
+        exposure: float,
+        any_camera: bool,
+        output: Path | None,
+        overwrite: bool,
+    ) -> "Request":
+        finding, taste = from_options(Finding, options), from_options(Taste, options)
+        exposure = Rendering(exposure=exposure).exposure
+        return cls(finding, taste, exposure, as_flag("any_camera", any_camera), output, overwrite)
+
+    def convert(
+        self, photo: Path | Photo, device: Device | None, how: Converter, profile: bytes | None
+    ) -> Conversion:
+        """`device` describes the photo's values, and `profile` those that `how` gives."""
+        if not isinstance(photo, Path):
+            if self.output:
+                raise UsageError(
+                    "an output needs the photo's file, for its metadata; give its path, or no output"
+                )
+            return self._convert(photo, device, how, profile)
+        with opened(photo, threads=threads_for_one()) as source:
+            result = self._convert(read_with_camera(source), device, how, profile)
+            notes = [f"{photo}: {note}" for note in result.notes]
+            if self.output:
+                notes += write_converted(source, result.stored, profile, self.output, self.overwrite)
+        return replace(result, notes=tuple(notes))
+
+    def _convert(
+        self, photo: Photo, device: Device | None, how: Converter, profile: bytes | None
+    ) -> Conversion:
+        if isinstance(photo, Picture) and (self.finding, self.taste, self.exposure) != (
+            Finding(),
+            Taste(),
+            0,
+        ):
+            raise TruewhiteError(ONLY_FOR_RAW)
+        notes = check_use(device, photo, self.any_camera) if device else []
+        threads, correction = threads_for_one(), None
+        if not isinstance(photo, Picture):
+            correction = measure_and_decide(photo, self.finding, self.taste)
+            rendering = Rendering(space="prophoto", exposure=self.exposure)
+            photo, device = (
+                apply(_with_matrix(photo, device) if device else photo, correction, rendering, threads),
+                None,
             )
-        # The sensor's values are balanced first, so here equal values are grey.
-        to_xyz = icc.matrix_encoding(device.data).to_xyz
-        to_xyz = adaptation_matrix(to_xyz.sum(axis=1), D65) @ to_xyz
-        photo = replace(photo, sensor=CameraMatrices((np.linalg.inv(to_xyz),)))
-    return apply(photo, correction, Rendering(space="prophoto", exposure=exposure), threads), None
+        elif device and photo.encoding.is_lab:
+            raise TruewhiteError(
+                "a Lab picture holds no device values, so a device's profile does not apply to it"
+            )
+        elif (
+            device and not device.is_table
+        ):  # curves and a matrix are faster and more exact than a table of them
+            photo, device = replace(photo, encoding=icc.matrix_encoding(device.data)), None
+        return Conversion(how(photo, device, threads), profile, correction, tuple(notes))
 
 
-def to_lab(picture: Picture, device: Device | None, bits: int, threads: int) -> Array:
-    """As TIFF stores it: L* fills the range, and a* and b* are in two's complement."""
+def _with_matrix(raw: Raw, device: Device) -> Raw:
+    """The RAW file with the profile's matrix in place of its own."""
+    if device.is_table or raw.to_rgb.shape != (3, 3):
+        raise TruewhiteError(
+            "a RAW file needs a matrix profile and a sensor of three colours; "
+            "make the profile from a RAW photo of a ColorChecker"
+        )
+    # The sensor's values are balanced first, so here equal values are grey.
+    to_xyz = icc.matrix_encoding(device.data).to_xyz
+    to_xyz = adaptation_matrix(to_xyz.sum(axis=1), D65) @ to_xyz
+    return replace(raw, sensor=CameraMatrices((np.linalg.inv(to_xyz),)))
+
+
+def to_lab(picture: Picture, device: Device | None, threads: int, bits: int) -> Array:
+    """Lab as a TIFF stores it: L* fills the range, and a* and b* are in two's complement."""
     scale = np.array([(2**bits - 1) / 100, *[2 ** (bits - 8)] * 2])
     shift, dtype = np.array([0, 1, 1]) * 2 ** (bits - 1), np.dtype(f"u{bits // 8}")
     if device or picture.encoding.encode is None:
@@ -71,10 +143,10 @@ def to_lab(picture: Picture, device: Device | None, bits: int, threads: int) -> 
             return cv2.transform(roots.reshape(len(tile), -1, 3), from_roots)
 
     signs = shift.astype(dtype)
-    return converted(picture, lambda tile: _whole(step(tile), dtype) ^ signs, dtype, threads)
+    return converted(picture, lambda tile: _rounded(step(tile), dtype) ^ signs, dtype, threads)
 
 
-def to_space(picture: Picture, device: Device | None, space: RgbSpace, bits: int, threads: int) -> Array:
+def to_space(picture: Picture, device: Device | None, threads: int, space: RgbSpace, bits: int) -> Array:
     dtype = np.dtype(f"u{bits // 8}")
     if not device and picture.encoding.encode:
         matrix, table = (
@@ -90,28 +162,30 @@ def to_space(picture: Picture, device: Device | None, space: RgbSpace, bits: int
     step = _from_device(
         picture, device, lambda xyz: (2**bits - 1) * space.curve.encode(xyz @ space.from_xyz(D50).T)
     )
-    return converted(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
+    return converted(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
 
 
-def to_device(picture: Picture, device: Device, is_perceptual: bool, bits: int, threads: int) -> Array:
+def to_device(
+    picture: Picture, device: Device | None, threads: int, target: Device, intent: str, bits: int
+) -> Array:
     def finish(xyz: Array) -> Array:
-        return np.asarray((2**bits - 1) * device.from_xyz(xyz, is_perceptual))
+        return np.asarray((2**bits - 1) * target.from_xyz(xyz, intent == "perceptual"))
 
     dtype = np.dtype(f"u{bits // 8}")
     if picture.encoding.is_lab:  # its stored values jump where a* and b* change their sign
         table = interpolator(finish(nodes_of(_NODES) ** 2 @ (_TO_D50 @ picture.encoding.to_xyz).T))
         return converted(
             picture,
-            lambda tile: _whole(table(np.sqrt(np.maximum(linear_values(picture, tile), 0))), dtype),
+            lambda tile: _rounded(table(np.sqrt(np.maximum(linear_values(picture, tile), 0))), dtype),
             dtype,
             threads,
         )
-    step = _from_device(picture, None, finish)
-    return converted(picture, lambda tile: _whole(step(tile), dtype), dtype, threads)
+    step = _from_device(picture, device, finish)
+    return converted(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
 
 
 def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
-    """Through one table, which is made once. With no device, the picture's own profile describes it."""
+    """A look-up table from stored values to `finish` of their XYZ, by the device's or their own profile."""
 
     def to_xyz(rgb: Array) -> Array:
         encoding = picture.encoding
@@ -120,9 +194,8 @@ def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
         )
 
     dark, bright = np.abs(to_xyz(np.array([[0.1] * 3, [0.4] * 3]))[:, 1]) + 1e-9
-    power = (
-        0.5 if bright / dark < 4**1.4 and not (device and device.device_class == "output") else 1
-    )  # linear values need more nodes in the shadows
+    is_linear = bright / dark < 4**1.4 and not (device and device.device_class == "output")
+    power = 0.5 if is_linear else 1  # linear values need more nodes in the shadows
     table = interpolator(finish(to_xyz(nodes_of(_NODES) ** (1 / power))))
 
     def step(tile: Array) -> Array:
@@ -133,6 +206,6 @@ def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
     return step
 
 
-def _whole(values: Array, dtype: np.dtype[np.generic]) -> Array:
-    """Rounded, and held within the range."""
+def _rounded(values: Array, dtype: np.dtype[np.generic]) -> Array:
+    """To whole numbers within the type's range."""
     return cv2.addWeighted(values, 1, values, 0, 0, dtype=cv2.CV_16U if dtype.itemsize == 2 else cv2.CV_8U)

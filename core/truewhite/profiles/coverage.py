@@ -5,7 +5,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.grid import nodes_of
 from truewhite.profiles.patches import Patches, chart_lab
-from truewhite.profiles.physical import evened
+from truewhite.profiles.physical import compress_chroma
 
 _CORNERS = ("black", "blue", "green", "cyan", "red", "magenta", "yellow", "white")  # as in nodes_of(2)
 _ON_CHART = (23, 12, 13, 17, 14, 16, 15, 18)  # the ColorChecker's patch for each
@@ -15,9 +15,12 @@ _NEAR_IN_CUBE, _MOST_UNCOVERED = 0.38, 0.15
 
 
 def uncovered(patches: Patches) -> list[str]:
-    """A note, if there are colours that the model can only guess. Cross-validation does not see those."""
+    """A note if some colours are far from every patch. The cross-validated error says nothing about those."""
     if patches.device_class == "input":  # real surfaces fill only part of a sensor's cube
-        is_missing = _distances(evened(chart_lab()[list(_ON_CHART)]), evened(patches.lab)) > _FAR_IN_LAB
+        is_missing = (
+            _distances(compress_chroma(chart_lab()[list(_ON_CHART)]), compress_chroma(patches.lab))
+            > _FAR_IN_LAB
+        )
     else:
         is_missing = _distances(nodes_of(2), patches.rgb) > _FAR_IN_CUBE
     if patches.device_class == "display":  # its light adds up, so ramps of the primaries give the rest
@@ -31,7 +34,8 @@ def uncovered(patches: Patches) -> list[str]:
     else:
         return []
     return [
-        f"the patches do not cover the colour cube: {lack}. There the error may be far above the one given"
+        f"the patches do not cover the colour cube: {lack}. "
+        "The profile may be far less accurate there than reported; measure more patches"
     ]
 
 

@@ -1,5 +1,6 @@
-"""Any RGB profile, read by LittleCMS as an editor would."""
+"""An RGB device as its ICC profile describes it. LittleCMS reads the profile, as it does in editors."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,16 +9,25 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.xyz import D50, xyz_to_lab
-from truewhite.errors import TruewhiteError
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.formats import icc
 from truewhite.storage.tables.lines import read_bytes
 
 _CLASSES = {b"scnr": "input", b"prtr": "output"}
 
 
+def as_triples(name: str, values: object) -> Array:
+    """A caller's colours or device values."""
+    with suppress(TypeError, ValueError):
+        rows = np.array(values, float)
+        if rows.shape[1:] == (3,) and len(rows) and np.isfinite(rows).all():
+            return rows
+    raise UsageError(f"{name} must be an array of finite numbers, of shape (n, 3)")
+
+
 @dataclass(frozen=True, eq=False)
 class Device:
-    data: bytes
+    data: bytes  # the ICC profile
 
     @classmethod
     def read(cls, path: Path) -> "Device":

@@ -19,13 +19,13 @@ _SIZE = 33
 _TOE = 0.003
 _WHITE = np.ones((1, 3))
 _LAB_ENTRIES = 258  # puts L* = 100 on an entry
-_NEAR_GREY = 45.0  # nodes crowd within this chroma
+_NEAR_GREY = 45.0  # the table's nodes lie closer together within this chroma
 _OUT_OF_GAMUT = 1.5
 
 
 def icc_profile(fit: Fit, name: str) -> bytes:
     patches, model = fit.patches, fit.model
-    paper, to_connection = _media(fit)
+    paper, to_connection = _media_white(fit)
     if isinstance(model, Matrix):
         tags = icc_devices.matrix_tags(model.curves, model.colorants @ to_connection.T)
     else:
@@ -39,9 +39,9 @@ def icc_profile(fit: Fit, name: str) -> bytes:
 
 
 def cube_table(fit: Fit, name: str) -> bytes:
-    """From device values to sRGB. Linear ones get a finer table, as it has no curves in front."""
+    """From device values to sRGB. Linear values get a finer table, as a .cube has no curves before it."""
     size = _SIZE if _power(fit) > 0.7 else 2 * _SIZE - 1
-    xyz = lab_to_xyz(fit.model(nodes_of(size)[:, ::-1])) @ _media(fit)[1].T  # red changes fastest
+    xyz = lab_to_xyz(fit.model(nodes_of(size)[:, ::-1])) @ _media_white(fit)[1].T  # red changes fastest
     rows = SRGB.curve.encode(np.clip(xyz @ SRGB.from_xyz(D50).T, 0, 1))
     title = "".join(
         letter if letter.isascii() and letter.isprintable() and letter != '"' else "_" for letter in name
@@ -51,13 +51,13 @@ def cube_table(fit: Fit, name: str) -> bytes:
     ).encode()
 
 
-def _media(fit: Fit) -> tuple[Array, Array]:
+def _media_white(fit: Fit) -> tuple[Array, Array]:
     """The white that the profile is relative to, and the matrix that takes it to D50."""
     if fit.patches.device_class == "input":  # so that what is brighter than the chart's white is not cut off
         return D50, np.eye(3)
     white = lab_to_xyz(fit.model(_WHITE))[0]
     if not (white > 0.05).all():
-        raise TruewhiteError("its highest device values do not give white")
+        raise TruewhiteError("its highest device values do not give white; check --device and --full-scale")
     return white, np.diag(D50 / white) if fit.patches.device_class == "output" else adaptation_matrix(
         white, D50
     )
@@ -68,7 +68,7 @@ def _relative(model: Model, matrix: Array) -> Model:
 
 
 def _power(fit: Fit) -> float:
-    """The one that spaces device values as evenly in lightness as an encoded picture's are."""
+    """The exponent that spaces the device values evenly in lightness: 1 unless they are near linear."""
     levels, luminance = fit.patches.rgb.mean(axis=1), lab_to_xyz(fit.patches.lab)[:, 1]
     if fit.patches.device_class != "input" or np.ptp(levels) == 0:
         return 1.0

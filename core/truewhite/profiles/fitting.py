@@ -1,4 +1,4 @@
-"""From patches to a model of the device, with an honest idea of its error."""
+"""From patches to a model of the device, and its cross-validated error."""
 
 from dataclasses import dataclass
 
@@ -7,16 +7,16 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.errors import TruewhiteError
-from truewhite.profiles.blend import GROSS, Blend
+from truewhite.profiles.blend import GROSS_ERROR, Blend
 from truewhite.profiles.folds import Method, Model, far_apart, held_out
 from truewhite.profiles.matrix import for_linear_values, with_curves
 from truewhite.profiles.patches import Patches
-from truewhite.profiles.rivals import RIVALS
+from truewhite.profiles.regression import REGRESSIONS
 
-FEWEST = 12
-_MOST_USED = 3000
-_FLAT = 0.02  # the narrowest spread of the patches over their widest
-_HOPELESS = 12.0  # a median error that no sound measurements give
+_FEWEST_PATCHES = 12
+_MOST_PATCHES = 3000
+_FLAT = 0.02  # patches lie on a plane if their narrowest spread is this share of their widest
+_WORST_MEDIAN_ERROR = 12.0  # dE2000; sound measurements stay far below this
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,31 @@ class Misread:
     distance: float  # in Lab, from what its neighbours suggest
     is_left_out: bool
 
+    def __str__(self) -> str:
+        return (
+            f"patch {self.name} looks misread: it is {self.distance:.0f} units of Lab off its neighbours."
+            f" It was {'left out' if self.is_left_out else 'kept'}; measure it again if you can"
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     patches: Patches  # those that were used
     model: Model
-    errors: Array  # CIEDE2000 of each patch, by a model that has not seen it
+    predicted: Array  # the Lab of each patch, by a model that has not seen it
     misread: list[Misread]
 
 
 def fit(patches: Patches, method: str | Method = "auto", keeps_all: bool = False, folds: int = 8) -> Fit:
+    """Patches that are plainly misread are left out, unless `keeps_all`."""
     _check(patches)
-    if len(patches.names) > _MOST_USED:
+    if len(patches.names) > _MOST_PATCHES:
         patches = patches.without(
-            np.delete(np.arange(len(patches.names)), far_apart(patches.rgb, _MOST_USED)).tolist()
+            np.delete(np.arange(len(patches.names)), far_apart(patches.rgb, _MOST_PATCHES)).tolist()
         )
     blend = Blend(patches.rgb, patches.lab)
     suspects = blend.misread()
-    dropped = [index for index, distance in suspects.items() if distance > GROSS and not keeps_all]
+    dropped = [index for index, distance in suspects.items() if distance > GROSS_ERROR and not keeps_all]
     misread = [
         Misread(patches.names[index], distance, index in dropped) for index, distance in suspects.items()
     ]
@@ -50,22 +57,24 @@ def fit(patches: Patches, method: str | Method = "auto", keeps_all: bool = False
         patches = patches.without(dropped)
         _check(patches)
         blend = Blend(patches.rgb, patches.lab)
-    if np.median(delta_e2000(blend.held_out, patches.lab)) > _HOPELESS:
+    if np.median(delta_e2000(blend.held_out, patches.lab)) > _WORST_MEDIAN_ERROR:
         raise TruewhiteError("the colours do not follow the device values: are the rows in the same order?")
 
-    # A table would tie a camera to the chart's exposure.
+    # A RAW photo gets a matrix, since a table would hold only at the chart's exposure.
     if method == "auto" and not patches.is_raw:
-        return Fit(patches, blend, delta_e2000(blend.held_out, patches.lab), misread)
+        return Fit(patches, blend, blend.held_out, misread)
     if isinstance(method, str):
         matrix = for_linear_values if patches.is_raw else with_curves
-        method = RIVALS.get(method, matrix)
+        method = REGRESSIONS.get(method, matrix)
     predicted = held_out(method, patches.rgb, patches.lab, folds)
-    return Fit(patches, method(patches.rgb, patches.lab), delta_e2000(predicted, patches.lab), misread)
+    return Fit(patches, method(patches.rgb, patches.lab), predicted, misread)
 
 
 def _check(patches: Patches) -> None:
-    if (count := len(np.unique(patches.rgb, axis=0))) < FEWEST:
-        raise TruewhiteError(f"it has {count} different patches, and a profile needs at least {FEWEST}")
+    if (count := len(np.unique(patches.rgb, axis=0))) < _FEWEST_PATCHES:
+        raise TruewhiteError(
+            f"it has {count} different patches, and a profile needs at least {_FEWEST_PATCHES}"
+        )
     for what, values in (("device values", patches.rgb), ("measured colours", patches.lab)):
         spreads = np.linalg.svd(values - values.mean(axis=0), compute_uv=False)
         if spreads[2] <= _FLAT * spreads[0]:

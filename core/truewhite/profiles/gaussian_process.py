@@ -23,13 +23,13 @@ def _kernel(squared: Array) -> Array:
 
 
 def tuned(features: Array, targets: Array, groups: Array) -> Array:
-    """The likeliest weight for each group of features, and then the noise. By Adam, on their logarithms."""
+    """The most likely weight of each group of features, followed by the noise. Adam fits their logarithms."""
     count = len(features)
     parts = np.stack(
         [squared_distances(*[features[:, groups == group]] * 2) for group in range(groups.max() + 1)]
     )
     usual = np.append(np.zeros(len(parts)), _USUAL_NOISE)
-    logs, pace, size = usual.copy(), np.zeros_like(usual), np.zeros_like(usual)
+    logs, momentum, size = usual.copy(), np.zeros_like(usual), np.zeros_like(usual)
     for number in range(_ROUNDS):
         weights = np.exp(logs)
         squared = np.tensordot(weights[:-1], parts, 1)
@@ -38,10 +38,13 @@ def tuned(features: Array, targets: Array, groups: Array) -> Array:
         pull = 3 * inverse - solved / ((solved * targets).mean(axis=0) + 1e-12) @ solved.T
         distance = np.sqrt(5 * squared)
         by_group = np.tensordot(parts, pull * (-5 / 6) * (1 + distance) * np.exp(-distance), 2)
-        slope = np.append(by_group, np.trace(pull)) * weights / 2 + (logs - usual) / _PRIOR_VARIANCE
-        pace, size = 0.7 * pace + 0.3 * slope, 0.95 * size + 0.05 * slope**2
+        gradient = np.append(by_group, np.trace(pull)) * weights / 2 + (logs - usual) / _PRIOR_VARIANCE
+        momentum, size = 0.7 * momentum + 0.3 * gradient, 0.95 * size + 0.05 * gradient**2
         logs -= (
-            0.4 * (1 - 0.8 * number / _ROUNDS) * pace / (np.sqrt(size / (1 - 0.95 ** (number + 1))) + 1e-9)
+            0.4
+            * (1 - 0.8 * number / _ROUNDS)
+            * momentum
+            / (np.sqrt(size / (1 - 0.95 ** (number + 1))) + 1e-9)
         )
     return np.asarray(np.exp(logs))
 

@@ -6,7 +6,7 @@ from truewhite.color import Array
 from truewhite.color.grid import nodes_of
 from truewhite.profiles.folds import Model
 
-# Outside the gamut, chroma gives way first and hue last.
+# The weights of a miss: a colour outside the gamut loses chroma first, and changes hue last.
 _LIGHTNESS, _CHROMA, _HUE = 1.6, 1.0, 2.5
 _ROUNDS, _STARTS, _NUDGE = 12, 9, 4e-3
 

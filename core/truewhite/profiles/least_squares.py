@@ -10,28 +10,28 @@ import numpy as np
 
 from truewhite.color import Array
 
-_NUDGE = 1e-6
+_NUDGE = 1e-6  # the step for finite differences
 
 
-def minimized(misfit: Callable[[Array], Array], start: Array, rounds: int = 40) -> Array:
-    """The numbers near `start` whose misfits have the least sum of squares."""
-    numbers, errors, damping = start, misfit(start), 1e-2
+def least_squares(residuals: Callable[[Array], Array], start: Array, rounds: int = 40) -> Array:
+    """The parameters near `start` whose residuals have the least sum of squares."""
+    params, errors, damping = start, residuals(start), 1e-2
     for _ in range(rounds):
         slopes = (
-            np.array([misfit(numbers + _NUDGE * axis) - errors for axis in np.eye(len(numbers))]) / _NUDGE
+            np.array([residuals(params + _NUDGE * axis) - errors for axis in np.eye(len(params))]) / _NUDGE
         )
         normal, gradient = slopes @ slopes.T, slopes @ errors
         for _ in range(12):
-            tried = numbers - np.linalg.solve(normal + damping * np.diag(np.diag(normal) + 1e-6), gradient)
+            tried = params - np.linalg.solve(normal + damping * np.diag(np.diag(normal) + 1e-6), gradient)
             with np.errstate(all="ignore"):  # a wild step is simply not taken
-                new = misfit(tried)
+                new = residuals(tried)
                 gain = errors @ errors - new @ new
             if gain > 0:
                 break
             damping *= 5
         else:
             break
-        numbers, errors, damping = tried, new, damping / 5
+        params, errors, damping = tried, new, damping / 5
         if gain < 1e-4 * (errors @ errors):
             break
-    return numbers
+    return params

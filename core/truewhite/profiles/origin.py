@@ -22,6 +22,10 @@ class Origin:
     values: str  # "raw", "picture" or "table"
     camera: str = ""  # the make and model, if the photo named them
 
+    @classmethod
+    def of(cls, photo: Raw | Picture) -> "Origin":
+        return cls("raw" if isinstance(photo, Raw) else "picture", photo.camera.partition(" #")[0])
+
     def __str__(self) -> str:
         kind = {"raw": "a RAW file", "picture": "a rendered picture"}.get(self.values, "a table")
         return f"{kind} of the {self.camera}" if self.camera else kind
@@ -36,7 +40,7 @@ class Origin:
 
 
 def origin_of(device: Device) -> Origin | None:
-    """None for other programs' profiles, and for ours from before they said."""
+    """None for other programs' profiles, and for those of Truewhite 0.4.0."""
     try:
         fields = json.loads(icc.tags_of(device.data)[_TAG][len(_TEXT) :].rstrip(b"\0"))
         return Origin(str(fields["values"]), str(fields["camera"])) if fields["version"] == VERSION else None
@@ -44,18 +48,24 @@ def origin_of(device: Device) -> Origin | None:
         return None
 
 
-def check_use(device: Device, photo: Raw | Picture, camera: str, any_camera: bool = False) -> list[str]:
+def check_use(device: Device, photo: Raw | Picture, any_camera: bool) -> list[str]:
     """Refuse a profile that is certainly not for this photo. Returns notes where it cannot be known."""
-    made, is_raw = origin_of(device), isinstance(photo, Raw)
+    made, is_raw, camera = origin_of(device), isinstance(photo, Raw), Origin.of(photo).camera
     kind = made.values if made else None
     if kind == "picture" and is_raw:
-        raise TruewhiteError("the profile was made from a rendered picture, and this is a RAW file")
+        raise TruewhiteError(
+            "the profile was made from a rendered picture, and this is a RAW file; "
+            "make one from a RAW photo of the chart"
+        )
     if kind == "raw" and _is_rendered(photo):
-        raise TruewhiteError("the profile was made from a RAW file, and this is a rendered picture")
+        raise TruewhiteError(
+            "the profile was made from a RAW file, and this is a rendered picture; "
+            "make one from a JPEG or TIFF of the chart"
+        )
     if made and _are_different(made.camera, camera) and not any_camera:
         raise TruewhiteError(
             f"the profile is for the {made.camera}, and this is from the {camera}; "
-            "if they are alike, give --any-camera"
+            "if the two are the same model, give --any-camera"
         )
 
     if is_raw and kind != "raw" and not _is_linear(device):

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +11,25 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.difference import delta_e2000
-from truewhite.color.xyz import D50, xyz_to_lab
-from truewhite.errors import TruewhiteError
+from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.formats.file_types import SUFFIXES
-from truewhite.formats.metadata.camera import kind_of_camera
-from truewhite.formats.raw.sensor import Raw
-from truewhite.formats.reading import opened, read_photo
+from truewhite.formats.reading import Photo, opened, read_with_camera
 from truewhite.profiles.chart_photo import patches_in
-from truewhite.profiles.device import Device
+from truewhite.profiles.device import Device, as_triples
 from truewhite.profiles.folds import far_apart
 from truewhite.profiles.matrix import for_linear_values
 from truewhite.profiles.options import CHARTS
 from truewhite.profiles.origin import Origin
 from truewhite.profiles.physical import ADDITIVE
 from truewhite.profiles.scale import scaled_values
-from truewhite.storage.tables.columns import unnamed
-from truewhite.storage.tables.measurements import Measurements, read_measurements
+from truewhite.storage.tables.columns import MAX_PATCHES, unnamed
+from truewhite.storage.tables.lines import check_limit
+from truewhite.storage.tables.measurements import Measurements, check_lab, read_measurements
 
 _DEVICES = {"input": "camera or scanner", "display": "display", "output": "printer"}
-_ADDS_UP = 2.0  # the mean error of curves and a matrix on anything that shines
+_ARRAYS, _PHOTO = Path("the measurements"), Path("the photo")  # what messages call those that are no files
+_DISPLAY_ERROR = 2.0  # dE2000; curves and a matrix describe a display better than this, but no printer
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,30 +55,36 @@ class Patches:
         )
 
 
-def is_photo(path: Path) -> bool:
-    return any(path.suffix.lower() in suffixes for suffixes in SUFFIXES.values())
-
-
 def read_patches(
-    path: Path,
+    source: Path | Photo | tuple[Array, Array],
     device_class: str | None = None,
     reference: str | None = None,
     full_scale: float | None = None,
     device: Device | None = None,
 ) -> Patches:
-    """`reference` gives the patches' colours: a file, or one of CHARTS. `device` is a profile to check."""
-    if is_photo(path):
-        return _from_photo(path, reference or CHARTS[0])
-    found = read_measurements(path, device_class)
+    """From a table, a photo of a chart, or arrays of device values and Lab.
+
+    `reference` gives the patches' colours: a file, or one of CHARTS. `device` is a profile to check.
+    """
+    if isinstance(source, tuple):
+        path, read = _ARRAYS, partial(_from_arrays, source)
+    elif isinstance(source, Path) and not any(source.suffix.lower() in each for each in SUFFIXES.values()):
+        path, read = source, partial(read_measurements, source)
+    else:
+        unused = ("--full-scale is not used: a photo's bit depth gives its scale",) * bool(full_scale)
+        return _from_photo(source, reference or CHARTS[0], unused)
+    found = read(device_class)
     if found.device_values is None or not found.device_values.any():
         raise TruewhiteError(f"{path}: it has no device values R, G and B")
     xyz, notes = _colors_for(path, found, reference)
     rgb, scale_notes = scaled_values(path, found, xyz, full_scale, device)
     if found.device_class is None:
         device_class = _guess_class(rgb, xyz)
-        scale_notes.append(f"took it for a {_DEVICES[device_class]}; --device says otherwise")
+        scale_notes.append(
+            f"{path}: taken for the measurements of a {_DEVICES[device_class]}; if not, give --device"
+        )
         if device_class == "display":
-            xyz, notes = _colors_for(path, read_measurements(path, device_class), reference)
+            xyz, notes = _colors_for(path, read(device_class), reference)
     device_class = found.device_class or device_class or "input"
     patches = Patches(
         found.names, rgb, xyz_to_lab(xyz), device_class, Origin("table"), notes=(*notes, *scale_notes)
@@ -86,9 +93,22 @@ def read_patches(
         return patches
     white = _white(rgb, xyz)
     if not white.min() > 0:
-        raise TruewhiteError(f"{path}: the display's white is not a colour of light")
+        raise TruewhiteError(f"{path}: the display's white is no real colour; check its measurements")
     lab = xyz_to_lab(xyz @ adaptation_matrix(white, D50).T)
     return replace(patches, lab=lab, display_white=white / white[1], video_curves=found.video_curves)
+
+
+def _from_arrays(arrays: tuple[Array, ...], device_class: str | None) -> Measurements:
+    if len(arrays) != 2:
+        raise UsageError("measurements in a tuple are two arrays: the device values, and their Lab")
+    rgb, lab = as_triples("the device values", arrays[0]), as_triples("Lab", arrays[1])
+    if len(rgb) != len(lab):
+        raise UsageError(f"there are {len(rgb)} device values, but {len(lab)} colours")
+    check_limit(_ARRAYS, len(rgb), MAX_PATCHES, "patches")
+    check_lab(_ARRAYS, lab)
+    return Measurements(
+        [unnamed(row + 1) for row in range(len(rgb))], rgb, None, lab_to_xyz(lab), device_class
+    )
 
 
 def _colors_for(path: Path, found: Measurements, reference: str | None) -> tuple[Array, list[str]]:
@@ -100,7 +120,9 @@ def _colors_for(path: Path, found: Measurements, reference: str | None) -> tuple
         # Pure primaries are values to send to a device, and no camera records them.
         has_primaries = (np.count_nonzero(np.asarray(found.device_values), axis=1) == 1).sum() >= 3
         if len(found.names) != 24 or found.is_layout or has_primaries:
-            raise TruewhiteError(f"{_lack_of_colors(path, found)}; --reference names a file that has")
+            raise TruewhiteError(
+                f"{_lack_of_colors(path, found)}; name a file of the true colours with --reference"
+            )
         notes.append(
             "it has no measured colours, so it was taken for a ColorChecker made since November 2014"
         )
@@ -114,23 +136,28 @@ def _lack_of_colors(path: Path | str, found: Measurements) -> str:
     return f"{path}: it has no Lab, XYZ or spectra"
 
 
-def chart_in(path: Path) -> tuple[Array, Array, Origin]:
+def chart_in(photo: Path | Photo) -> tuple[Array, Array, Origin]:
     """The values of a photo's 24 patches, which of them are clipped, and what kind of photo it is."""
-    with opened(path) as source:
-        photo = read_photo(source)
-        rgb, is_clipped = patches_in(photo, chart_lab())
-        if is_clipped.sum() > 3:
-            raise TruewhiteError(f"{is_clipped.sum()} of the chart's patches are overexposed")
-        origin = Origin("raw" if isinstance(photo, Raw) else "picture", kind_of_camera(source.data))
-        return np.clip(rgb, 0, 1), is_clipped, origin
+    if isinstance(photo, Path):
+        with opened(photo) as source:
+            return chart_in(read_with_camera(source))
+    rgb, is_clipped = patches_in(photo, chart_lab())
+    if is_clipped.sum() > 3:
+        raise TruewhiteError(
+            f"{is_clipped.sum()} of the chart's patches are overexposed; shoot it again, darker"
+        )
+    return np.clip(rgb, 0, 1), is_clipped, Origin.of(photo)
 
 
-def _from_photo(path: Path, reference: str) -> Patches:
+def _from_photo(photo: Path | Photo, reference: str, notes: tuple[str, ...]) -> Patches:
     chart, xyz = _reference(reference)
-    rgb, is_clipped, origin = chart_in(path)
-    names, xyz = colorchecker().names, xyz[chart_places(chart.names, xyz, path)]
+    rgb, is_clipped, origin = chart_in(photo)
+    names = colorchecker().names
+    xyz = xyz[chart_places(chart.names, xyz, photo if isinstance(photo, Path) else _PHOTO)]
     patches = Patches(names, rgb, xyz_to_lab(xyz), "input", origin)
-    notes = tuple(f"left out {name}, which is overexposed" for name in np.compress(is_clipped, names))
+    notes += tuple(
+        f"left out the patch {name}, which is overexposed" for name in np.compress(is_clipped, names)
+    )
     patches = replace(patches.without(np.flatnonzero(is_clipped).tolist()), notes=chart.notes + notes)
     if not patches.is_raw:
         return patches
@@ -173,14 +200,14 @@ def places_in(names: list[str], others: list[str], path: Path) -> Array:
 
 
 def chart_places(names: list[str], xyz: Array, photo: Path) -> Array:
-    """The same for a photo's patches. A chart listed column by column has every fourth patch grey."""
+    """Where a photo's patches are in a reference. If every fourth is grey, it lists them by columns."""
     places = places_in(colorchecker().names, names, photo)
     is_by_columns = np.ptp(xyz_to_lab(xyz[places][3::4])[:, 1:], axis=0).max() < 8
     return places.reshape(6, 4).T.ravel() if is_by_columns else places
 
 
 def is_driven(rgb: Array) -> bool:
-    """Only a device that is told what to show gets pure primaries."""
+    """Whether these values were sent to a display or a printer. No camera records pure primaries."""
     return bool(((rgb.min(axis=1) == 0) & (rgb.max(axis=1) > 0.97)).sum() >= 2)
 
 
@@ -190,7 +217,7 @@ def _guess_class(rgb: Array, xyz: Array) -> str:
     few = far_apart(rgb, 64)
     lab = xyz_to_lab(xyz[few] / max(xyz[:, 1].max(), 1e-9))
     errors = delta_e2000(ADDITIVE.lab(ADDITIVE.fitted(rgb[few], lab), rgb[few]), lab)
-    return "display" if np.median(errors) < _ADDS_UP else "output"
+    return "display" if np.median(errors) < _DISPLAY_ERROR else "output"
 
 
 def _white(rgb: Array, xyz: Array) -> Array:

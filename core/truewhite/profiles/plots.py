@@ -9,13 +9,14 @@ from truewhite.color import Array
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D50, lab_to_xyz
-from truewhite.profiles.compare import Comparison
+from truewhite.profiles.results import PatchErrors
 
 _DIFFERENCE = "\N{GREEK CAPITAL LETTER DELTA}E2000"
 
 
-def errors_plot(measured: Array, predicted: Array, suffix: str) -> bytes:
-    figure, errors = Figure((13, 4.6), layout="constrained"), delta_e2000(measured, predicted)
+def errors_plot(patches: PatchErrors, suffix: str) -> bytes:
+    measured, predicted, errors = patches.measured, patches.predicted, patches.de2000
+    figure = Figure((13, 4.6), layout="constrained")
     plane, tones, spread = figure.subplots(1, 3)
     size = float(np.clip(4000 / len(errors), 6, 60))
     dots = {"c": shown(measured), "s": size, "edgecolors": "0.3", "linewidths": 0.3}
@@ -31,16 +32,14 @@ def errors_plot(measured: Array, predicted: Array, suffix: str) -> bytes:
     return saved(figure, suffix)
 
 
-def heat_map(comparison: Comparison, tolerance: float, suffix: str) -> bytes:
-    height, width = comparison.cells[0].shape[:2]
+def heat_map(cells: list[Array], tolerance: float, suffix: str) -> bytes:
+    height, width = cells[0].shape[:2]
     figure = Figure((13, float(np.clip(4 * height / width, 1.5, 8)) + 0.5), layout="constrained")
     *photos, heat = figure.subplots(1, 3)
-    for axes, title, lab in zip(photos, "AB", comparison.cells, strict=True):
+    for axes, title, lab in zip(photos, "AB", cells, strict=True):
         axes.imshow(shown(lab))
         axes.set(title=title, xticks=[], yticks=[])
-    image = heat.imshow(
-        delta_e2000(*comparison.cells), cmap="RdYlBu_r", vmin=0, vmax=2 * max(tolerance, 0.05)
-    )
+    image = heat.imshow(delta_e2000(*cells), cmap="RdYlBu_r", vmin=0, vmax=2 * max(tolerance, 0.05))
     heat.set(title=f"{_DIFFERENCE}; the tolerance is {tolerance:g}", xticks=[], yticks=[])
     figure.colorbar(image, ax=heat, extend="max").ax.axhline(tolerance, color="black")
     return saved(figure, suffix)

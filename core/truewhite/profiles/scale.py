@@ -38,10 +38,10 @@ def scaled_values(
             reason = None if better == scale else "which fits the profile best"
             scale = better
         if reason:
-            notes.append(f"took the device values to run to {scale:g}, {reason}; --full-scale says otherwise")
+            notes.append(f"took the device values to run to {scale:g}, {reason}; if not, give --full-scale")
     if values.min() < -_LEEWAY * scale or values.max() > (1 + _LEEWAY) * scale:
         raise TruewhiteError(
-            f"{path}: some device values lie outside 0 to {scale:g}; --full-scale names their top"
+            f"{path}: some device values lie outside 0 to {scale:g}; give their full scale with --full-scale"
         )
     return np.clip(values / scale, 0, 1), notes
 
@@ -55,7 +55,7 @@ def _by_lightness(values: Array, xyz: Array) -> tuple[float, str | None]:
     """The likeliest scale, and the reason for it unless it is beyond doubt."""
     top, white = float(values.max()), _value_of_white(values, xyz)
     scales = _scales_holding(top)
-    least, why = scales[0], "by their lightness" if white else "though they stop short of it"
+    least, why = scales[0], "judging by the patches' lightness" if white else "though they stop short of it"
     has_room = white is None or white < _NEAR * least
     if least == 1 or top > max(_RARE) or (top == least and has_room):
         return least, None

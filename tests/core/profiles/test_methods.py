@@ -14,8 +14,8 @@ from truewhite.profiles.folds import far_apart, held_out
 from truewhite.profiles.gaussian_process import GaussianProcess
 from truewhite.profiles.inverse import inverted
 from truewhite.profiles.patches import Patches, read_patches
-from truewhite.profiles.physical import evened, from_evened
-from truewhite.profiles.rivals import RIVALS
+from truewhite.profiles.physical import compress_chroma, expand_chroma
+from truewhite.profiles.regression import REGRESSIONS
 
 GRID = nodes_of(4)
 
@@ -32,7 +32,8 @@ def test_the_cross_validated_error_is_near_the_true_one():
     rgb = np.random.default_rng(2).random((80, 3))
     found = fit(patches(rgb, printer(rgb) + np.random.default_rng(3).normal(0, 0.5, (80, 3))))
     noisy = printer(RANDOM) + np.random.default_rng(4).normal(0, 0.5, RANDOM.shape)
-    assert found.errors.mean() == pytest.approx(delta_e2000(found.model(RANDOM), noisy).mean(), rel=0.25)
+    reported = delta_e2000(found.predicted, found.patches.lab).mean()
+    assert reported == pytest.approx(delta_e2000(found.model(RANDOM), noisy).mean(), rel=0.25)
     assert not found.misread
 
 
@@ -49,13 +50,13 @@ def test_leaving_one_out_needs_no_new_process():
     errors = GaussianProcess(RANDOM[:20], targets, groups, weights).left_out_errors
     others = GaussianProcess(RANDOM[1:20], targets[1:], groups, weights)
     assert errors[0] == pytest.approx(targets[0] - others(RANDOM[:1])[0])
-    assert from_evened(evened(targets)) == pytest.approx(targets)
+    assert expand_chroma(compress_chroma(targets)) == pytest.approx(targets)
 
 
-@pytest.mark.parametrize("name", RIVALS)
-def test_each_rival_gains_from_more_patches(name):
+@pytest.mark.parametrize("name", REGRESSIONS)
+def test_each_regression_gains_from_more_patches(name):
     errors = [
-        delta_e76(RIVALS[name](grid, printer(grid))(RANDOM), printer(RANDOM)).mean()
+        delta_e76(REGRESSIONS[name](grid, printer(grid))(RANDOM), printer(RANDOM)).mean()
         for grid in map(nodes_of, (3, 6))
     ]
     assert errors[1] < min(1.2, errors[0] / 2)

@@ -37,7 +37,7 @@ def is_cgats(lines: Lines) -> bool:
 
 
 def read_blocks(path: Path, lines: Lines) -> list[Block]:
-    blocks, part, has_carry = [Block()], "", False
+    blocks, part, is_unfinished = [Block()], "", False
     for number, stored in lines:
         block, line = blocks[-1], stored.decode(errors="replace")
         if not part:
@@ -60,11 +60,11 @@ def read_blocks(path: Path, lines: Lines) -> list[Block]:
             # Between tabs, a name may be empty, or hold spaces without quotes.
             if len(cells := line.rstrip().split("\t")) == len(block.titles) != len(words):
                 words = [cell.strip(' "') for cell in cells]
-            if has_carry:  # a set may run over several lines
+            if is_unfinished:  # a set may run over several lines
                 block.lines[-1][1].extend(words)
             else:
                 block.lines.append((number, words))
-            has_carry = len(block.lines[-1][1]) < len(block.titles)
+            is_unfinished = len(block.lines[-1][1]) < len(block.titles)
         else:
             block.keywords[first] = " ".join(words[1:])
     if part or len(blocks) == 1:
@@ -82,5 +82,5 @@ def _check(path: Path, block: Block) -> None:
     for number, words in block.lines:
         if len(words) != len(block.titles):
             raise TruewhiteError(
-                f"{path}: line {number}: the format names {len(block.titles)} values for each patch"
+                f"{path}: line {number}: it should hold {len(block.titles)} values, one for each column"
             )

@@ -55,7 +55,7 @@ def column_names(titles: list[str]) -> list[str | None]:
     bare = [index for index, short in enumerate(plain) if short in ("b", "refb", "measuredb")]
     is_only_blue = "G" in names and [names[index] for index in bare] == ["B"] and names.count("B") == 1
     if "a*" in names and "b*" not in names and bare and not is_only_blue:
-        names[_labs_b(titles, names, bare)] = "b*"
+        names[_column_of_lab_b(titles, names, bare)] = "b*"
     for index in range(len(plain)):
         if plain[index : index + 3] in (["c", "m", "y"], ["cyan", "magenta", "yellow"]):
             plain[index + 2], names[index], names[index + 2] = "", "CMYK", None
@@ -65,8 +65,8 @@ def column_names(titles: list[str]) -> list[str | None]:
     return names
 
 
-def _labs_b(titles: list[str], names: list[str | None], bare: list[int]) -> int:
-    """A bare B is blue's name too. Lab's looks like a and follows it, as blue does green."""
+def _column_of_lab_b(titles: list[str], names: list[str | None], bare: list[int]) -> int:
+    """A column titled B may be blue or b*. The one that looks most like a* and follows it is b*."""
     a, green = names.index("a*"), names.index("G") if "G" in names else None
 
     def likeness(at: int, other: int | None) -> tuple[bool, float]:
@@ -92,7 +92,7 @@ def is_summary(name: str) -> bool:
 
 
 def without_summaries(rows: list[Row]) -> list[Row]:
-    """People add rows such as Mean and Total."""
+    """Without the rows that people add in a spreadsheet, such as Mean and Total."""
     return [row for row in rows if not is_summary(row.cells.get("name", ""))] or rows
 
 
@@ -107,7 +107,8 @@ def values_in(rows: list[Row], columns: tuple[str, ...]) -> Array | None:
 
 
 def band_in(title: str) -> str | None:
-    """
+    """The wavelength that a column's title names, if any.
+
     >>> [band_in(title) for title in ("SPEC_400", "412,50 nm", "4000")]
     ['400 nm', '412.5 nm', None]
     """
@@ -121,7 +122,7 @@ def has_bands(names: Iterable[str | None]) -> bool:
 
 
 def check_end_bands(path: Path, titles: list[str], first_cells: list[str]) -> None:
-    """A damaged title among the wavelengths leaves a gap, which shows. One at either end leaves none."""
+    """Refuse a mistyped first or last wavelength. Any other leaves a gap, which `curves_in` notices."""
     places = [index for index, title in enumerate(titles) if band_in(title)]
     if len(places) < FEWEST_BANDS:
         return
@@ -137,13 +138,14 @@ def check_end_bands(path: Path, titles: list[str], first_cells: list[str]) -> No
         # Hardly any instrument stops short of 400 or 700 nm, so there any unknown title is suspect.
         is_fraction = re.search(r"\d[.,]\d", "".join(first_cells[beyond : beyond + 1]))
         is_strange = is_fraction and 400 <= expected <= 700 and column_names(titles)[beyond] is None
-        if is_strange or _is_slip_of(title[:_LONGEST_TITLE], whole):
+        if is_strange or _is_typo_of(title[:_LONGEST_TITLE], whole):
             raise TruewhiteError(f"{path}: {title!r} is no wavelength; is it {expected:g} nm?")
 
 
-def _is_slip_of(title: str, whole: str) -> bool:
-    """
-    >>> [_is_slip_of(title, "400") for title in ("4OO", "40", "400x?", "D50")]
+def _is_typo_of(title: str, whole: str) -> bool:
+    """Whether a title looks like a mistyped `whole`.
+
+    >>> [_is_typo_of(title, "400") for title in ("4OO", "40", "400x?", "D50")]
     [True, True, True, False]
     """
     title, whole = title.translate(_TO_DIGITS), whole.translate(_TO_DIGITS)
@@ -168,7 +170,7 @@ def curves_in(path: Path, rows: list[Row]) -> Curves:
 
 
 def reflectance_in(path: Path, rows: list[Row]) -> Curves:
-    """From percent, if need be. Brighteners take some surfaces past 1."""
+    """From 0 to 1, also if the table has percent. Optical brighteners take some surfaces past 1."""
     wavelengths, values = curves_in(path, rows)
     peaks = np.abs(values[:, (wavelengths >= 400) & (wavelengths <= 700)]).max(axis=1, initial=0)
     full = 1 if np.median(peaks) < 2 else 100

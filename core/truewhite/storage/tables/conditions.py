@@ -29,7 +29,7 @@ _OBSERVER_PATTERNS = (
     r"\b(2|10) ?(?:[°º\ufffd]|-?DEG)(?! ?C\b)",
     r"\bCIE ?(1931|1964)\b",
 )
-# A filter is a piece of glass in the instrument, and the others do not bear on the numbers at all.
+# These mention a light that is not the illuminant of the table's numbers.
 _OF_SOMETHING_ELSE = re.compile(r"(FILTER|BOOTH|MONITOR|BATCH)( WHITE)?( ?POINT)?[^\w\n]+D[567]5")
 _NUMBER = r"[^\w.\n]+(\d{1,3}(?:\.\d+)?)"
 _WHITE = re.compile(

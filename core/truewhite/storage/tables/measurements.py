@@ -47,9 +47,7 @@ class Measurements:
     xyz: Array | None  # for D50 and 2°, where a perfect white has Y = 1; a display's is its own, on no scale
     device_class: str | None = None
     is_layout: bool = False  # of a chart that is yet to be measured, so that it has no `xyz`
-    video_curves: Array | None = field(
-        default=None, repr=False
-    )  # (n, 3), loaded while a display was measured
+    video_curves: Array | None = field(default=None, repr=False)  # (n, 3): a display's calibration
     notes: tuple[str, ...] = ()
 
 
@@ -90,6 +88,11 @@ def read_measurements(path: Path, device_class: str | None = None) -> Measuremen
     )
 
 
+def check_lab(path: Path, lab: Array) -> None:
+    if not 1.5 < lab[:, 0].max() < 130 or np.abs(lab).max() > 200:
+        raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
+
+
 def _header(titles: list[str]) -> list[str | None] | None:
     names = column_names(titles)
     is_header = has_bands(names) or any({*each} <= {*names} for each in (RGB, XYZ, LAB, ["CMYK"]))
@@ -106,7 +109,7 @@ def _scale_in(titles: list[str]) -> float | None:
 
 
 def _is_layout(keywords: dict[str, str], rows: list[Row]) -> bool:
-    """A layout's colours are only expected ones, by which an instrument tells one strip from another."""
+    """Whether it is a chart's layout, whose colours were predicted and not measured."""
     if has_bands(rows[0].cells):
         return False
     if {"CTI1", "CTI2"} & keywords.keys() or re.search("targen|printtarg", keywords.get("ORIGINATOR", "")):
@@ -123,10 +126,9 @@ def _colors(path: Path, table: Table, is_display: bool, is_argylls: bool) -> tup
     if xyz is not None and xyz.any():
         xyz = xyz / (1 if np.percentile(xyz[:, 1], 75) < 1.1 else 100)
         if stated.is_standard and lab is not None:
-            stated = _between(xyz, lab) or stated
+            stated = _implied_conditions(xyz, lab) or stated
     elif lab is not None and (lab.any() or not has_spectra):
-        if not 1.5 < lab[:, 0].max() < 130 or np.abs(lab).max() > 200:
-            raise TruewhiteError(f"{path}: L must run from 0 to 100, and a and b from about -128 to 128")
+        check_lab(path, lab)
         # Argyll's Lab is relative to D50 whatever the illuminant was.
         xyz = lab_to_xyz(
             lab, D50 if is_argylls or stated.is_standard or stated.white is None else stated.white
@@ -148,7 +150,9 @@ def _colors(path: Path, table: Table, is_display: bool, is_argylls: bool) -> tup
     if has_spectra:
         with suppress(TruewhiteError):  # the file does without them
             if _are_for_another_light(xyz, by_spectra := _from_spectra(path, table, is_display)):
-                return by_spectra, ["took its spectra, as its colours are not theirs for D50 and 2°"]
+                return by_spectra, [
+                    "took its spectra, as its colours differ from what those give for D50 and 2°"
+                ]
     if stated.is_standard:
         return xyz, _doubts_about_white(xyz)
     if stated.white is None:
@@ -162,7 +166,7 @@ def _colors(path: Path, table: Table, is_display: bool, is_argylls: bool) -> tup
 
 
 def _stated(table: Table) -> Conditions:
-    """Above the table, in the titles of its colours, or in columns of their own."""
+    """The illuminant and observer that it names: above the table, in its titles, or in columns."""
     names = column_names(table.titles)
     titles = [title for title, name in zip(table.titles, names, strict=True) if name in XYZ + LAB]
     in_rows = {
@@ -174,7 +178,7 @@ def _stated(table: Table) -> Conditions:
     return stated_in([*next(iter(in_rows), ()), *titles, *table.heading])
 
 
-def _between(xyz: Array, lab: Array) -> Conditions | None:
+def _implied_conditions(xyz: Array, lab: Array) -> Conditions | None:
     """The white that leads from a table's XYZ to its Lab, if both are of the same colours."""
     relative = lab_to_xyz(lab, np.ones(3))
     is_bright = (relative > 0.1).all(axis=1)
@@ -195,7 +199,7 @@ def _from_spectra(path: Path, table: Table, is_display: bool) -> Array:
 
 
 def _are_for_another_light(xyz: Array, by_spectra: Array) -> bool:
-    """Another light changes lightness little. Spectra that change it much are of something else."""
+    """Another light shifts a* and b*, and hardly L*. If L* differs too, the spectra are of other things."""
     change = xyz_to_lab(xyz) - xyz_to_lab(by_spectra)
     return bool(
         np.hypot(change[:, 1], change[:, 2]).mean() > _SAME_COLOURS and np.abs(change[:, 0]).mean() < 5
@@ -203,7 +207,7 @@ def _are_for_another_light(xyz: Array, by_spectra: Array) -> bool:
 
 
 def _doubts_about_white(xyz: Array) -> list[str]:
-    """No paper is as blue as D65 is beside D50."""
+    """A note if the lightest patch is so blue that the colours are probably for D65."""
     lightness, *tint = xyz_to_lab(xyz[xyz[:, 1].argmax()], D65)
     if lightness < 85 or np.hypot(*tint) > 4:
         return []

@@ -1,4 +1,4 @@
-"""The methods that Cor-WGAN's paper compares itself with or reviews. Each works in either direction."""
+"""The regression methods that Cor-WGAN's paper compares itself with. Each works in either direction."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -90,7 +90,7 @@ def table(inputs: Array, outputs: Array) -> Model:
     )
 
 
-RIVALS = {
+REGRESSIONS = {
     "polynomial": polynomial,
     "r-elm": extreme_learning_machine,
     "rbf": radial_basis_network,

@@ -1,0 +1,6 @@
+from . import convert as convert
+from . import coverage as coverage
+from . import export as export
+from . import fitting as fitting
+from . import patches as patches
+from . import plots as plots
