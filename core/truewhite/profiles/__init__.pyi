@@ -1,3 +1,4 @@
+from . import chart_photo as chart_photo
 from . import convert as convert
 from . import coverage as coverage
 from . import export as export

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from truewhite import profiles
 from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.difference import delta_e2000
@@ -15,7 +16,6 @@ from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.formats.file_types import SUFFIXES
 from truewhite.formats.reading import Photo, opened, read_with_camera
-from truewhite.profiles.chart_photo import patches_in
 from truewhite.profiles.device import Device, as_triples
 from truewhite.profiles.folds import far_apart
 from truewhite.profiles.matrix import for_linear_values
@@ -141,7 +141,7 @@ def chart_in(photo: Path | Photo) -> tuple[Array, Array, Origin]:
     if isinstance(photo, Path):
         with opened(photo) as source:
             return chart_in(read_with_camera(source))
-    rgb, is_clipped = patches_in(photo, chart_lab())
+    rgb, is_clipped = profiles.chart_photo.patches_in(photo, chart_lab())
     if is_clipped.sum() > 3:
         raise TruewhiteError(
             f"{is_clipped.sum()} of the chart's patches are overexposed; shoot it again, darker"

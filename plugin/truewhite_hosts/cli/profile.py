@@ -49,7 +49,7 @@ _measurement_options = with_options(
 @click.option(
     "--method",
     **choice(PROFILE_METHODS),
-    help="auto is the most accurate, and matrix gives the smallest profile. The others are for research.",
+    help="auto suits any device, and matrix gives the smallest profile. The others are for research.",
 )
 @click.option(
     "--device",
@@ -61,8 +61,8 @@ _measurement_options = with_options(
 def fit(measurements: Path, outputs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Make an ICC profile from measured patches.
 
-    MEASUREMENTS is a CGATS or CSV file, or a photo of a ColorChecker. The errors that it prints are those
-    to expect on new colours, in dE2000, where about 1 is just visible.
+    MEASUREMENTS is a CGATS or CSV file, or a photo of a ColorChecker. To estimate the profile's error, some
+    patches are hidden and then predicted (cross-validation). An error of 1 dE2000 is just visible.
     """
     if options["method"] == "cor-wgan":
         tell_notes(["cor-wgan trains a network four times, which takes about ten minutes"])
@@ -75,7 +75,7 @@ def fit(measurements: Path, outputs: tuple[Path, ...], as_json: bool, **options:
     else:
         device = " or ".join(name for name, kind in DEVICE_CLASSES.items() if kind == made.device_class)
         click.echo(printable(f"{', '.join(names)}: the profile of a {device}, from {count} patches"))
-        click.echo(f"dE2000 to expect on new colours: {_in_words(errors)}")
+        click.echo(f"Cross-validated dE2000: {_in_words(errors)}")
 
 
 @click.command()
