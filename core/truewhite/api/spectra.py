@@ -1,16 +1,19 @@
 """Recovering the reflectance spectra of a photo, and showing its scene under another light."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
 
-from truewhite import spectra as recovery
+from truewhite import spectra as recovery  # it loads each of its modules when that is first used
 from truewhite.api.arguments import checks_arguments, path_of
+from truewhite.api.outputs import checked_output
 from truewhite.api.reading import PhotoLike, opened_photo
-from truewhite.api.values import as_list, as_output
+from truewhite.api.values import as_list
 from truewhite.batch.workers.machine import threads_for_one
 from truewhite.checks import (
     PathLike,
@@ -31,14 +34,14 @@ from truewhite.estimation.measure import read_to_measure
 from truewhite.estimation.options import Finding
 from truewhite.formats.reading import Photo, opened, read_with_camera
 from truewhite.formats.source import Source
-from truewhite.profiles.options import ONLY_FOR_RAW
-from truewhite.spectra.cube import recover, whole_cube
+from truewhite.profiles.options import ONLY_FOR_RAW, PLOT_SUFFIXES
 from truewhite.spectra.model import METHODS, Model, read_model
-from truewhite.spectra.readings import Readings, read_regions
-from truewhite.spectra.scene import Scene, scene_of
-from truewhite.storage.cube import CUBE_SUFFIXES, cube_files, open_cube
 from truewhite.storage.outputs import write_output
 from truewhite.storage.tables.curves import read_light
+
+if TYPE_CHECKING:
+    from truewhite.spectra.readings import Readings
+    from truewhite.spectra.scene import Scene
 
 
 class SceneOptions(TypedDict, total=False):
@@ -88,7 +91,7 @@ class SpectraModel:
     @checks_arguments()
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model to a JSON file. The file holds the spectra that the model learned from."""
-        write_output(as_output(path, [".json"], [], overwrite), bytes(self._model), overwrite)
+        write_output(checked_output(path, [".json"], [], overwrite), bytes(self._model), overwrite)
 
 
 @dataclass(frozen=True)
@@ -153,13 +156,12 @@ def recover_spectra(
     """
     overwrite = as_flag("overwrite", overwrite)
     path = None if output is None else as_path("output", output)
-    for file in cube_files(path) if path else []:
-        as_output(file, CUBE_SUFFIXES, [path_of(photo)], overwrite)
+    for file in recovery.cube.cube_files(path) if path else []:
+        checked_output(file, recovery.cube.CUBE_SUFFIXES, [photo], overwrite)
     with _opened_scene(photo, model, options) as (scene, _):
         if path is None:
-            return whole_cube(scene, threads_for_one())
-        with open_cube(path, scene.picture.upright().shape, overwrite) as put:
-            recover(scene, put, threads_for_one())
+            return recovery.cube.whole_cube(scene, threads_for_one())
+        recovery.cube.write_cube(scene, path, overwrite, threads_for_one())
     return WrittenFile(path, scene.correction)
 
 
@@ -228,7 +230,7 @@ def relight(
         with _opened_scene(photo, model, options) as (scene, _):
             return recovery.relight.relit_picture(scene, lamp, adapt, target, 16, threads_for_one())
     original = as_path("with an output, the photo", photo)
-    path = as_output(output, recovery.relight.PICTURE_SUFFIXES, [original], overwrite)
+    path = checked_output(output, recovery.relight.PICTURE_SUFFIXES, [original], overwrite)
     with _opened_scene(original, model, options) as (scene, source):
         assert source is not None
         notes = recovery.relight.write_relit(scene, lamp, adapt, target, source, path, overwrite)
@@ -268,14 +270,14 @@ def spectra_at(
         raise UsageError("give at least one point or region")
     if not (names := [_light_name(light) for light in as_list(lights)]):
         raise UsageError("give at least one light")
-    inputs, overwrite = [path_of(photo), *map(Path, names)], as_flag("overwrite", overwrite)
-    plot = None if plot is None else as_output(plot, (".png", ".svg", ".pdf"), inputs, overwrite)
-    csv = None if csv is None else as_output(csv, [".csv"], inputs, overwrite)
+    inputs, overwrite = [photo, *names], as_flag("overwrite", overwrite)
+    plot = None if plot is None else checked_output(plot, PLOT_SUFFIXES, inputs, overwrite)
+    csv = None if csv is None else checked_output(csv, [".csv"], inputs, overwrite)
     # A lamp is labelled by its file's name, unless two files have the same one.
     short = [Path(name).name for name in names]
     lamps = dict(zip(short if len({*short}) == len(short) else names, map(read_light, names), strict=True))
     with _opened_scene(photo, model, options) as (scene, _):
-        found = read_regions(scene, regions, lamps)
+        found = recovery.readings.read_regions(scene, regions, lamps)
     if plot:
         write_output(plot, recovery.plots.spectra_plot(found, plot.suffix), overwrite)
     if csv:
@@ -327,7 +329,7 @@ def fit_spectra(
         raise UsageError("give only one of --chart, --rgb and --sensitivities")
     if light and "sensitivities" not in paths:
         raise UsageError("--light is only for use with --sensitivities")
-    path = None if output is None else as_output(output, [".json"], paths.values(), overwrite)
+    path = None if output is None else checked_output(output, [".json"], paths.values(), overwrite)
     examples = recovery.fitting.read_examples(_light_name(light or "D65"), full_scale, **paths)
     done = recovery.fitting.fit(examples, method)
     if path:
@@ -350,7 +352,7 @@ def _opened_scene(
         if not read.info.is_raw and (finding != Finding() or exposure):
             # With a file, the request may be right and only the file wrong, so the command exits with 1.
             raise (TruewhiteError if path else UsageError)(ONLY_FOR_RAW)
-        return scene_of(read, chosen, finding, exposure, threads)
+        return recovery.scene.scene_of(read, chosen, finding, exposure, threads)
 
     if path is None:
         with opened_photo(photo) as in_memory:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from truewhite import labelled, training
 from truewhite.api.arguments import checks_arguments
-from truewhite.api.values import as_callback, as_list, as_output, as_some_paths
+from truewhite.api.outputs import checked_output
+from truewhite.api.values import as_callback, as_list, as_some_paths
 from truewhite.checks import PathLike, as_flag, check_choice
 from truewhite.errors import UsageError, missing_extra, one_line_errors
 from truewhite.estimation.methods import VARIANTS
@@ -106,7 +107,7 @@ def train(
         raise UsageError(f"seed must be a whole number from 0 to {2**32}")
     on_start, on_step = as_callback("on_start", on_start), as_callback("on_step", on_step)
     paths, failures = as_some_paths(sets), Failures(as_callback("on_error", on_error))
-    output = as_output(output, [".onnx"], paths, overwrite)
+    output = checked_output(output, [".onnx"], paths, overwrite)
     if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
         raise missing_extra("training", "train")
     with one_line_errors():  # torch is loaded here, and may be broken

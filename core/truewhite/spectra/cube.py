@@ -1,6 +1,7 @@
 """A spectrum for every pixel, interpolated between those of a grid of colours."""
 
 from collections.abc import Callable
+from pathlib import Path
 from threading import Lock
 
 import cv2
@@ -12,6 +13,9 @@ from truewhite.color.spectra import BANDS
 from truewhite.correction.tiles import for_each, linear_values, tiles_of
 from truewhite.spectra.pairs import Recovery
 from truewhite.spectra.scene import Scene
+from truewhite.storage.cube import CUBE_SUFFIXES as CUBE_SUFFIXES
+from truewhite.storage.cube import cube_files as cube_files
+from truewhite.storage.cube import open_cube
 
 _CELLS = 48  # along each side of the grid, evenly spaced in the square root of the linear value
 _SIDE = _CELLS + 1
@@ -63,7 +67,7 @@ class _Grid:
             self._has_node[nodes] = self._has_cell[cells] = True
 
 
-def recover(scene: Scene, put: Callable[[int, Array], None], threads: int) -> None:
+def _recover(scene: Scene, put: Callable[[int, Array], None], threads: int) -> None:
     """Call `put(first, spectra)` for each run of pixels, in any order. Pixels are numbered upright."""
     picture, grid = scene.picture.upright(), _Grid(scene.spectra)
     # Float and Lab pictures can hold real colours outside their RGB gamut. Those get a wider grid.
@@ -88,5 +92,11 @@ def whole_cube(scene: Scene, threads: int) -> Array:
     def put(first: int, spectra: Array) -> None:
         cube.reshape(-1, len(BANDS))[first : first + len(spectra)] = spectra
 
-    recover(scene, put, threads)
+    _recover(scene, put, threads)
     return cube
+
+
+def write_cube(scene: Scene, path: Path, overwrite: bool, threads: int) -> None:
+    """Each piece is written as soon as it is ready, because a cube may be larger than the memory."""
+    with open_cube(path, scene.picture.upright().shape, overwrite) as put:
+        _recover(scene, put, threads)
