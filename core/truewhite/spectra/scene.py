@@ -19,6 +19,7 @@ from truewhite.formats.picture import Encoding, Picture
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo
 from truewhite.profiles.gaussian_process import squared_distances
+from truewhite.profiles.origin import Origin
 from truewhite.spectra.model import TO_CONES, Model, ModelInput
 
 
@@ -72,7 +73,7 @@ def scene_of(photo: Photo, model: Model, finding: Finding, exposure: float, thre
         raise TruewhiteError("the model was made from a rendered picture, and this is a RAW file")
     if wanted.takes == "sensor" and photo.to_rgb.shape != (3, 3):
         raise TruewhiteError("the model is for a sensor with three colours, and this one has four")
-    if wanted.camera and photo.camera.partition(" #")[0] != wanted.camera:
+    if wanted.camera and Origin.of(photo).camera != wanted.camera:
         raise TruewhiteError(f"the model is for another camera, the {wanted.camera}")
     # A model from a RAW photo of a chart keeps that photo's light and exposure.
     is_from_chart = wanted.camera is not None
