@@ -9,6 +9,7 @@ from scripts.simulate import RGGB, X_TRANS, mosaic
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.correction import demosaic
+from truewhite.formats.raw import through_libraw
 
 
 def scores(photo: Array, pattern: Array, blur: float, noise: float) -> list[float]:
@@ -24,7 +25,7 @@ def scores(photo: Array, pattern: Array, blur: float, noise: float) -> list[floa
     values = np.minimum(values, 1)
     inner = (slice(demosaic.MARGIN, -demosaic.MARGIN),) * 2
     truth = SRGB.curve.encode(linear[inner])
-    results = demosaic.demosaic(values, pattern), demosaic.through_libraw(values, pattern, "AHD")[inner]
+    results = demosaic.demosaic(values, pattern), through_libraw(values, pattern, "AHD")[inner]
     return [-10 * np.log10(np.mean((SRGB.curve.encode(np.clip(r, 0, 1)) - truth) ** 2)) for r in results]
 
 

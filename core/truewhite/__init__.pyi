@@ -13,6 +13,7 @@ from .api.comparing import Comparison as Comparison
 from .api.comparing import compare as compare
 from .api.correcting import apply as apply
 from .api.correcting import correct_to_bytes as correct_to_bytes
+from .api.editors import SidecarResults as SidecarResults
 from .api.editors import write_sidecars as write_sidecars
 from .api.editors import write_style as write_style
 from .api.estimating import estimate as estimate
@@ -42,6 +43,7 @@ from .editors.gimp import GimpLayer as GimpLayer
 from .errors import NothingToBalance as NothingToBalance
 from .errors import TruewhiteError as TruewhiteError
 from .errors import UsageError as UsageError
+from .errors import explain_error as explain_error
 from .errors import one_line_errors as one_line_errors
 from .estimation.estimate import Estimate as Estimate
 from .estimation.methods import MENU as MENU

@@ -30,17 +30,27 @@ def missing_extra(feature: str, extra: str) -> TruewhiteError:
 
 @contextmanager
 def one_line_errors() -> Iterator[None]:
-    """Whatever goes wrong, callers see a TruewhiteError that puts the blame where it belongs."""
+    """Whatever goes wrong, callers see a TruewhiteError that puts the blame where it belongs.
+
+    >>> with one_line_errors():
+    ...     open("missing.jpg")
+    Traceback (most recent call last):
+    truewhite.errors.TruewhiteError: No such file or directory
+    """
     try:
         yield
     except TruewhiteError:
         raise
     except Exception as error:
-        raise TruewhiteError(explain(error)) from error
+        raise TruewhiteError(explain_error(error)) from error
 
 
-def explain(error: Exception) -> str:
-    """The cause, in one line. A damaged file is not among them: its reader has said so already."""
+def explain_error(error: Exception) -> str:
+    """The cause, in one line. A damaged file is not among them: its reader has said so already.
+
+    >>> explain_error(MemoryError())
+    'out of memory'
+    """
     text = " ".join(str(error).split())
     if isinstance(error, MemoryError):
         return "out of memory"

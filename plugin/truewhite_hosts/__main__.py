@@ -13,7 +13,7 @@ def start() -> None:
     if sys.argv[1:2] in _BATCHES:
         with suppress(OSError):  # the batch will meet it again, and tell
             start_worker_early()
-    from truewhite_hosts.cli.main import main
+    from truewhite_hosts.cli.main import main  # noqa: PLC0415  # after the worker has started
 
     try:
         main(prog_name="truewhite")

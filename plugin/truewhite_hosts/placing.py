@@ -81,7 +81,7 @@ def _delete(folder: Path, names: list[str]) -> None:
                 emptied.rmdir()
 
 
-def currency(folder: Path, files: Files, editor: str) -> Finding:
+def check_up_to_date(folder: Path, files: Files, editor: str) -> Finding:
     """Whether the installed files are the ones that this Truewhite would install."""
     if all(os.path.isfile(folder / name) and (folder / name).read_bytes() == files[name] for name in files):
         return Finding("it is installed")

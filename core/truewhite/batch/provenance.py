@@ -63,8 +63,14 @@ def difference_from(found: Record, source: Source, job: Job) -> str | None:
         changed.discard("sidecar")
     if changed <= _CHANGES.keys():
         return " and ".join(words for name, words in _CHANGES.items() if name in changed) or None
-    options = ", ".join(f"{name} {value}" for name, value in old.items() if name not in _CHANGES)
+    options = ", ".join(_as_typed(name, value) for name, value in old.items() if name not in _CHANGES)
     return f"different settings ({options or 'the defaults'})"
+
+
+def _as_typed(name: str, value: Any) -> str:
+    if name == "given":
+        return "a light from a series, a reference or a table"
+    return f"--{name.replace('_', '-')} {','.join(map(str, value)) if isinstance(value, list) else value}"
 
 
 def _not_default(options: Any, names: tuple[str, ...]) -> dict[str, Any]:

@@ -4,17 +4,15 @@ It is done on square roots. A colour's differences then depend less on its brigh
 false colours than from the same method on linear values.
 """
 
-import io
-
 import cv2
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.correction import bayer
+from truewhite.formats import raw
 
 MARGIN = 12  # pixels round a block that are read but not returned
 _PEDESTAL = 0.004  # lets noise below black through the square root, so that shadows keep their colour
-_X_TRANS_SMALLEST = 512  # LibRaw refuses less
 
 
 def is_bayer(pattern: Array) -> bool:
@@ -31,30 +29,11 @@ def demosaic(block: Array, pattern: Array) -> Array:
         colors = bayer.interpolate(root, pattern)
     else:
         # For X-Trans, "PPG" selects one pass of Markesteijn's method. On roots, three do no better.
-        colors = through_libraw(root, pattern, "PPG" if pattern.shape == (6, 6) else "VNG")
+        colors = raw.through_libraw(root, pattern, "PPG" if pattern.shape == (6, 6) else "VNG")
     inner = colors[MARGIN:-MARGIN, MARGIN:-MARGIN]
     roots = _positive(inner.reshape(len(inner), -1))
     squares = cv2.multiply(roots, roots, scale=1 + _PEDESTAL) - np.float32(_PEDESTAL)
     return squares.reshape(inner.shape)
-
-
-def through_libraw(block: Array, pattern: Array, algorithm: str) -> Array:
-    """Demosaic values from 0 to 1 with one of LibRaw's algorithms, by handing them over as a DNG."""
-    import rawpy
-
-    from truewhite.formats.raw.dng import DngTag
-    from truewhite.formats.raw.dng_writer import write_dng
-    from truewhite.formats.raw.libraw import UNTOUCHED
-
-    stored = cv2.addWeighted(block, 65535, block, 0, 0, dtype=cv2.CV_16U)
-    smallest = _X_TRANS_SMALLEST if pattern.shape == (6, 6) else 0
-    stored = np.pad(stored, [(0, max(0, smallest - size)) for size in block.shape])
-    file = io.BytesIO()
-    write_dng(file, stored, pattern, {DngTag.WHITE: ("H", 65535)})
-    file.seek(0)
-    with rawpy.imread(file) as handle:
-        colors = handle.postprocess(**UNTOUCHED, demosaic_algorithm=rawpy.DemosaicAlgorithm[algorithm])
-        return np.asarray(colors[: len(block), : block.shape[1]] * np.float32(1 / 65535))
 
 
 def _positive(values: Array) -> Array:

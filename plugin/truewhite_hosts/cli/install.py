@@ -88,7 +88,7 @@ def doctor(name: str | None, folder: Path | None) -> None:
     for each in [name] if name else _EDITORS:
         editor = _editor(each)
         if not (folders := [folder] if folder else editor.folders()):
-            click.echo(f"{editor.NAME}: found none of its settings")
+            click.echo(f"{editor.NAME}: found none of its settings; start it once, or give --folder")
         for place in folders:
             findings = list(editor.examine(place))
             click.echo(printable(f"{editor.NAME}: {place}"))

@@ -10,8 +10,7 @@ from typing import Any
 
 import click
 
-from truewhite import METHODS, SERIES, TruewhiteError, UsageError
-from truewhite.errors import explain
+from truewhite import METHODS, SERIES, TruewhiteError, UsageError, explain_error
 from truewhite_hosts.cli.reporting import INTERRUPTED, printable, tell_notes
 
 Command = Callable[..., None]
@@ -74,7 +73,7 @@ sets_argument = click.argument(
 workflow_option = click.option(
     "--workflow",
     **choice(("any", "modern")),
-    help="For darktable: `modern` uses color calibration, and needs darktable 4.4 or newer.",
+    help="For darktable: `any` sets its white balance module; `modern` sets color calibration (4.4 or newer).",
 )
 
 exposure_option = click.option(
@@ -224,5 +223,5 @@ def command_errors(status: int = 1) -> Iterator[None]:
     except (click.ClickException, click.exceptions.Exit, BrokenPipeError):  # click deals with these
         raise
     except Exception as error:
-        click.echo(f"Error: {printable(explain(error))}", err=True)
+        click.echo(f"Error: {printable(explain_error(error))}", err=True)
         sys.exit(status)

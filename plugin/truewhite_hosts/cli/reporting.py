@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -99,35 +98,38 @@ class BatchReport:
 
     def _summarise(self, is_interrupted: bool) -> None:
         counts = Counter("unchanged" if result.unchanged else result.status for result in self._results)
-        lights = [(result.estimate, result.path) for result in self._results if result.estimate]
-        unsure = [(light.uncertainty or 0, path) for light, path in lights if light.is_unsure]
-        for camera in sorted({light.calibration for light, _ in lights if light.calibration}):
+        lights = [result.estimate for result in self._results if result.estimate]
+        unsure = [result for result in self._results if result.estimate and result.estimate.is_unsure]
+        for camera in sorted({light.calibration for light in lights if light.calibration}):
             _tell(f"note: used the calibration of {camera}")
         if self.advice and counts["written"]:
             _tell(f"note: {self.advice}")
         _name_the_unsure(unsure)
         order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
         parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
-        if with_notes := sum(bool(light.note) for light, _ in lights):
+        if with_notes := sum(bool(light.note) for light in lights):
             # It follows the last count of photos that have an estimate.
             last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
             parts[last] += f" ({with_notes} with a white balance note)"
-        if unsure:
-            parts.append(f"{len(unsure)} worth a look")
         if is_interrupted:
             parts.append(
                 f"interrupted with {self._total - counts.total()} to go" if self._total else "interrupted"
             )
-        _tell(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s")
+        to_check = f"; {len(unsure)} of them worth a look" if unsure else ""
+        _tell(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s{to_check}")
 
 
 def _tell(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def _name_the_unsure(unsure: list[tuple[float, Path]]) -> None:
-    for degrees, path in sorted(unsure, reverse=True)[:_MOST_NAMED]:
-        _tell(f"unsure: {path}: the light may be off by {degrees:.0f} degrees")
+def _name_the_unsure(results: list[Result]) -> None:
+    unsure = [
+        (each.estimate.uncertainty or 0, each.path, each.unchanged) for each in results if each.estimate
+    ]
+    for degrees, path, is_unchanged in sorted(unsure, reverse=True)[:_MOST_NAMED]:
+        doubt = "left as it is, but it may have a cast" if is_unchanged else "its white balance may be wrong"
+        _tell(f"unsure: {path}: {doubt} (uncertainty {degrees:.1f})")
     if len(unsure) > _MOST_NAMED:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty")
     if unsure:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from truewhite import METHODS, TruewhiteError, messages
+from truewhite import MENU, METHODS, TruewhiteError, messages
 from truewhite.editors import write_settings_file
 from truewhite_hosts import placing
 from truewhite_hosts.darktable.bridge import PROTOCOL
@@ -48,7 +48,7 @@ def examine(folder: Path) -> Iterator[Finding]:
     home = next((home for home in _homes(folder) if placing.read_record(home)), None)
     if home is None or (record := placing.read_record(home)) is None:
         return
-    yield placing.currency(home, _files(), "darktable")
+    yield placing.check_up_to_date(home, _files(), "darktable")
     if not any(map(_is_ours, _luarc(folder))):
         yield Finding('luarc no longer starts it: run "truewhite install darktable"', is_fault=True)
     yield _ask_core(record["python"])
@@ -101,9 +101,8 @@ def _files() -> placing.Files:
 
 def _method_menu() -> Iterator[str]:
     """The menu's entries in Lua, everyday methods first. darktable's own labels are in lower case too."""
-    for name, method in sorted(METHODS.items(), key=lambda item: not item[1].is_everyday):
-        label = method.label.lower() if method.is_everyday else f"research: {method.label.lower()}"
-        yield f'{{ name = "{name}", label = "{label}", number = {list(METHODS).index(name) + 1} }}'
+    for name, label in MENU.items():
+        yield f'{{ name = "{name}", label = "{label.lower()}", number = {list(METHODS).index(name) + 1} }}'
 
 
 def _line(folder: Path) -> bytes:

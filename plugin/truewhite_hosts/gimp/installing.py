@@ -61,7 +61,7 @@ def uninstall(folder: Path) -> bool:
 def examine(folder: Path) -> Iterator[Finding]:
     if (record := placing.read_record(_home(folder))) is None:
         return
-    yield placing.currency(_home(folder), _files(folder), "gimp")
+    yield placing.check_up_to_date(_home(folder), _files(folder), "gimp")
     yield _ask_core(record["python"])
     yield from placing.flatpak_trouble(folder)
     if ONE_CLICK not in _text(folder / "pluginrc"):

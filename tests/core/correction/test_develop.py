@@ -10,6 +10,7 @@ from truewhite.color.spaces import SPACES, SRGB
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import xy_to_xyz
 from truewhite.correction import demosaic
+from truewhite.formats.raw import through_libraw
 from truewhite.formats.raw.dng import DngTag
 
 BASELINE = 2**0.7
@@ -63,7 +64,7 @@ def test_four_colours(tmp_path):
 def test_demosaicing_beats_libraws_default(pattern):
     truth = skimage.data.rocket()[:426].astype(np.float32) / 255
     values, inner = mosaic(SRGB.curve.decode(truth), pattern), (slice(demosaic.MARGIN, -demosaic.MARGIN),) * 2
-    results = demosaic.demosaic(values, pattern), demosaic.through_libraw(values, pattern, "AHD")[inner]
+    results = demosaic.demosaic(values, pattern), through_libraw(values, pattern, "AHD")[inner]
     ours, theirs = (np.mean((SRGB.curve.encode(np.clip(r, 0, 1)) - truth[inner]) ** 2) for r in results)
     assert ours < theirs
 

@@ -123,7 +123,8 @@ def test_the_summary_names_the_unsure(tmp_path):
         save_dng(tmp_path / f"{name}.dng", digitize(mosaic(on_sensor(picture, camera_light(4000)))))
     named, advice, summary = run("estimate", tmp_path).stderr.splitlines()
     assert named.startswith(f"unsure: {tmp_path / 'wall.dng'}: ")
-    assert "--grey" in advice and summary.startswith("2 estimated, 1 worth a look")
+    assert "--grey" in advice and summary.startswith("2 estimated, in")
+    assert summary.endswith("1 of them worth a look")
 
 
 def test_a_model_of_ones_own(tmp_path):

@@ -12,7 +12,7 @@ from typing import Any
 from truewhite.batch import workers
 from truewhite.batch.jobs import Job, pack, unpack
 from truewhite.batch.result import Result
-from truewhite.errors import explain
+from truewhite.errors import explain_error
 from truewhite.formats.source import Reserve
 from truewhite.messages import receive, send, take_stdout
 
@@ -25,7 +25,7 @@ def _load() -> Callable[[Job, Reserve, int], Result]:
     try:
         return workers.run_job
     except Exception as error:
-        cause = explain(error)
+        cause = explain_error(error)
         return lambda job, reserve, threads: Result(job.path, "failed", message=cause)
 
 

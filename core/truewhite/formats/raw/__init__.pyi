@@ -1,2 +1,3 @@
 from . import dng as dng
 from . import libraw as libraw
+from .libraw_demosaic import through_libraw as through_libraw
