@@ -73,7 +73,7 @@ sets_argument = click.argument(
 workflow_option = click.option(
     "--workflow",
     **choice(("any", "modern")),
-    help="For darktable: `any` sets its white balance module; `modern` sets color calibration (4.4 or newer).",
+    help="For darktable: `any` sets its white balance module; `modern`, color calibration (4.4 or newer).",
 )
 
 exposure_option = click.option(
