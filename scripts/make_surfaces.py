@@ -7,7 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.spectra import kernel
-from truewhite.spectra.fitting import from_colors
+from truewhite.spectra.examples import from_colors
 from truewhite.spectra.model import BUILT_IN, Model
 from truewhite.spectra.pairs import rmse
 from truewhite.storage.tables.curves import read_surfaces

@@ -55,7 +55,7 @@ def test_the_readme_links_every_page():
 
 
 def commands(group):
-    for command in group.commands.values():
+    for command in (group.get_command(None, name) for name in group.commands):
         yield from commands(command) if isinstance(command, click.Group) else [command]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from numbers import Real
@@ -45,6 +45,21 @@ def as_rectangle(name: str, value: Any) -> Rectangle:
         if min(x, y) >= 0 and min(width, height) >= 1 and not isinstance(value, bytes):
             return round(float(x)), round(float(y)), round(float(width)), round(float(height))
     raise UsageError(f"{name} is x, y, width, height in pixels, at least 1 by 1")
+
+
+def as_list(values: Any) -> list[Any]:
+    """One value, or several."""
+    with suppress(TypeError):
+        if not isinstance(values, str | bytes):
+            return list(values)
+    return [values]
+
+
+def as_callback(name: str, callback: Any) -> Callable[..., object]:
+    """None becomes a function that does nothing."""
+    if not (callback is None or callable(callback)):
+        raise UsageError(f"{name} must be a function")
+    return (lambda *_: None) if callback is None else callback
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -1,7 +1,11 @@
+import inspect
 import re
 import subprocess
 import sys
+from functools import reduce
+from operator import attrgetter
 
+import click
 import numpy as np
 import pytest
 
@@ -10,6 +14,7 @@ from scripts.make_samples import LIGHTS
 from tests.helpers import ROOT, SAMPLES, files_in
 from truewhite.color.difference import angular_error
 from truewhite.estimation.model_files import shipped_model
+from truewhite_hosts.cli.main import main
 
 
 @pytest.mark.parametrize("name", LIGHTS)
@@ -112,3 +117,52 @@ def test_a_bug_of_ours_is_not_blamed_on_the_file(monkeypatch):
     with pytest.raises(truewhite.TruewhiteError, match=r"a bug in Truewhite \(IndexError") as caught:
         truewhite.estimate(PHOTO)
     assert "damaged" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", truewhite.__all__)
+def test_every_public_call_has_an_example_and_is_in_the_manual(name):
+    call = getattr(truewhite, name)  # a wrong line in the stub fails here
+    if inspect.isfunction(call):
+        assert ">>>" in call.__doc__
+        assert f"`{name}" in (ROOT / "docs/python.md").read_text()
+    elif inspect.isclass(call):
+        assert not call.__doc__.startswith(f"{name}(")  # a dataclass with no docstring
+
+
+CALLS = {
+    "correct": "correct",
+    "estimate": "estimate_files",
+    "sidecar": "write_sidecars",
+    "style": "write_style",
+    "calibrate": "calibrate",
+    "lab": "to_lab",
+    "compare": "compare",
+    "evaluate": "evaluate",
+    "train": "train",
+    "profile fit": "fit_profile",
+    "profile check": "Profile.check",
+    "profile apply": "Profile.apply",
+    "spectrum recover": "recover_spectra",
+    "spectrum relight": "relight",
+    "spectrum plot": "spectra_at",
+    "spectrum fit": "fit_spectra",
+}
+RENAMED = {
+    "profile fit": {"outputs": "output"},
+    "spectrum plot": {"points": "places", "regions": "places", "output": "plot", "table": "csv"},
+}
+
+
+@pytest.mark.parametrize("words", CALLS)
+def test_every_option_of_a_command_is_a_typed_keyword_of_its_call(words):
+    command = reduce(lambda group, name: group.get_command(None, name), words.split(), main)
+    parameters = inspect.signature(attrgetter(CALLS[words])(truewhite)).parameters
+    keywords = set(parameters)
+    if "options" in parameters:
+        keywords |= getattr(
+            truewhite, re.search(r"\w*Options", str(parameters["options"]))[0]
+        ).__annotations__.keys()
+    options = {each.name for each in command.params if isinstance(each, click.Option)}
+    renamed = RENAMED.get(words, {})
+    not_keywords = {"as_json", "as_csv", "forget"}  # the last is `forget_camera`
+    assert {renamed.get(name, name) for name in options - not_keywords} <= keywords

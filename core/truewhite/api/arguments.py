@@ -2,15 +2,16 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
 from truewhite.batch.result import Result
-from truewhite.checks import PathLike, Rectangle, as_path
+from truewhite.checks import PathLike, Rectangle, as_flag, as_path
 from truewhite.correction.correction import Correction
 from truewhite.errors import UsageError
+from truewhite.storage.outputs import check_output
 
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -139,3 +140,19 @@ def as_paths(paths: object) -> list[Path]:
     if isinstance(paths, str | bytes) or not isinstance(paths, Iterable):
         return [as_path("a photo", paths)]
     return [as_path("a photo", path) for path in paths]
+
+
+def as_some_paths(paths: object) -> list[Path]:
+    if not (found := as_paths(paths)):
+        raise UsageError("give at least one file or folder")
+    return found
+
+
+def checked_output(
+    output: object, suffixes: Sequence[str], inputs: Iterable[object], overwrite: object
+) -> Path:
+    """Those of the `inputs` that are paths are never replaced."""
+    if os.path.isdir(path := as_path("an output", output)):
+        raise UsageError(f"{path} is a folder; give the name of a file")
+    check_output(path, suffixes, filter(None, map(path_of, inputs)), as_flag("overwrite", overwrite))
+    return path

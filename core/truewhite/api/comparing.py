@@ -5,8 +5,7 @@ from functools import partial
 from typing import Unpack
 
 from truewhite import profiles
-from truewhite.api.arguments import LightOptions, checks_arguments, path_of
-from truewhite.api.outputs import checked_output
+from truewhite.api.arguments import LightOptions, checked_output, checks_arguments, path_of
 from truewhite.api.reading import PhotoLike, opened_photo
 from truewhite.checks import PathLike, Rectangle, as_flag, as_number, as_rectangle, from_options
 from truewhite.color import Array

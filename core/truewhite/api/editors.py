@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, Unpack
 
-from truewhite.api.arguments import BatchOptions, LightOptions, as_paths, checks_arguments
+from truewhite.api.arguments import BatchOptions, LightOptions, as_paths, checked_output, checks_arguments
 from truewhite.batch.batch import Batch
 from truewhite.batch.inputs import find_photos
 from truewhite.batch.result import Result
@@ -15,7 +15,7 @@ from truewhite.checks import PathLike, as_flag, as_path, check_choice
 from truewhite.editors import EDITORS, darktable
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.storage.atomic import remove_abandoned_parts
-from truewhite.storage.outputs import check_output, write_output
+from truewhite.storage.outputs import write_output
 
 _WORKFLOWS = ("any", "modern")
 
@@ -115,9 +115,9 @@ def write_style(
     >>> truewhite.write_style("sample_data/chart.dng", "town hall.dtstyle", temperature=3200).message
     'A light of 3200 K, tint +0, for RAW files of the same camera'
     """
-    batch, photo, output = Batch.of(options), as_path("photo", photo), as_path("output", output)
+    batch, photo = Batch.of(options), as_path("photo", photo)
     check_choice("workflow", workflow, _WORKFLOWS)
-    check_output(output, [".dtstyle"], [photo], as_flag("overwrite", overwrite))
+    output = checked_output(output, [".dtstyle"], [photo], overwrite)
     style = darktable.style  # loads it now, while a worker that was started early is still loading too
     [result] = batch.run([batch.job(photo)])
     if not result.correction:

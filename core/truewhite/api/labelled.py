@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from truewhite import labelled
-from truewhite.api.arguments import checks_arguments
-from truewhite.api.values import as_callback, as_some_paths
-from truewhite.checks import PathLike, Rectangle, as_rectangle, check_choice, from_options
+from truewhite.api.arguments import as_some_paths, checks_arguments
+from truewhite.checks import PathLike, Rectangle, as_callback, as_rectangle, check_choice, from_options
 from truewhite.errors import UsageError
 from truewhite.estimation.methods import METHODS
 from truewhite.estimation.options import Finding

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from truewhite import profiles, training
-from truewhite.api.arguments import LightOptions, checks_arguments, path_of
-from truewhite.api.outputs import checked_output
+from truewhite.api.arguments import LightOptions, checked_output, checks_arguments, path_of
 from truewhite.api.reading import PhotoLike, opened_photo
 from truewhite.checks import PathLike, as_flag, as_number, as_path, check_choice
 from truewhite.color import Array

@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
 
 from truewhite import spectra as recovery  # it loads each of its modules when that is first used
-from truewhite.api.arguments import checks_arguments, path_of
-from truewhite.api.outputs import checked_output
+from truewhite.api.arguments import checked_output, checks_arguments, path_of
 from truewhite.api.reading import PhotoLike, opened_photo
-from truewhite.api.values import as_list
 from truewhite.batch.workers.machine import threads_for_one
 from truewhite.checks import (
     PathLike,
     Rectangle,
     as_flag,
+    as_list,
     as_number,
     as_path,
     as_rectangle,

@@ -7,10 +7,8 @@ from numbers import Integral
 from pathlib import Path
 
 from truewhite import labelled, training
-from truewhite.api.arguments import checks_arguments
-from truewhite.api.outputs import checked_output
-from truewhite.api.values import as_callback, as_list, as_some_paths
-from truewhite.checks import PathLike, as_flag, check_choice
+from truewhite.api.arguments import as_some_paths, checked_output, checks_arguments
+from truewhite.checks import PathLike, as_callback, as_flag, as_list, check_choice
 from truewhite.errors import UsageError, missing_extra, one_line_errors
 from truewhite.estimation.methods import VARIANTS
 from truewhite.estimation.model_files import kind_of_model, shipped_model

@@ -13,7 +13,7 @@ from truewhite.batch.options import Resources, Shoot
 from truewhite.batch.planning import plan_corrections
 from truewhite.batch.result import Result
 from truewhite.batch.workers.running import run
-from truewhite.checks import from_options
+from truewhite.checks import as_callback, from_options
 from truewhite.correction.options import AssignedLight, Rendering, Taste
 from truewhite.errors import UsageError
 from truewhite.estimation.options import Finding
@@ -36,16 +36,14 @@ class Batch:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """From the keywords of a public call."""
-        callbacks = [options.get(name) or (lambda *_: None) for name in ("on_result", "on_progress")]
-        if not all(map(callable, callbacks)):
-            raise UsageError("on_result and on_progress must be functions")
         return cls(
             from_options(Finding, options),
             from_options(Taste, options),
             from_options(Rendering, options),
             from_options(Shoot, options),
             from_options(Resources, options),
-            *callbacks,
+            as_callback("on_result", options.get("on_result")),
+            as_callback("on_progress", options.get("on_progress")),
         )
 
     def job(self, path: Path, **fields: Any) -> Job:

@@ -11,8 +11,7 @@ from truewhite.color.spectra import BANDS, Curves, reflectance_to_xyz, responses
 from truewhite.color.xyz import xyz_to_lab
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.profiles.folds import folds_of
-from truewhite.spectra.examples import Examples
-from truewhite.spectra.examples import from_colors as from_colors
+from truewhite.spectra.examples import Examples, from_colors
 from truewhite.spectra.model import METHODS, MOST_PAIRS, Model, ModelInput, read_model
 from truewhite.spectra.pairs import Pairs, rmse, shuffled
 from truewhite.storage.tables.curves import read_light, read_sensitivities, read_surfaces

@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 
 import truewhite
-from truewhite_hosts.cli.labelled import tell_error
 from truewhite_hosts.cli.options import Rectangle, grey_option, note_unused_options
-from truewhite_hosts.cli.reporting import printable
+from truewhite_hosts.cli.reporting import printable, tell_error
 
 
 @click.command()

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 import truewhite
+from truewhite_hosts.cli.errors import command_errors
 from truewhite_hosts.cli.options import (
     FILE,
     TARGET,
-    command_errors,
     json_option,
     light_options,
     overwrite_option,

@@ -10,9 +10,8 @@ import click
 
 import truewhite
 from truewhite import METHODS
-from truewhite_hosts.cli.labelled import tell_error
 from truewhite_hosts.cli.options import calibration_option, choice, model_option, sets_argument
-from truewhite_hosts.cli.reporting import json_fields, printable, tell_notes
+from truewhite_hosts.cli.reporting import json_fields, printable, tell_error, tell_notes
 
 _HEADER = " photos    mean  median trimean  best25 worst25 maximum  set"
 
@@ -33,14 +32,14 @@ def evaluate(sets: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """
     needs_header = True
 
-    def show_photo(photo: Any) -> None:
+    def show_photo(photo: truewhite.ScoredPhoto) -> None:
         if photo.estimate.note:
             tell_notes([f"{photo.name}: {photo.estimate.note}"])
         if as_json:
             row = {"set": str(photo.set), "name": photo.name, **json_fields(photo.estimate)}
             click.echo(json.dumps(row | {"angular_error": photo.angular_error}))
 
-    def show_set(result: Any) -> None:
+    def show_set(result: truewhite.Evaluation) -> None:
         nonlocal needs_header
         tell_notes(result.notes)
         if result.scores and as_json:

@@ -1,44 +1,45 @@
 """The `truewhite` command."""
 
+from functools import cache
+from pkgutil import resolve_name
+
 import click
 
-from truewhite_hosts.cli.calibrate import calibrate
-from truewhite_hosts.cli.compare import compare
-from truewhite_hosts.cli.completion import completion
-from truewhite_hosts.cli.convert import lab
-from truewhite_hosts.cli.correct import correct
-from truewhite_hosts.cli.estimate import estimate
-from truewhite_hosts.cli.evaluate import evaluate
-from truewhite_hosts.cli.install import doctor, install, uninstall
-from truewhite_hosts.cli.options import command_errors
-from truewhite_hosts.cli.profile import profile
-from truewhite_hosts.cli.sidecar import sidecar
-from truewhite_hosts.cli.spectrum import spectrum
-from truewhite_hosts.cli.style import style
-from truewhite_hosts.cli.train import train
+from truewhite_hosts.cli.errors import command_errors
 
 _SECTIONS = {
-    "Photos": [correct, estimate, sidecar, style, calibrate],
-    "Setting up": [install, uninstall, doctor, completion],
-    "Measuring colour": [profile, lab, compare, spectrum],
-    "Research": [evaluate, train],
+    "Photos": ["correct", "estimate", "sidecar", "style", "calibrate"],
+    "Setting up": ["install", "uninstall", "doctor", "completion"],
+    "Measuring colour": ["profile", "lab", "compare", "spectrum"],
+    "Research": ["evaluate", "train"],
 }
+_MODULES = {"uninstall": "install", "doctor": "install", "lab": "convert"}  # the others have their own
 
 
 class _Commands(click.Group):
-    def invoke(self, context: click.Context) -> object:
-        with command_errors():
-            return super().invoke(context)
+    """It holds only the names of its commands, and loads the one that is run."""
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return _load(name) if name in self.commands else None
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in _SECTIONS.items():
+        for title, names in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(str(each.name), each.get_short_help_str(200)) for each in commands])
+                formatter.write_dl([(name, _load(name).get_short_help_str(200)) for name in names])
+
+
+@cache
+def _load(name: str) -> click.Command:
+    """The command, with its errors told in one line."""
+    command: click.Command = resolve_name(f"truewhite_hosts.cli.{_MODULES.get(name, name)}:{name}")
+    for each in command.commands.values() if isinstance(command, click.Group) else [command]:
+        each.callback = each.callback and command_errors()(each.callback)
+    return command
 
 
 @click.group(
     cls=_Commands,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=[click.Command(name) for names in _SECTIONS.values() for name in names],
     epilog="Exit status: 0 all done, 1 some files failed, 2 wrong usage, 130 interrupted.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -1,24 +1,20 @@
 """The options that the commands share."""
 
-import signal
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
-from truewhite import METHODS, SERIES, TruewhiteError, UsageError, explain_error
-from truewhite_hosts.cli.reporting import INTERRUPTED, printable, tell_notes
+from truewhite import METHODS, SERIES
+from truewhite_hosts.cli.reporting import tell_notes
 
 Command = Callable[..., None]
 Rectangle = tuple[int, int, int, int]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
 _RESEARCH = ", ".join(name for name, method in METHODS.items() if not method.is_everyday)
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def parse_rectangle(text: str) -> Rectangle:
@@ -205,23 +201,3 @@ def note_unused_light_options(is_raw: bool) -> None:
         note_unused_options("only --method auto uses a camera's calibration", "calibration")
         if given["method"] == "auto":
             note_unused_options("the light is given", "method")
-
-
-@contextmanager
-def command_errors(status: int = 1) -> Iterator[None]:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    except KeyboardInterrupt:
-        click.echo("interrupted", err=True)
-        sys.exit(INTERRUPTED)
-    except UsageError as error:
-        raise click.UsageError(printable(error)) from None
-    except TruewhiteError as error:
-        click.echo(f"Error: {printable(error)}", err=True)
-        sys.exit(status)
-    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):  # click deals with these
-        raise
-    except Exception as error:
-        click.echo(f"Error: {printable(explain_error(error))}", err=True)
-        sys.exit(status)

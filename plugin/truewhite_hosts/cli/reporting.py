@@ -50,7 +50,11 @@ def printable(text: object) -> str:
 
 def tell_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(printable(f"note: {note}"), err=True)
+        _tell(f"note: {note}")
+
+
+def tell_error(message: str) -> None:
+    _tell(f"error: {message}")
 
 
 class BatchReport:

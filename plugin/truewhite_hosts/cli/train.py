@@ -9,9 +9,8 @@ import click
 
 import truewhite
 from truewhite import VARIANTS
-from truewhite_hosts.cli.labelled import tell_error
 from truewhite_hosts.cli.options import TARGET, choice, overwrite_option, sets_argument
-from truewhite_hosts.cli.reporting import printable, tell_notes
+from truewhite_hosts.cli.reporting import printable, tell_error, tell_notes
 
 _REPORT_EVERY = 10  # seconds
 
@@ -70,7 +69,7 @@ def train(sets: tuple[Path, ...], output: Path, **options: Any) -> None:
 class _Progress:
     """It prints plain lines rather than a bar, because a long run is often logged."""
 
-    def start(self, run: Any) -> None:
+    def start(self, run: "truewhite.Training") -> None:
         tell_notes(run.notes)
         doing = "fine-tuning the" if run.is_fine_tuning else "training a"
         click.echo(f"{doing} {run.kind} model on {run.photos} photos", err=True)

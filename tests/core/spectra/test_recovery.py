@@ -13,6 +13,7 @@ from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 from truewhite.spectra import fitting
 from truewhite.spectra.bounds import match_colors
+from truewhite.spectra.examples import from_colors
 from truewhite.spectra.model import METHODS, TO_CONES, daylight, read_model
 from truewhite.spectra.options import SPECTRUM_METHODS
 from truewhite.spectra.pairs import rmse
@@ -93,8 +94,8 @@ def test_the_built_in_model_beats_otsu_on_a_chart_that_it_never_saw():
 
 @pytest.mark.parametrize("method", SPECTRUM_METHODS)
 def test_each_method_learns_dyes_and_survives_its_file(method, tmp_path):
-    unseen = fitting.from_colors(prints(50, seed=1)).pairs
-    fit = fitting.fit(fitting.from_colors(prints(150)), method)
+    unseen = from_colors(prints(50, seed=1)).pairs
+    fit = fitting.fit(from_colors(prints(150)), method)
     (tmp_path / "m.json").write_bytes(bytes(fit.model))
     found = read_model(tmp_path / "m.json")(unseen.rgb)
     limit = {
@@ -110,7 +111,7 @@ def test_each_method_learns_dyes_and_survives_its_file(method, tmp_path):
 
 
 def test_a_few_dyed_samples_are_not_mixed_with_other_surfaces():
-    assert fitting.fit(fitting.from_colors(prints(30)), "kernel").notes == ()
+    assert fitting.fit(from_colors(prints(30)), "kernel").notes == ()
 
 
 @needs_shared

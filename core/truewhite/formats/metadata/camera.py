@@ -40,8 +40,3 @@ def camera_and_time(data: Buffer) -> tuple[str, float | None]:
             f"0.{fraction if fraction.isdecimal() else 0}"
         )
     return camera, None
-
-
-def kind_of_camera(data: Buffer) -> str:
-    """Its make and model, without the serial number."""
-    return camera_and_time(data)[0].partition(" #")[0]
