@@ -43,7 +43,14 @@ def test_the_manuals_example_runs_as_a_script(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "array", [np.ones((4, 4)), np.ones((4, 4, 2)), np.ones((0, 4, 3)), np.ones((4, 4, 3), int)]
+    "array",
+    [
+        np.ones((4, 4)),
+        np.ones((4, 4, 2)),
+        np.ones((0, 4, 3)),
+        np.ones((4, 4, 3), int),
+        np.ones((4, 4, 3), np.longdouble),
+    ],
 )
 def test_an_array_that_is_no_picture(array):
     for call in (truewhite.estimate, truewhite.correct):
@@ -112,10 +119,11 @@ def test_wrong_positional_arguments_are_a_usage_error(arguments):
         truewhite.correct(*arguments)
 
 
-def test_a_bug_of_ours_is_not_blamed_on_the_file(monkeypatch):
+@pytest.mark.parametrize("photo", [PHOTO, ARRAY], ids=["file", "array"])
+def test_a_bug_of_ours_is_not_blamed_on_the_photo(monkeypatch, photo):
     monkeypatch.setattr("truewhite.estimation.measure.sample_photo", lambda *_, **__: [][0])
     with pytest.raises(truewhite.TruewhiteError, match=r"a bug in Truewhite \(IndexError") as caught:
-        truewhite.estimate(PHOTO)
+        truewhite.estimate(photo)
     assert "damaged" not in str(caught.value)
 
 
@@ -124,6 +132,7 @@ def test_every_public_call_has_an_example_and_is_in_the_manual(name):
     call = getattr(truewhite, name)  # a wrong line in the stub fails here
     if inspect.isfunction(call):
         assert ">>>" in call.__doc__
+        assert "options" not in inspect.signature(call).parameters or "kelvin" in call.__doc__
         assert f"`{name}" in (ROOT / "docs/python.md").read_text()
     elif inspect.isclass(call):
         assert not call.__doc__.startswith(f"{name}(")  # a dataclass with no docstring

@@ -86,7 +86,7 @@ def errors_in(editor, home, files=FILES):
                 (left, top), (right, bottom) = (
                     (middle + side * _SIDE / 2) * picture.shape[::-1] for side in (-1, 1)
                 )
-                patch = picture.scaled(
+                patch = picture.normalised(
                     picture.pixels[round(top) : round(bottom), round(left) : round(right)]
                 )[0]
             linear = (

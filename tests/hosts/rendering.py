@@ -64,7 +64,7 @@ def card_in(path):
     """Its Lab."""
     with opened(path) as source:
         picture = read_photo(source)
-        values = picture.scaled(picture.pixels[50:110, 50:110])[0].mean(axis=(0, 1))
+        values = picture.normalised(picture.pixels[50:110, 50:110])[0].mean(axis=(0, 1))
     return xyz_to_lab(picture.encoding.to_xyz @ picture.encoding.decode(values), D65)
 
 

@@ -38,7 +38,7 @@ def test_table_and_json(tmp_path):
     assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a RAW, TIFF, JPEG or PNG file"}
     assert grey["skipped"] and "greyscale" in grey["error"]
     assert black["note"] == "no usable pixels (too dark, blown out or transparent), so it keeps its colours"
-    assert result.stderr.splitlines()[-1].startswith("2 estimated (1 with a white balance note")
+    assert result.stderr.splitlines()[-1].startswith("2 estimated (1 with a note above")
 
     header, row, _ = run("estimate", tmp_path, "--temperature", 3000, "--tint", -5).stdout.splitlines()
     assert (header.split()[:2], row.split()[:2]) == (["kelvin", "tint"], ["3000", "-5"])

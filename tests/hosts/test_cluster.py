@@ -96,7 +96,7 @@ def test_a_lost_scheduler_is_told_in_a_line(dask, tmp_path):
 
 
 def test_no_scheduler(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.3)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(truewhite.TruewhiteError, match="found no Dask scheduler"):

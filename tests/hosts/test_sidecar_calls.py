@@ -70,3 +70,19 @@ def test_no_style_is_written_for_a_wrong_request_or_a_missing_photo(tmp_path):
     with pytest.raises(truewhite.TruewhiteError, match=r"gone\.dng: "):
         truewhite.write_style(tmp_path / "gone.dng", style)
     assert files_in(tmp_path) == ["a.dng"]
+
+
+@pytest.mark.parametrize("editor", ["darktable", "rawtherapee", "adobe"])
+def test_a_light_that_the_user_gave_outlasts_a_run_on_the_folder(tmp_path, editor):
+    def write(**options):
+        [result] = truewhite.write_sidecars(photo, editor, **options)
+        return result
+
+    photo = dng(tmp_path / "a.nef")
+    assert write(method="grey-world").status == "written"
+    sidecar = write(temperature=2800).output
+    fixed, later = sidecar.read_bytes(), write(method="grey-world")
+    assert later.status == "skipped" and "--temperature" in later.message and sidecar.read_bytes() == fixed
+    assert write(grey=(2, 2, 10, 10), strength=0.9).status == "written"
+    assert write(method="grey-world", overwrite=True).status == "written"
+    assert write(method="grey-world", strength=0.5).status == "written"

@@ -78,7 +78,7 @@ def errors(outputs, expected):
     result = {}
     for name, path in outputs.items():
         picture, kind = truewhite.read(path), name.partition(".")[0]
-        linear = picture.encoding.decode(patches(picture.scaled(picture.pixels)[0]))
+        linear = picture.encoding.decode(patches(picture.normalised(picture.pixels)[0]))
         angles = angular_error(linear @ (SRGB.from_xyz() @ picture.encoding.to_xyz).T, expected[kind])
         result[kind] = np.array([angles[0], angles.max()])
     return result["raw"], result["picture"]

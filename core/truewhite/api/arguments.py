@@ -103,6 +103,13 @@ class Options(BatchOptions, RenderingOptions, total=False):
     """The `BatchOptions` and `RenderingOptions`."""
 
 
+_OPTION_LINES = [
+    line
+    for options in (FindingOptions, LightOptions, RenderingOptions, BatchOptions)
+    for line in inspect.cleandoc(options.__doc__ or "").partition("Attributes:\n")[2].splitlines()
+]
+
+
 def checks_arguments(
     options: type[Any] | None = None,
 ) -> Callable[[Callable[_Arguments, _Returned]], Callable[_Arguments, _Returned]]:
@@ -121,6 +128,9 @@ def checks_arguments(
                 raise UsageError(f"{call.__name__}() has no option {min(unknown)!r}")
             return call(*arguments, **keywords)
 
+        if options and call.__doc__:  # so that help() shows them
+            lines = (line for line in _OPTION_LINES if line.split()[0].removesuffix(":") in known)
+            checked.__doc__ = "\n".join([inspect.cleandoc(call.__doc__), "", "Options:", *lines])
         return checked
 
     return decorate

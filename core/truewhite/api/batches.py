@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack, overload
@@ -11,7 +12,7 @@ from truewhite.api.arguments import Options, PhotoOptions, as_paths, checks_argu
 from truewhite.batch import shoots
 from truewhite.batch.batch import Batch
 from truewhite.batch.result import Result
-from truewhite.checks import PathLike, as_flag, as_path
+from truewhite.checks import PathLike, as_flag, as_list, as_path
 from truewhite.errors import UsageError
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ def estimate_files(
     if explain is None:
         return batch.run(plan)
     targets = shoots.explain.plan_explanations(photos, as_path("explain", explain), overwrite)
-    draw = partial(shoots.explain.explained, targets=targets, model=batch.finding.model, overwrite=overwrite)
+    draw = partial(
+        shoots.explain.with_explanation, targets=targets, model=batch.finding.model, overwrite=overwrite
+    )
     return batch.run(plan, draw)
 
 
@@ -91,6 +94,8 @@ def correct(
     """
     batch, overwrite = Batch.of(options), as_flag("overwrite", overwrite)
     if output is None:
+        if isinstance(photos, str | os.PathLike) and os.path.isdir(photos):
+            raise UsageError(f"{photos} is a folder; give an output folder for its copies")
         return api.correcting.corrected_pixels(photos, batch)
     return batch.run(batch.plan_corrections(as_paths(photos), as_path("output", output), overwrite))
 
@@ -107,5 +112,8 @@ def to_csv(results: Iterable[Result], *, header: bool = True) -> str:
     sample_data/chart.dng,3200,0.0,,temperature,,0.4...,0.3...,
     <BLANKLINE>
     """
+    results = as_list(results)
+    if not all(isinstance(each, Result) for each in results):
+        raise UsageError("results must be what estimate_files or correct returns")
     rows = [shoots.table.HEADER] * as_flag("header", header) + list(map(shoots.table.csv_row, results))
     return "".join(f"{row}\n" for row in rows)

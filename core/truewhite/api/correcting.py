@@ -2,27 +2,27 @@
 
 import io
 from dataclasses import replace
-from functools import partial
 from typing import Unpack
 
 import numpy as np
 
 from truewhite.api.arguments import PhotoOptions, checks_arguments, path_of
+from truewhite.api.estimating import photo_and_correction
 from truewhite.api.reading import PhotoLike, opened_photo
+from truewhite.batch import shoots
 from truewhite.batch.batch import Batch
 from truewhite.batch.copies import write_copy
 from truewhite.batch.workers.machine import threads_for_one
 from truewhite.checks import PathLike, as_path
 from truewhite.color import Array
 from truewhite.correction.apply import apply as apply_in_place
-from truewhite.correction.assigned import light_of_reference
 from truewhite.correction.correction import Correction
-from truewhite.correction.decide import decide, measure_and_decide
+from truewhite.correction.decide import convert_correction
 from truewhite.correction.options import Rendering
 from truewhite.errors import UsageError
-from truewhite.estimation.measure import read_to_measure
 from truewhite.formats.picture import Picture
 from truewhite.formats.reading import Photo, opened
+from truewhite.storage.record import write_checksum
 
 
 @checks_arguments()
@@ -49,9 +49,9 @@ def apply(photo: PhotoLike, correction: Correction, *, space: str = "srgb", expo
     if not isinstance(correction, Correction):
         raise UsageError("correction must be what find_correction returns")
     with opened_photo(photo) as read:
-        if (correction.info.is_raw, correction.info.from_xyz) != (read.info.is_raw, read.info.from_xyz):
-            correction = decide(light_of_reference(correction), read.info)
-        return _pixels(read, correction, rendering, is_callers=not path_of(photo))
+        return _pixels(
+            read, convert_correction(correction, read.info), rendering, must_copy=not path_of(photo)
+        )
 
 
 @checks_arguments(PhotoOptions)
@@ -68,22 +68,24 @@ def correct_to_bytes(path: PathLike, **options: Unpack[PhotoOptions]) -> bytes:
     'JPEG'
     """
     batch, path, out = Batch.of(options), as_path("a photo", path), io.BytesIO()
-    job = batch.job(path, assigned=batch.light_for_one(path))
+    reference = batch.reference_for_one_photo()
+    job = batch.job(path, assigned=reference and shoots.reference.light_for(path, reference))
     with opened(path, threads=threads_for_one()) as source:
         write_copy(source, job, out)
+        write_checksum(out)
     return out.getvalue()
 
 
 def corrected_pixels(photo: PhotoLike, batch: Batch) -> Array:
     """What `correct` returns when it has no output."""
-    assigned = batch.light_for_one(path := path_of(photo))
-    with opened_photo(photo, partial(read_to_measure, finding=batch.finding)) as read:
-        correction = measure_and_decide(read, batch.finding, batch.taste, assigned)
-        return _pixels(read, correction, replace(batch.rendering, format="tiff"), is_callers=not path)
+    with photo_and_correction(photo, batch) as (read, correction):
+        return _pixels(
+            read, correction, replace(batch.rendering, format="tiff"), must_copy=not path_of(photo)
+        )
 
 
-def _pixels(photo: Photo, correction: Correction, rendering: Rendering, is_callers: bool) -> Array:
-    if is_callers and isinstance(photo, Picture):
+def _pixels(photo: Photo, correction: Correction, rendering: Rendering, must_copy: bool) -> Array:
+    if must_copy and isinstance(photo, Picture):
         photo = replace(photo, pixels=photo.pixels.copy())
     return np.ascontiguousarray(
         apply_in_place(photo, correction, rendering, threads_for_one()).upright().stored()

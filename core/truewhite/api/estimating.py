@@ -1,6 +1,7 @@
 """Finding one photo's light and its correction, in the caller's process."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Unpack
 
@@ -8,6 +9,7 @@ from truewhite.api.arguments import Options, PhotoOptions, checks_arguments, pat
 from truewhite.api.reading import PhotoLike, opened_photo
 from truewhite.batch.batch import Batch
 from truewhite.checks import PathLike, as_path
+from truewhite.correction.assigned import light_of_reference
 from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.errors import UsageError
@@ -15,7 +17,7 @@ from truewhite.estimation.estimate import Estimate
 from truewhite.estimation.measure import read_to_measure
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sampling import sample_photo
-from truewhite.formats.reading import read_with_camera
+from truewhite.formats.reading import Photo, read_with_camera
 
 
 @checks_arguments(Options)  # so that those of a batch get a message that helps
@@ -31,10 +33,8 @@ def estimate(photo: PhotoLike, **options: Unpack[PhotoOptions]) -> Estimate:
     >>> round(light.temperature, -3), light.is_unsure
     (3000.0, False)
     """
-    batch = Batch.of(options)
-    assigned = batch.light_for_one(path_of(photo))
-    with opened_photo(photo, partial(read_to_measure, finding=batch.finding)) as read:
-        return measure_and_decide(read, batch.finding, batch.taste, assigned).estimate
+    with photo_and_correction(photo, Batch.of(options)) as (_, correction):
+        return correction.estimate
 
 
 @checks_arguments(PhotoOptions)
@@ -51,10 +51,21 @@ def find_correction(photo: PhotoLike, **options: Unpack[PhotoOptions]) -> Correc
     >>> red < green < blue, round(correction.estimate.temperature)
     (True, 9000)
     """
-    batch = Batch.of(options)
-    assigned = batch.light_for_one(path_of(photo))
-    with opened_photo(photo, read_with_camera) as read:
-        return measure_and_decide(read, batch.finding, batch.taste, assigned)
+    with photo_and_correction(photo, Batch.of(options), with_camera=True) as (_, correction):
+        return correction
+
+
+@contextmanager
+def photo_and_correction(
+    photo: PhotoLike, batch: Batch, with_camera: bool = False
+) -> Iterator[tuple[Photo, Correction]]:
+    reference = batch.reference_for_one_photo()
+    reader = read_with_camera if with_camera or reference else partial(read_to_measure, finding=batch.finding)
+    with opened_photo(photo, reader) as read:
+        # An array may be from any camera.
+        camera = read.info.camera if path_of(photo) else read.info.camera or None
+        assigned = light_of_reference(reference, camera) if reference else None
+        yield read, measure_and_decide(read, batch.finding, batch.taste, assigned)
 
 
 @checks_arguments()

@@ -1,16 +1,18 @@
 """Making, checking and applying ICC profiles, and converting pictures to Lab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from numpy.typing import ArrayLike
+
 from truewhite import profiles, training
 from truewhite.api.arguments import LightOptions, checked_output, checks_arguments, path_of
 from truewhite.api.reading import PhotoLike, opened_photo
-from truewhite.checks import PathLike, as_flag, as_number, as_path, check_choice
+from truewhite.checks import PathLike, as_flag, as_list, as_path, check_choice
 from truewhite.color import Array
 from truewhite.color.spaces import SPACES
 from truewhite.errors import TruewhiteError, UsageError, missing_extra, one_line_errors
@@ -24,6 +26,7 @@ from truewhite.profiles.options import (
     PLOT_SUFFIXES,
     PROFILE_METHODS,
     PROFILE_SUFFIXES,
+    check_full_scale,
 )
 from truewhite.profiles.origin import origin_of
 from truewhite.profiles.results import Conversion, PatchErrors
@@ -94,7 +97,7 @@ class Profile:
         return self.data
 
     @checks_arguments()
-    def predict(self, values: Array) -> Array:
+    def predict(self, values: ArrayLike) -> Array:
         """The Lab for D50 (n, 3) that an instrument would read for device values (n, 3) from 0 to 1."""
         return self._device.measured(as_triples("device values", values))
 
@@ -210,7 +213,7 @@ class FittedProfile(Profile):
 @one_line_errors()
 def fit_profile(
     measurements: Measured,
-    output: PathLike | list[PathLike] | tuple[PathLike, ...] | None = None,
+    output: PathLike | Sequence[PathLike] | None = None,
     *,
     method: str = "auto",
     device: str | None = None,
@@ -240,7 +243,7 @@ def fit_profile(
     check_choice("method", method, PROFILE_METHODS)
     if device is not None:
         check_choice("device", device, DEVICE_CLASSES)
-    paths = output if isinstance(output, list | tuple) else [] if output is None else [output]
+    paths = [] if output is None else as_list(output)
     outputs = [checked_output(path, PROFILE_SUFFIXES, [measurements], overwrite) for path in paths]
     keep_all, chosen = as_flag("keep_all", keep_all), _cor_wgan() if method == "cor-wgan" else method
     patches = _read_patches(measurements, device and DEVICE_CLASSES[device], reference, full_scale)
@@ -313,8 +316,7 @@ def _read_patches(
     full_scale: float | None,
     device: Device | None = None,
 ) -> "Patches":
-    if full_scale is not None and not as_number("full_scale", full_scale, 0, 1e10):
-        raise UsageError("full scale must be above 0")
+    check_full_scale(full_scale)
     colors = None if reference is None else str(as_path("reference", reference))
     source = measurements if isinstance(measurements, tuple) else _path_or_photo(measurements)
     return profiles.patches.read_patches(source, device_class, colors, full_scale, device)

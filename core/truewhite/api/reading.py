@@ -10,7 +10,7 @@ from truewhite.api.arguments import checks_arguments, path_of
 from truewhite.checks import PathLike
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
-from truewhite.errors import UsageError
+from truewhite.errors import UsageError, one_line_errors
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo, opened, read_photo, read_with_camera
@@ -36,8 +36,10 @@ def read(photo: PathLike | Array) -> Photo:
     ((512, 512), True, 'Truewhite Simulated')
     """
     with opened_photo(photo, read_with_camera) as found:
-        # Uncompressed sensor data is a view of the file, which may change once we have closed it.
-        return replace(found, data=found.data.copy()) if isinstance(found, Raw) else found
+        # The caller's array may change later, and so may the file that uncompressed sensor data is a view of.
+        if isinstance(found, Raw):
+            return replace(found, data=found.data.copy())
+        return found if path_of(photo) else replace(found, pixels=found.pixels.copy())
 
 
 @contextmanager
@@ -47,7 +49,8 @@ def opened_photo(photo: PhotoLike, reader: Callable[[Source], Photo] = read_phot
         with opened(path) as source:
             yield reader(source)
     else:
-        yield photo if isinstance(photo, Photo) else _as_picture(photo)
+        with one_line_errors():
+            yield photo if isinstance(photo, Photo) else _as_picture(photo)
 
 
 def _as_picture(array: object) -> Picture:
@@ -56,10 +59,13 @@ def _as_picture(array: object) -> Picture:
     except (TypeError, ValueError) as error:
         raise UsageError(f"expected a path or an array: {error}") from None
     if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or pixels.size == 0:
-        raise UsageError(f"expected a path, or an array of (height, width, 3 or 4), not of {pixels.shape}")
+        given = f"an array of {pixels.shape}" if pixels.dtype.kind in "uif" else f"a {type(array).__name__}"
+        raise UsageError(f"expected one path, or an array of (height, width, 3 or 4), not {given}")
     alpha = 3 if pixels.shape[2] == 4 else None
-    if pixels.dtype.kind == "f":
+    if pixels.dtype.kind == "f" and pixels.itemsize <= 8:
         return Picture(pixels, UNTAGGED_FLOAT, 1, alpha)
     if pixels.dtype.kind != "u" or pixels.itemsize > 2:
-        raise UsageError(f"expected an array of uint8, uint16 or floats, not of {pixels.dtype}")
+        raise UsageError(
+            f"expected an array of uint8, uint16, or floats of up to 64 bits, not of {pixels.dtype}"
+        )
     return Picture(pixels, space_encoding(SRGB), np.iinfo(pixels.dtype).max, alpha)

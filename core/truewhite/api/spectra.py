@@ -18,7 +18,6 @@ from truewhite.checks import (
     Rectangle,
     as_flag,
     as_list,
-    as_number,
     as_path,
     as_rectangle,
     check_choice,
@@ -33,7 +32,7 @@ from truewhite.estimation.measure import read_to_measure
 from truewhite.estimation.options import Finding
 from truewhite.formats.reading import Photo, opened, read_with_camera
 from truewhite.formats.source import Source
-from truewhite.profiles.options import ONLY_FOR_RAW, PLOT_SUFFIXES
+from truewhite.profiles.options import ONLY_FOR_RAW, PLOT_SUFFIXES, check_full_scale
 from truewhite.spectra.model import METHODS, Model, read_model
 from truewhite.storage.outputs import write_output
 from truewhite.storage.tables.curves import read_light
@@ -322,14 +321,14 @@ def fit_spectra(
     paths = {name: as_path(name, path) for name, path in given.items() if path is not None}
     check_choice("method", method, METHODS)
     overwrite = as_flag("overwrite", overwrite)
-    if full_scale is not None and not (full_scale := as_number("full_scale", full_scale, 0, 1e10)):
-        raise UsageError("full scale must be above 0")
+    check_full_scale(full_scale)
     if len(paths.keys() - {"spectra"}) > 1:
         raise UsageError("give only one of --chart, --rgb and --sensitivities")
+    light = None if light is None else _light_name(light)
     if light and "sensitivities" not in paths:
         raise UsageError("--light is only for use with --sensitivities")
     path = None if output is None else checked_output(output, [".json"], paths.values(), overwrite)
-    examples = recovery.fitting.read_examples(_light_name(light or "D65"), full_scale, **paths)
+    examples = recovery.fitting.read_examples(light or "D65", full_scale, **paths)
     done = recovery.fitting.fit(examples, method)
     if path:
         write_output(path, bytes(done.model), overwrite)

@@ -14,7 +14,8 @@ from truewhite.batch.planning import plan_corrections
 from truewhite.batch.result import Result
 from truewhite.batch.workers.running import run
 from truewhite.checks import as_callback, from_options
-from truewhite.correction.options import AssignedLight, Rendering, Taste
+from truewhite.correction.correction import Correction
+from truewhite.correction.options import Rendering, Taste
 from truewhite.errors import UsageError
 from truewhite.estimation.options import Finding
 
@@ -49,20 +50,19 @@ class Batch:
     def job(self, path: Path, **fields: Any) -> Job:
         return Job(path, self.finding, self.taste, self.rendering, **fields)
 
-    def light_for_one(self, path: Path | None) -> AssignedLight | None:
-        """The reference's light, for a single photo that is handled in this process."""
+    def reference_for_one_photo(self) -> Correction | None:
+        """A single photo can have a reference, but none of a shoot's other options."""
         if replace(self.shoot, reference=None) != Shoot():
             raise UsageError(
                 "a series, a table and a report need a batch: give an output, or use estimate_files"
             )
         if self.shoot.reference is None:
             return None
-        measured = shoots.reference.measure_reference(self.shoot.reference, self.finding, self.survey)
-        return shoots.reference.light_for(path, measured)
+        return shoots.reference.measure_reference(self.shoot.reference, self.finding, self.survey)
 
-    def plan_estimates(self, paths: Sequence[Path], with_camera: bool, barred: Path | None = None) -> Plan:
-        """The folder `barred` is not searched."""
-        photos, others = find_photos(paths, barred)
+    def plan_estimates(self, paths: Sequence[Path], with_camera: bool, output: Path | None = None) -> Plan:
+        """The `output` folder is not searched."""
+        photos, others = find_photos(paths, output)
         return [*others, *self.prepare([self.job(photo.path, with_camera=with_camera) for photo in photos])]
 
     def plan_corrections(self, paths: Sequence[Path], output: Path, overwrite: bool) -> Plan:

@@ -45,7 +45,7 @@ def _write_developed(
     correction = correction_for(raw)
     pixels = apply(raw, correction, rendering, source.threads).pixels
     del raw  # frees the sensor data before the picture is coded
-    record = bytes(make_record(source, job, fell_back=correction.estimate.method == "auto"))
+    record = bytes(make_record(source, job, used_auto=correction.estimate.method == "auto"))
     profile = icc.write_profile(SPACES[rendering.space])
     return Copy(correction, formats.developed.write(source, pixels, profile, rendering.format, out, record))
 

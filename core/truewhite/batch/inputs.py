@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from truewhite.batch.libraries import Libraries, without_dots
+from truewhite.batch.libraries import Libraries, absolute_path
 from truewhite.batch.result import Result
 from truewhite.formats.file_types import SUFFIXES, UNSUPPORTED_SUFFIXES
 
@@ -25,14 +25,14 @@ class InputFile:
     is_named: bool
 
 
-class _PassedOver(Libraries):
+class _SkippedLibraries(Libraries):
     """The libraries that a search has met, with one result for each."""
 
     def __init__(self) -> None:
         super().__init__()
         self.results: dict[Path, Result] = {}
 
-    def bars(self, folder: Path, shown: Path, allowed: Path | None) -> bool:
+    def skips(self, folder: Path, shown: Path, allowed: Path | None) -> bool:
         """`shown` is the name under which the search met the folder, or a link to a file in it."""
         if (library := self.around(folder)) is None or library == allowed:
             return False
@@ -62,11 +62,11 @@ def find_photos(paths: Iterable[Path], output: Path | None = None) -> tuple[list
     folder that is named inside one is read.
     """
     photos: dict[Path, InputFile] = {}
-    others, libraries = [], _PassedOver()
-    barred = {file_id(output)} if output else set()
+    others, libraries = [], _SkippedLibraries()
+    skipped = {file_id(output)} if output else set()
     for path in paths:
         if os.path.isdir(path):
-            items: Iterable[InputFile | Result] = _walk(path, barred, libraries)
+            items: Iterable[InputFile | Result] = _walk(path, skipped, libraries)
         else:
             items = (
                 []
@@ -95,14 +95,16 @@ def _photo(path: Path, relative: Path, is_named: bool) -> InputFile | Result:
     return InputFile(path, relative, is_named)
 
 
-def _walk(root: Path, barred: set[FileId | None], libraries: _PassedOver) -> Iterator[InputFile | Result]:
+def _walk(
+    root: Path, skipped: set[FileId | None], libraries: _SkippedLibraries
+) -> Iterator[InputFile | Result]:
     """Links to folders are followed, but no folder is entered twice, and real names come first."""
-    seen = barred - {file_id(root)}
-    entered = libraries.around(without_dots(root).parent)
+    seen = skipped - {file_id(root)}
+    entered = libraries.around(absolute_path(root).parent)
     waiting = [root]
     while waiting:
         folder = waiting.pop()
-        if (identity := file_id(folder)) in seen or libraries.bars(folder, folder, entered):
+        if (identity := file_id(folder)) in seen or libraries.skips(folder, folder, entered):
             continue
         seen.add(identity)
         try:
@@ -122,7 +124,7 @@ def _walk(root: Path, barred: set[FileId | None], libraries: _PassedOver) -> Ite
             elif entry.name.endswith(CONFIDENCE_SUFFIX):
                 continue
             elif path.suffix.lower() in _PHOTO_SUFFIXES or path.suffix.lower() in UNSUPPORTED_SUFFIXES:
-                if entry.is_symlink() and libraries.bars(real_path(path).parent, path, entered):
+                if entry.is_symlink() and libraries.skips(real_path(path).parent, path, entered):
                     continue
                 yield _photo(path, path.relative_to(root), False)
         waiting += reversed(folders)

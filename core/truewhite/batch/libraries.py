@@ -30,7 +30,7 @@ class Libraries:
 
     def around(self, folder: Path) -> Path | None:
         """The outermost library that `folder` is or lies in, with or without following links."""
-        ways = Path(os.path.realpath(folder)), without_dots(folder)
+        ways = Path(os.path.realpath(folder)), absolute_path(folder)
         return next((each for way in ways for each in (*way.parents[::-1], way) if self.program(each)), None)
 
     def program(self, folder: Path) -> str | None:
@@ -42,7 +42,7 @@ class Libraries:
         return self._programs[folder]
 
 
-def without_dots(path: Path) -> Path:
+def absolute_path(path: Path) -> Path:
     """The absolute path, with its links left as they are."""
     return Path(os.path.normpath(path.absolute()))
 

@@ -71,7 +71,7 @@ def plan_corrections(
     return [
         *others,
         *(
-            _beside_existing(job, inputs) if isinstance(job, Job) and kind else job
+            _check_existing_output(job, inputs) if isinstance(job, Job) and kind else job
             for job, kind in zip(jobs, kinds, strict=True)
         ),
     ]
@@ -81,11 +81,11 @@ def is_done(job: Job) -> bool:
     """Whether its output is there by now: from a second run, or a worker that was lost before it told."""
     if job.output is None or job.overwrite or not os.path.lexists(job.output):
         return False
-    outcome = _beside_existing(job, inputs=set())
+    outcome = _check_existing_output(job, inputs=set())
     return outcome.is_finished if isinstance(outcome, Job) else outcome.status == "finished"
 
 
-def _beside_existing(job: Job, inputs: Collection[FileId | None]) -> Job | Result:
+def _check_existing_output(job: Job, inputs: Collection[FileId | None]) -> Job | Result:
     """What becomes of a job if a file already has its output's name."""
     target = job.output
     if target is None or not os.path.lexists(target):
@@ -99,7 +99,12 @@ def _beside_existing(job: Job, inputs: Collection[FileId | None]) -> Job | Resul
     except TruewhiteError as error:
         return Result(job.path, "failed", message=str(error))
     if difference:
-        return Result(job.path, "skipped", output=target, message=f"{difference}; --overwrite redoes it")
+        return Result(
+            job.path,
+            "skipped",
+            output=target,
+            message=f"{difference}, and is kept; --overwrite would replace it",
+        )
     if job.with_previews:
         return replace(job, is_finished=True)
     return Result(job.path, "finished", output=target)

@@ -36,16 +36,16 @@ _MODELS_OF_VERSION_1 = {  # its records do not name the shipped model
 _MOST_CAMERAS = 10  # among which to look for those of an old record
 
 
-def make_record(source: Source, job: Job, fell_back: bool = False) -> Record:
-    """`fell_back` says that `auto` stood in for a missing as-shot white balance."""
+def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
+    """`used_auto` says that `auto` found the light, which it also does if the as-shot one is missing."""
     is_raw = type_of(source.path, source.data) == "raw"
     used = _not_default(job.finding, _FINDING) | _not_default(job.rendering, _RENDERING if is_raw else ())
     used |= _not_default(job.taste, _TASTE)
     if assigned := job.assigned:  # with other neighbours, the same series gives another light
         xy = assigned.applied or (assigned.light if is_raw and assigned.light else assigned.cast)
         used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
-    elif job.finding.uses_model or fell_back:
-        kind = kind_of_model("auto" if fell_back else job.finding.method, is_raw)
+    elif job.finding.uses_model or used_auto:
+        kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw)
         used["model"] = digest_of(model_for(kind, job.finding.model))
         if is_raw and (gains := _gains_of_camera(source, job.finding.camera_offsets())):
             used["calibration"] = gains
@@ -57,7 +57,7 @@ def make_record(source: Source, job: Job, fell_back: bool = False) -> Record:
 def difference_from(found: Record, source: Source, job: Job) -> str | None:
     """What the copy with this record was made with, if a new one would be made differently."""
     old = found.settings if found.version > 1 else _upgraded(found.settings, source, job)
-    new = make_record(source, job, fell_back=job.finding.method == "as-shot" and "model" in old).settings
+    new = make_record(source, job, used_auto=job.finding.method == "as-shot" and "model" in old).settings
     changed = {name for name in old | new if old.get(name) != new.get(name)}
     if found.version == 1:  # its copies took nothing from sidecars, and still count as done
         changed.discard("sidecar")

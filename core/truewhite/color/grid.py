@@ -21,10 +21,10 @@ def interpolator(table: Array) -> Callable[[Array], Array]:
     size = round(len(table) ** (1 / 3))
     slices = table.reshape(size**2, size, 3).astype(np.float32)
 
-    def look_up(values: Array) -> Array:
+    def encode_by_table(values: Array) -> Array:
         if values.ndim == 2:
             rows = np.resize(values, (-(-len(values) // _ROW), min(len(values), _ROW), 3))
-            return look_up(rows).reshape(-1, 3)[: len(values)]
+            return encode_by_table(rows).reshape(-1, 3)[: len(values)]
         red, green, blue = cv2.split(np.clip(values, 0, 1, dtype=np.float32) * (size - 1))
         lower = np.minimum(np.floor(red), size - 2)
         # OpenCV interpolates within a slice, so two slices make the cube.
@@ -35,4 +35,4 @@ def interpolator(table: Array) -> Callable[[Array], Array]:
         )
         return np.asarray(cv2.blendLinear(far, near, red, 1 - red))
 
-    return look_up
+    return encode_by_table

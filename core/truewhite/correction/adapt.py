@@ -9,7 +9,7 @@ from truewhite.color import Array
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import SRGB
 from truewhite.correction.highlights import floor_matrix, spare_highlights
-from truewhite.correction.tiles import for_each, look_up, root_table, tiles_of
+from truewhite.correction.tiles import encode_by_table, encoding_table, for_each, tiles_of
 from truewhite.formats.picture import Picture
 
 _NODES = 33
@@ -38,8 +38,8 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
 
     encode, to_linear = encoding.encode, picture.linear_table
     if encode is not None and to_linear is not None:
-        from_linear = root_table(encode, white_level, dtype)
-        return lambda tile: look_up(
+        from_linear = encoding_table(encode, white_level, dtype)
+        return lambda tile: encode_by_table(
             balance(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear
         )
 
@@ -51,7 +51,7 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
             return encode(balance(np.ascontiguousarray(encoding.decode(values))))
 
     def transform(tile: Array) -> Array:
-        values, divisor = picture.scaled(tile)
+        values, divisor = picture.normalised(tile)
         with np.errstate(invalid="ignore", over="ignore"):
             result = convert(values)
             if not picture.is_float:

@@ -8,12 +8,12 @@ from truewhite.color import Array
 from truewhite.color.xyz import xy_to_xyz, xyz_to_xy
 from truewhite.correction.correction import Correction
 from truewhite.correction.options import AssignedLight, Chromaticity
-from truewhite.correction.taste import light_that_leaves
+from truewhite.correction.taste import light_to_leave_cast
 from truewhite.errors import TruewhiteError
-from truewhite.estimation.chroma import within_primaries
+from truewhite.estimation.chroma import clip_to_gamut
 from truewhite.estimation.measure import light_at
 from truewhite.estimation.measurement import Measurement
-from truewhite.formats.info import PhotoInfo, Rgb
+from truewhite.formats.info import PhotoInfo, Rgb, without_serial
 
 _ASSUMED = (
     "it is from another camera or kind of file than the reference, so check it: the result is right only if "
@@ -21,12 +21,14 @@ _ASSUMED = (
 )
 
 
-def light_of_reference(reference: Correction) -> AssignedLight:
-    """The light that a correction makes white, in a form that suits any photo."""
-    info, found = reference.info, reference.estimate
-    x, y = info.matrices.chromaticity(reference.light).tolist() if found.applied else found.xy
+def light_of_reference(reference: Correction, camera: str | None = None) -> AssignedLight:
+    """The light that a correction makes white, for another photo, whose `camera` may be known."""
+    info = reference.info
+    x, y = info.matrices.chromaticity(reference.light).tolist()
     light, cast = ((x, y), _cast_in_jpeg(reference.light, info)) if info.is_raw else (None, (x, y))
-    return AssignedLight("reference", light, cast, info.kind)
+    # A stored correction has no serial number.
+    is_alike = info.has_camera_matrix or camera is None or info.camera in ("", camera, without_serial(camera))
+    return AssignedLight("reference", light, cast, info.kind if is_alike else "another camera")
 
 
 def for_jpeg_of(raw: Correction, assigned: AssignedLight) -> AssignedLight:
@@ -36,7 +38,7 @@ def for_jpeg_of(raw: Correction, assigned: AssignedLight) -> AssignedLight:
     if cast and found.applied:
         # A JPEG is not corrected in the sensor's primaries, so the same light would leave another cast.
         wanted = _balanced(found.illuminant, found.applied, raw.info)
-        applied = _chromaticity(light_that_leaves(wanted, xy_to_xyz(np.array(cast))))
+        applied = _chromaticity(light_to_leave_cast(wanted, xy_to_xyz(np.array(cast))))
     return replace(assigned, light=None, cast=cast, applied=applied, origin=None)
 
 
@@ -53,9 +55,9 @@ def convert_assigned_light(assigned: AssignedLight, info: PhotoInfo) -> Measurem
     elif info.is_raw:
         as_shot = np.array(info.as_shot)
         cast = np.linalg.solve(info.matrices.balanced_to_xyz(as_shot), xy_to_xyz(np.array(assigned.cast)))
-        light = within_primaries(as_shot * cast)
+        light = clip_to_gamut(as_shot * cast)
     else:
-        light = within_primaries(info.matrices.light(np.array(assigned.cast)))
+        light = clip_to_gamut(info.matrices.light(np.array(assigned.cast)))
     return Measurement(
         assigned.method,
         light,

@@ -3,12 +3,13 @@
 import json
 import math
 from dataclasses import asdict, dataclass, field, replace
+from numbers import Real
 from typing import Any, Self
 
-from truewhite.checks import as_number, as_tuples
-from truewhite.errors import TruewhiteError
+from truewhite.checks import as_list, as_number, as_tuples
+from truewhite.errors import TruewhiteError, UsageError
 from truewhite.estimation.estimate import Estimate
-from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
+from truewhite.formats.info import PhotoInfo, Rgb, as_rgb, without_serial
 
 VERSION = 1
 
@@ -48,6 +49,10 @@ class Correction:
 
     def with_light(self, light: Rgb) -> Self:
         """The correction that makes another colour white, given in the photo's linear RGB at any scale."""
+        if len(values := as_list(light)) != 3 or not all(
+            isinstance(v, Real) and 0 < float(v) < math.inf for v in values
+        ):
+            raise UsageError("a light is three positive numbers: red, green and blue")
         light, found = as_rgb(light), self.estimate.illuminant
         is_as_found = all(math.isclose(*pair, rel_tol=1e-5) for pair in zip(light, found, strict=True))
         applied = None if is_as_found else light
@@ -56,7 +61,8 @@ class Correction:
     def to_json(self) -> str:
         """Text that `from_json` reads back. It leaves out the camera's serial number and the time."""
         stored = asdict(self)
-        del stored["info"]["camera"], stored["info"]["time"], stored["estimate"]["calibration"]
+        stored["info"] |= {"camera": without_serial(self.info.camera), "time": None}
+        stored["estimate"]["calibration"] = None
         return json.dumps({"version": VERSION} | stored)
 
     @classmethod

@@ -11,11 +11,11 @@ import numpy as np
 from truewhite.color.difference import angular_error
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65, xyz_to_xy
-from truewhite.correction.assigned import convert_assigned_light
+from truewhite.correction.assigned import convert_assigned_light, light_of_reference
 from truewhite.correction.correction import Correction
 from truewhite.correction.options import NEUTRAL, AssignedLight, Taste
-from truewhite.correction.taste import to_taste
-from truewhite.estimation.chroma import within_primaries
+from truewhite.correction.taste import adjust_to_taste
+from truewhite.estimation.chroma import clip_to_gamut
 from truewhite.estimation.estimate import Estimate
 from truewhite.estimation.measure import measure
 from truewhite.estimation.measurement import Measurement
@@ -56,12 +56,21 @@ def decide(found: Measurement | AssignedLight, info: PhotoInfo, taste: Taste = N
     if measured.light is None:
         measured = _fallback(measured, info)
     estimate = (
-        _held_back(measured, info) if measured.belief and not info.is_raw else _describe(measured, info)
+        _reduce_if_unsure(measured, info)
+        if measured.belief and not info.is_raw
+        else _describe(measured, info)
     )
     correction = Correction(estimate.illuminant, estimate, info)
     if isinstance(found, AssignedLight) and found.applied:
-        return correction.with_light(as_rgb(within_primaries(info.matrices.light(np.array(found.applied)))))
-    return to_taste(correction, taste)
+        return correction.with_light(as_rgb(clip_to_gamut(info.matrices.light(np.array(found.applied)))))
+    return adjust_to_taste(correction, taste)
+
+
+def convert_correction(correction: Correction, info: PhotoInfo) -> Correction:
+    """Another photo's correction, for this photo."""
+    assigned = light_of_reference(correction, info.camera or None)
+    has_same_rgb = assigned.origin == info.kind and correction.info.from_xyz == info.from_xyz
+    return correction if has_same_rgb else decide(assigned, info)
 
 
 def with_known_light(light: Rgb, info: PhotoInfo) -> Correction:
@@ -77,7 +86,7 @@ def _fallback(failed: Measurement, info: PhotoInfo) -> Measurement:
     return Measurement("as-shot", np.array(info.as_shot), f"{failed.note}, so it keeps {kept}")
 
 
-def _held_back(found: Measurement, info: PhotoInfo) -> Estimate:
+def _reduce_if_unsure(found: Measurement, info: PhotoInfo) -> Estimate:
     """Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part."""
     assert found.light is not None and found.belief and found.uncertainty
     doubt = found.uncertainty / max(float(angular_error(found.light, np.ones(3))), 1e-9)

@@ -11,7 +11,7 @@ from truewhite.color.spaces import SPACES
 from truewhite.color.tone import tone
 from truewhite.correction.demosaic import MARGIN, demosaic, is_bayer
 from truewhite.correction.options import LinearRendering, Rendering
-from truewhite.correction.tiles import for_each, look_up, root_table
+from truewhite.correction.tiles import encode_by_table, encoding_table, for_each
 from truewhite.errors import TruewhiteError
 from truewhite.formats.orientation import is_sideways, stored_view
 from truewhite.formats.picture import Encoding, Picture, space_encoding
@@ -27,7 +27,7 @@ def develop(raw: Raw, light: Array, rendering: Rendering, threads: int) -> Pictu
     space, white_level = SPACES[rendering.space], 2**rendering.bits - 1
     gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
     matrix = space.from_xyz() @ raw.matrices.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
-    table = root_table(
+    table = encoding_table(
         lambda linear: space.curve.encode(tone(linear, white)), white_level, np.min_scalar_type(white_level)
     )
     return Picture(_render(raw, gains, matrix, table, threads), space_encoding(space), white_level)
@@ -38,7 +38,9 @@ def develop_linear(raw: Raw, light: Array, rendering: LinearRendering, threads: 
     gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
     if rendering.white_level:
         white = 2**rendering.exposure / (rendering.white_level * gains[1])
-    pixels = _render(raw, gains, to_balanced_rgb, root_table(np.sqrt, 65535, np.dtype(np.uint16)), threads)
+    pixels = _render(
+        raw, gains, to_balanced_rgb, encoding_table(np.sqrt, 65535, np.dtype(np.uint16)), threads
+    )
     to_xyz = raw.matrices.balanced_to_xyz(light)
     return Picture(pixels, Encoding(to_xyz, lambda x: x**2 * white, lambda x: (x / white) ** 0.5), 65535)
 
@@ -88,12 +90,12 @@ def _render(raw: Raw, gains: Array, matrix: Array, table: Array, threads: int) -
         rows = _inside(np.arange(top - margin, top + height + margin), raw.data.shape[0], period[0])
         columns = _inside(np.arange(left - margin, left + width + margin), raw.data.shape[1], period[1])
         block = raw.linear(rows, columns)
-        raw.shade(block, rows, columns)
+        raw.correct_shading(block, rows, columns)
         block = np.multiply(block, gains, order="C")
         flat = block.reshape(len(block), -1)
         cv2.threshold(cv2.patchNaNs(flat), 1, 1, cv2.THRESH_TRUNC, dst=flat)
         linear = cv2.transform(block if pattern is None else demosaic(block, pattern), matrix)
-        colors = look_up(linear, table).view(pixel)[..., 0]
+        colors = encode_by_table(linear, table).view(pixel)[..., 0]
         y, x = top - raw.rows.start, left - raw.columns.start
         target = stored[max(y, 0) : y + height, max(x, 0) : x + width]
         target[...] = colors[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]

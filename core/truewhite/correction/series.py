@@ -18,7 +18,7 @@ _JUMP = 0.06  # in chroma, about two degrees
 _LASTING = 5  # frames on each side that tell a jump from a flicker
 
 
-def pooled(lights: Array, uncertainty: Array) -> Array:
+def pooled_light(lights: Array, uncertainty: Array) -> Array:
     """The confidence-weighted light (2,), with little say for frames that disagree with the rest."""
     light: Array = np.median(lights, axis=0)  # from the mean, one sure frame could win against many
     for _ in range(10):
@@ -28,7 +28,7 @@ def pooled(lights: Array, uncertainty: Array) -> Array:
     return light
 
 
-def groups(lights: Array, uncertainty: Array, gaps: Array) -> list[slice]:
+def split_into_groups(lights: Array, uncertainty: Array, gaps: Array) -> list[slice]:
     """The split into runs of one light that costs least. `gaps` (frames,) are the seconds before each frame.
 
     Within seconds the light seldom changes, so a split there must save more. An unknown gap is NaN.
@@ -58,7 +58,7 @@ def groups(lights: Array, uncertainty: Array, gaps: Array) -> list[slice]:
     return [slice(*pair) for pair in pairwise(reversed(edges))]
 
 
-def between_jumps(lights: Array) -> list[slice]:
+def split_at_jumps(lights: Array) -> list[slice]:
     """The runs between sudden changes that last, such as a lamp being switched on."""
     if len(lights) < 2:
         return [slice(0, len(lights))]
@@ -74,7 +74,7 @@ def between_jumps(lights: Array) -> list[slice]:
     return [slice(*pair) for pair in pairwise([0, *np.flatnonzero(is_jump).tolist(), len(lights)])]
 
 
-def smoothed(lights: Array, uncertainty: Array) -> Array:
+def smoothed_lights(lights: Array, uncertainty: Array) -> Array:
     """A line fitted around each frame, looking as far ahead as back, so that a steady change has no lag."""
     offsets = np.arange(-4 * _SMOOTHING, 4 * _SMOOTHING + 1)
     window = np.exp(-((offsets / _SMOOTHING) ** 2) / 2)

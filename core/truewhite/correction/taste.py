@@ -9,13 +9,13 @@ from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
 from truewhite.color.xyz import D65
 from truewhite.correction.correction import Correction
 from truewhite.correction.options import Taste
-from truewhite.estimation.chroma import TYPICAL_CAMERA, within_primaries
+from truewhite.estimation.chroma import TYPICAL_CAMERA, clip_to_gamut
 from truewhite.formats.info import PhotoInfo, as_rgb
 
 _SUNLIGHT = 5500.0  # the light that has no mood
 
 
-def to_taste(correction: Correction, taste: Taste) -> Correction:
+def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
     """The correction after ambience, then strength, then the offsets."""
     info = correction.info
     matrices = TYPICAL_CAMERA if info.matrix_is_unknown else info.matrices
@@ -23,7 +23,7 @@ def to_taste(correction: Correction, taste: Taste) -> Correction:
         light, neutral = np.array(correction.light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
         mood = 1e6 / xy_to_temperature(matrices.chromaticity(light))[0] - 1e6 / neutral
         cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + taste.ambience * mood, 10))
-        correction = correction.with_light(as_rgb(_leaving(cast, light, info)))
+        correction = correction.with_light(as_rgb(_keep_cast(cast, light, info)))
     if taste.strength != 1:
         correction = correction.scaled(taste.strength)
     if taste.temperature_offset or taste.tint_offset:
@@ -33,15 +33,15 @@ def to_taste(correction: Correction, taste: Taste) -> Correction:
     return correction
 
 
-def _leaving(cast: Array, light: Array, info: PhotoInfo) -> Array:
+def _keep_cast(cast: Array, light: Array, info: PhotoInfo) -> Array:
     """What to correct for, so that a white surface under `light` comes out as `cast` (XYZ)."""
     if info.is_raw:
-        return light / within_primaries(np.linalg.solve(info.matrices.balanced_to_xyz(light), cast))
+        return light / clip_to_gamut(np.linalg.solve(info.matrices.balanced_to_xyz(light), cast))
     from_xyz = info.matrices.matrix()
-    return within_primaries(from_xyz @ light_that_leaves(cast, np.linalg.solve(from_xyz, light)))
+    return clip_to_gamut(from_xyz @ light_to_leave_cast(cast, np.linalg.solve(from_xyz, light)))
 
 
-def light_that_leaves(cast: Array, light: Array) -> Array:
+def light_to_leave_cast(cast: Array, light: Array) -> Array:
     """The same for a rendered picture, with all three in XYZ."""
     return np.linalg.solve(BRADFORD, BRADFORD @ light * (BRADFORD @ D65) / (BRADFORD @ cast))
 
@@ -53,4 +53,4 @@ def _shifted(light: Array, matrices: CameraMatrices, by_mired: float, by_tint: f
     mired = 1e6 / temperature + by_mired
     onward = (temperature_to_xy(1e5, tint) - temperature_to_xy(5e4, tint)) * max(10 - mired, 0) / 10
     step = temperature_to_xy(1e6 / max(mired, 10), tint + by_tint) - temperature_to_xy(temperature, tint)
-    return within_primaries(matrices.light(xy + step + onward))
+    return clip_to_gamut(matrices.light(xy + step + onward))

@@ -9,7 +9,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.formats.orientation import stored_view
-from truewhite.formats.picture import Picture, one_if_same
+from truewhite.formats.picture import Picture, as_opencv_table
 
 _Piece = TypeVar("_Piece")
 _STEPS = 65535
@@ -39,11 +39,11 @@ def linear_values(picture: Picture, tile: Array) -> Array:
     """Of some of the picture's stored pixels, as float32."""
     if (table := picture.linear_table) is not None:
         return cv2.LUT(np.ascontiguousarray(tile[..., :3]), table)
-    values = np.clip(np.nan_to_num(picture.scaled(tile)[0]), -1e3, 1e3)
+    values = np.clip(np.nan_to_num(picture.normalised(tile)[0]), -1e3, 1e3)
     return np.ascontiguousarray(picture.encoding.decode(values), dtype=np.float32)
 
 
-def converted(
+def map_pixels(
     picture: Picture, step: Callable[[Array], Array], dtype: np.dtype[np.generic], threads: int
 ) -> Array:
     """The upright result of `step` on the stored pixels, with any alpha after its three channels."""
@@ -61,15 +61,17 @@ def converted(
     return upright
 
 
-def root_table(encode: Callable[[Array], Array], white_level: float, dtype: np.dtype[np.generic]) -> Array:
-    """A table for `look_up`. Indexed by the square root, it stays exact in the shadows."""
+def encoding_table(
+    encode: Callable[[Array], Array], white_level: float, dtype: np.dtype[np.generic]
+) -> Array:
+    """A table for `encode_by_table`. Indexed by the square root, it stays exact in the shadows."""
     linear = (np.arange(_STEPS + 1) / _STEPS) ** 2
-    return one_if_same(
+    return as_opencv_table(
         np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * white_level).astype(dtype)
     )
 
 
-def look_up(linear: Array, table: Array) -> Array:
+def encode_by_table(linear: Array, table: Array) -> Array:
     """Encode float32 values (height, width, 3), clipped to 0-1. Overwrites `linear`."""
     flat = linear.reshape(len(linear), -1)
     cv2.threshold(flat, 0, 0, cv2.THRESH_TOZERO, dst=flat)

@@ -20,7 +20,7 @@ from truewhite.formats.tiff_structure import Tag
 from truewhite.storage.atomic import atomic_write
 from truewhite.storage.record import source_digest
 
-_MARK, _SOURCE = "truewhite:WhiteBalance", "truewhite:Source"
+_MARK, _METHOD, _SOURCE = "truewhite:WhiteBalance", "truewhite:Method", "truewhite:Source"
 _KEYS = "crs:WhiteBalance", "crs:Temperature", "crs:Tint"
 _AUTOMATIC = (None, "As Shot", "Auto")
 _KELVINS, _TINTS = (2000, 50000), (-150, 150)
@@ -62,7 +62,7 @@ class Writer(sidecars.SidecarWriter):
         def merge(existing: bytes | None) -> bytes | None:
             packet = Packet(existing or EMPTY, "crs", "photoshop", "truewhite")
             ownership.check_short_name(photo, camera, packet.fields, neighbours)
-            if not self._set(packet.fields, values):
+            if not self._set(packet.fields, values, result):
                 return None
             packet.fields.set(ownership.EXTENSION, photo.suffix[1:].upper())
             return bytes(packet)
@@ -93,13 +93,13 @@ class Writer(sidecars.SidecarWriter):
             if is_rerun and packet.fields.get(_SOURCE) != digest:
                 raise TruewhiteError("it is not Truewhite's copy of this photo; choose another folder")
             packet.fields.set(_SOURCE, digest)
-            if not self._set(packet.fields, values) and is_rerun:
+            if not self._set(packet.fields, values, result) and is_rerun:
                 return replace(result, status="finished", output=target)
             with atomic_write(target, is_rerun, check=partial(_check_unchanged, base, state)) as out:
                 notes = _write_with(bytes(packet), source, out)
         return sidecars.with_note(replace(result, status="written", output=target), "; ".join(notes))
 
-    def _set(self, fields: Fields, values: list[str]) -> bool:
+    def _set(self, fields: Fields, values: list[str], result: Result) -> bool:
         """Set the white balance, and return whether that changed anything."""
         present = [fields.get(key) for key in _KEYS]
         if present == values:
@@ -107,6 +107,7 @@ class Writer(sidecars.SidecarWriter):
         is_ours = fields.get(_MARK) == sidecars.mark(" ".join(map(str, present)))
         if present[0] not in _AUTOMATIC and not is_ours and not self.overwrite:
             raise sidecars.SetByHand
+        fields.set(_METHOD, self.method_to_store(fields.get(_METHOD) if is_ours else None, result))
         if all(fields.get(f"crs:{key}") is None for key in ("WhiteBalance", "Version", "ProcessVersion")):
             fields.set("crs:ProcessVersion", "11.0")  # so that it is not taken for the work of an old version
         for key, value in zip(_KEYS, values, strict=True):

@@ -14,7 +14,7 @@ from truewhite.correction.apply import apply
 from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.options import Taste
-from truewhite.correction.taste import to_taste
+from truewhite.correction.taste import adjust_to_taste
 from truewhite.editors.gimp_filters import GimpFilterPlanner
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.options import Finding
@@ -62,7 +62,7 @@ class GimpLayer:
         method = "grey" if grey else method
         if method not in self._found:
             self._found[method] = self._measure(method)
-        return to_taste(self._found[method], from_options(Taste, taste))
+        return adjust_to_taste(self._found[method], from_options(Taste, taste))
 
     def filters(self, correction: Correction) -> list[dict[str, Any]]:
         """GIMP 3's non-destructive filters that do what `apply` does."""

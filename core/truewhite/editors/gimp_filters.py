@@ -84,7 +84,7 @@ def _lift(matrix: Array, luminance: Array) -> Array:
 def _fitted(picture: Picture, correction: Correction) -> Array:
     """An editor cannot mix through a look-up profile, and takes the values for sRGB. The nearest matrix."""
     height, width = picture.shape
-    stored = picture.scaled(picture.pixels[:: 1 + height // 64, :: 1 + width // 64])[0].reshape(-1, 3)
+    stored = picture.normalised(picture.pixels[:: 1 + height // 64, :: 1 + width // 64])[0].reshape(-1, 3)
     corners = 0.3 + 0.3 * np.array(list(np.ndindex(2, 2, 2)))  # in case the picture has too few colours
     stored = np.vstack([stored[stored.max(axis=1) < 0.9], corners])
     probe = replace(picture, pixels=stored[None].astype(np.float32), white_level=1, alpha=None)

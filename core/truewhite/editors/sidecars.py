@@ -18,6 +18,7 @@ from truewhite.storage.atomic import rewrite
 
 MAX_SIZE = 50_000_000
 _VERSION = 1
+_GIVEN = ("temperature", "grey")  # the methods by which users say what the light was
 _TRIES = 3
 _LIBRARIES = Libraries()
 
@@ -34,6 +35,16 @@ class SidecarWriter(ABC):
     @abstractmethod
     def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
         """Write a photo's sidecar, usually through `merge_into`, and return what became of it."""
+
+    def method_to_store(self, stored: str | None, result: Result) -> str | None:
+        """A light that the user gave outranks an estimate, so the sidecar remembers that it was given.
+
+        `stored` is what this returned last time, if the sidecar's white balance is still ours.
+        """
+        method = result.estimate.method if result.estimate else None
+        if stored in _GIVEN and method not in (*_GIVEN, "table") and not self.overwrite:
+            raise SetByHand(f"with --{stored}")
+        return method if method in _GIVEN else None
 
     def advice(self) -> str | None:
         """A note on this batch, in place of the one in the table of editors."""
@@ -52,8 +63,8 @@ class SidecarWriter(ABC):
 
 
 class SetByHand(TruewhiteError):
-    def __init__(self) -> None:
-        super().__init__("its white balance was set by hand; --overwrite replaces it")
+    def __init__(self, how: str = "by hand") -> None:
+        super().__init__(f"its white balance was set {how}; --overwrite replaces it")
 
 
 class _SavedMeanwhile(Exception):

@@ -39,7 +39,9 @@ class Fields:
         return next((each.get(_full(name)) for each in self.holders if _full(name) in each.attrib), None)
 
     def set(self, name: str, value: object) -> None:
-        if (child := self._child(name)) is not None:
+        if value is None:
+            self.remove(name)
+        elif (child := self._child(name)) is not None:
             child.text = str(value)
         else:
             found = (each for each in self.holders if _full(name) in each.attrib)

@@ -11,10 +11,10 @@ from truewhite.color.difference import angular_error
 from truewhite.estimation.chroma import (
     NODES,
     STEP,
+    clip_to_gamut,
     from_chroma,
     to_chroma,
     to_working_space,
-    within_primaries,
 )
 from truewhite.estimation.measurement import FINEST, Belief, Measurement
 from truewhite.estimation.model import name_of_model, run
@@ -44,7 +44,7 @@ def summarise(probabilities: Array, sample: Sample) -> Measurement:
     probabilities = probabilities / probabilities.sum()
     is_centred_on_white = np.linalg.norm(probabilities @ _DIRECTIONS) <= probabilities[_WHITE]
     belief = Belief(from_chroma(NODES) @ to_file.T, probabilities, bool(is_centred_on_white))
-    light = _refined_on_card(within_primaries(to_file @ from_chroma(_median(probabilities))), sample)
+    light = _refined_on_card(clip_to_gamut(to_file @ from_chroma(_median(probabilities))), sample)
     uncertainty = np.hypot(belief.uncertainty_of(light), _UNKNOWN_BODY if info.is_raw else 0)
     return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
 

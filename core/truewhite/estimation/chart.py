@@ -61,7 +61,7 @@ def greys_of(photo: Photo) -> Greys:
 
 def _find_grey_row(rgb: Array, usable: Array) -> Greys | None:
     attempts = (find_patches(rgb, usable, blur) for blur in BLURS)
-    found = [(ramp, patches) for patches in attempts for ramp in _ramps(patches)]
+    found = [(ramp, patches) for patches in attempts for ramp in _grey_rows(patches)]
     if not found:
         return None
     ramp, patches = max(found, key=lambda each: _length_and_evenness(each[0]))
@@ -87,7 +87,7 @@ def find_patches(rgb: Array, usable: Array, blur: float, longest: float = 1.8) -
     return sorted(patches, key=lambda patch: -patch.side)[:_MOST_PATCHES]
 
 
-def _ramps(patches: list[Patch]) -> list[list[Patch]]:
+def _grey_rows(patches: list[Patch]) -> list[list[Patch]]:
     """Rows of three or more patches of one colour that darken step by step, with others beside them."""
     if len(patches) < 6:
         return []

@@ -56,7 +56,7 @@ def to_working_space(info: PhotoInfo) -> Array:
     return np.asarray((np.eye(3) + share * mixing) * gains)
 
 
-def within_primaries(light: Array) -> Array:
+def clip_to_gamut(light: Array) -> Array:
     """A real light can lie outside a file's range of colours, where no gains would make it white."""
     return np.asarray(np.maximum(light, 0.01 * light.max()))
 

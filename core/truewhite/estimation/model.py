@@ -71,7 +71,7 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     session = load(model_for(kind, own))[1]
     count = session.get_inputs()[0].shape[1] // 3
     planes = [
-        planes_of(sample, to_working_space(sample.info))
+        model_input(sample, to_working_space(sample.info))
         for sample in (frames[number * len(frames) // count] for number in range(count))
     ]
     has_matrix = np.array([not frames[0].info.matrix_is_unknown], np.float32)
@@ -80,7 +80,7 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     return [np.asarray(output[0], dtype=float) for output in outputs]
 
 
-def planes_of(sample: Sample, matrix: Array) -> Array:
+def model_input(sample: Sample, matrix: Array) -> Array:
     """(4, GRID, GRID): the colours after a matrix, at a mean of 1, and which are usable."""
     rgb = sample.rgb @ matrix.T
     rgb = np.clip(rgb / np.abs(rgb[sample.usable]).mean(), 0, 1e4)  # float pictures can hold anything

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.estimation.chroma import to_working_space, within_primaries
+from truewhite.estimation.chroma import clip_to_gamut, to_working_space
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.model import name_of_model, run
 from truewhite.estimation.sample import Sample
@@ -16,7 +16,7 @@ from truewhite.estimation.sample import Sample
 def _estimate(method: str, frames: Sequence[Sample], model: Path | None) -> Measurement:
     """The light is in the first frame's RGB."""
     light = np.linalg.solve(to_working_space(frames[0].info), run(method, frames, model)[0])
-    return Measurement(method, within_primaries(light), model=name_of_model(method, model))
+    return Measurement(method, clip_to_gamut(light), model=name_of_model(method, model))
 
 
 luminance_table = partial(_estimate, "luminance-table")

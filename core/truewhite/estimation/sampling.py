@@ -32,7 +32,7 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
         values = raw.linear(rows, columns)
         clipped = values >= raw.saturation
-        raw.shade(values, rows, columns)
+        raw.correct_shading(values, rows, columns)
         return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
 
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
@@ -54,7 +54,7 @@ def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -
             linear = table.take(colors if table.ndim == 1 else colors * np.intp(3) + np.arange(3))
             clipped = linear >= CLIPPED
         else:
-            values = picture.scaled(stored)[0]
+            values = picture.normalised(stored)[0]
             unknown = ~np.isfinite(values)
             values[unknown] = 0
             linear = encoding.decode(values)

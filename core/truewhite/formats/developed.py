@@ -53,7 +53,7 @@ def write(
 
     described, notes = with_metadata(stand_in.getvalue(), source, profile == icc.write_profile(SRGB))
     if format_ == "jpeg":
-        jpeg.write_stamped(described, out, record)
+        jpeg.write_with_record(described, out, record)
     elif format_ == "png":
         png.write_new(described, pixels, out, record)
     else:

@@ -112,14 +112,14 @@ def _each_channel(functions: tuple[_Function, ...], values: Array) -> Array:
 
 
 def _look_up(profile: bytes, values: Array) -> Array:
-    return converted(values, profile, working_profile())
+    return convert_colors(values, profile, working_profile())
 
 
 def working_profile() -> bytes:
     return write_profile(WORKING)
 
 
-def converted(values: Array, source: bytes, target: bytes, is_perceptual: bool = False) -> Array:
+def convert_colors(values: Array, source: bytes, target: bytes, is_perceptual: bool = False) -> Array:
     """Colours (..., 3) from one RGB profile to another, through LittleCMS."""
     row = np.ascontiguousarray(values.reshape(1, -1, 3), dtype=np.float32)
     try:
@@ -136,24 +136,26 @@ def write_profile(space: RgbSpace) -> bytes:
     curve = space.curve
     if curve.c:
         response = (
-            b"para" + struct.pack(">4xH2x", 3) + fixed([curve.gamma, curve.a, curve.b, curve.c, curve.d])
+            b"para"
+            + struct.pack(">4xH2x", 3)
+            + fixed_point([curve.gamma, curve.a, curve.b, curve.c, curve.d])
         )
     else:
-        response = b"para" + struct.pack(">4xH2x", 0) + fixed([curve.gamma])
+        response = b"para" + struct.pack(">4xH2x", 0) + fixed_point([curve.gamma])
     tags = {
         b"desc": _text(space.name),
         b"cprt": _text("No copyright, use freely"),
-        b"wtpt": b"XYZ \0\0\0\0" + fixed(_PCS_WHITE),
-        b"chad": b"sf32\0\0\0\0" + fixed(adaptation_matrix(space.white, _PCS_WHITE)),
+        b"wtpt": b"XYZ \0\0\0\0" + fixed_point(_PCS_WHITE),
+        b"chad": b"sf32\0\0\0\0" + fixed_point(adaptation_matrix(space.white, _PCS_WHITE)),
     }
     for letter, colorant in zip((b"r", b"g", b"b"), space.to_xyz(_PCS_WHITE).T, strict=True):
-        tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + fixed(colorant)
+        tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + fixed_point(colorant)
         tags[letter + b"TRC"] = response
 
-    return assembled(tags, 0x04300000, b"mntrRGB XYZ ")
+    return assemble_profile(tags, 0x04300000, b"mntrRGB XYZ ")
 
 
-def assembled(tags: dict[bytes, bytes], version: int, kind: bytes) -> bytes:
+def assemble_profile(tags: dict[bytes, bytes], version: int, kind: bytes) -> bytes:
     """`kind` is the class and the two spaces. Tags that are alike share their data."""
     table, body, start = struct.pack(">I", len(tags)), b"", 132 + 12 * len(tags)
     places: dict[bytes, int] = {}
@@ -163,10 +165,10 @@ def assembled(tags: dict[bytes, bytes], version: int, kind: bytes) -> bytes:
             body += tag + bytes(-len(tag) % 4)
         table += struct.pack(">4sII", name, places[tag], len(tag))
     header = struct.pack(">I4xI12s6H4s28x", start + len(body), version, kind, 2027, 1, 1, 0, 0, 0, b"acsp")
-    return (header + fixed(_PCS_WHITE)).ljust(128, b"\0") + table + body
+    return (header + fixed_point(_PCS_WHITE)).ljust(128, b"\0") + table + body
 
 
-def fixed(values: Array | list[float]) -> bytes:
+def fixed_point(values: Array | list[float]) -> bytes:
     return bytes(np.round(np.ravel(values) * 65536).astype(">i4").tobytes())
 
 

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.formats.icc import assembled, fixed
+from truewhite.formats.icc import assemble_profile, fixed_point
 
 Tags = dict[bytes, bytes]
 _CLASSES = {"input": b"scnr", "display": b"mntr", "output": b"prtr"}
@@ -27,7 +27,7 @@ def table_tag(curves: Array, nodes: Array) -> bytes:
     head = (
         b"mft2"
         + struct.pack(">4x3Bx", 3, outputs, size)
-        + fixed(np.eye(3))
+        + fixed_point(np.eye(3))
         + struct.pack(">HH", len(curves), 2)
     )
     return head + _words(curves.T) + _words(nodes) + _words(np.tile([0, 1], outputs))
@@ -61,11 +61,11 @@ def device_profile(name: str, device_class: str, white: Array, tags: Tags) -> by
         b"wtpt": _xyz(white),
     }
     connection = b"Lab " if b"A2B0" in tags else b"XYZ "
-    return assembled(common | tags, 0x02400000, _CLASSES[device_class] + b"RGB " + connection)
+    return assemble_profile(common | tags, 0x02400000, _CLASSES[device_class] + b"RGB " + connection)
 
 
 def _xyz(xyz: Array) -> bytes:
-    return b"XYZ \0\0\0\0" + fixed(xyz)
+    return b"XYZ \0\0\0\0" + fixed_point(xyz)
 
 
 def _words(values: Array) -> bytes:

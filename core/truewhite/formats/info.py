@@ -67,6 +67,11 @@ class PhotoInfo:
         return "picture" if not self.is_raw else "RAW with no matrix" if self.matrix_is_unknown else "RAW"
 
 
+def without_serial(camera: str) -> str:
+    """Its make and model."""
+    return camera.partition(" #")[0]
+
+
 def as_rgb(light: color.Array | Rgb) -> Rgb:
     """Plain numbers, scaled so that green is 1."""
     red, green, blue = map(float, light)

@@ -11,7 +11,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.formats import icc, jpeg_pixels, tiff_structure
 from truewhite.formats.file_types import JPEG_START
 from truewhite.formats.jpeg_pixels import Frame, coding_options, encode, read_frame
-from truewhite.formats.jpeg_pointers import follow_trailer
+from truewhite.formats.jpeg_pointers import update_trailer_pointers
 from truewhite.formats.metadata import c2pa, exif, flashpix, xmp
 from truewhite.formats.picture import Encoding, Picture, Recolor, space_encoding
 from truewhite.formats.segments import (
@@ -40,12 +40,12 @@ _LARGEST_PREVIEW = 64_000_000  # pixels
 
 def read(source: Source) -> Picture:
     segments = list(jpeg_segments(source.data))
-    return _decode(source.data, segments, _admit(source, segments))
+    return _decode(source.data, segments, _reserve(source, segments))
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
     segments = list(jpeg_segments(source.data))
-    frame, end = _admit(source, segments), segments[-1].start
+    frame, end = _reserve(source, segments), segments[-1].start
     picture = _decode(source.data, segments, frame)
     metadata, notes = _for_copy([s for s in segments if s.is_metadata], source.path)
     if recolor(picture):
@@ -58,16 +58,16 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     return notes
 
 
-def write_stamped(data: Buffer, out: BinaryIO, record: bytes) -> None:
+def write_with_record(data: Buffer, out: BinaryIO, record: bytes) -> None:
     """Write a JPEG as it is, but for our record."""
     segments = list(jpeg_segments(data))
     metadata, end = [s for s in segments if s.is_metadata], segments[-1].start
     _assemble(out, metadata, _coded_part(data), data[end + 2 :], record, end)
 
 
-def _admit(source: Source, segments: list[Segment]) -> Frame:
+def _reserve(source: Source, segments: list[Segment]) -> Frame:
     frame = read_frame(segments)
-    source.admit(frame.width, frame.height, bytes_per_pixel=12)
+    source.reserve_for(frame.width, frame.height, bytes_per_pixel=12)
     return frame
 
 
@@ -164,7 +164,7 @@ def _without_bitmap_thumbnail(block: bytes) -> bytes:
         first = tiff_structure.first_directory(block)
         thumbnail = tiff_structure.read_directory(block, first.next_offset)
         if first.next_offset and Tag.STRIP_OFFSETS in thumbnail:
-            thumbnail.check_whole()
+            thumbnail.check_complete()
             link = first.offset + 2 + 12 * len(first.entries)
             for start, end in [(link, link + 4), *thumbnail.segments()]:
                 block = block[:start] + bytes(end - start) + block[end:]
@@ -211,7 +211,7 @@ def _assemble(
     for segment in metadata:
         distance = old_end + 2 - segment.start
         position += out.write(
-            bytes(follow_trailer(segment, trailer, distance, size - position - distance, size))
+            bytes(update_trailer_pointers(segment, trailer, distance, size - position - distance, size))
         )
     out.write(coded)
     out.write(trailer)

@@ -15,7 +15,9 @@ _MULTI_PICTURE_ENTRIES = 0xB002
 _SELF_RELATIVE_NOTES = (b"OLYMPUS\0", b"OM SYSTEM\0", b"PENTAX \0")  # they count from their own start
 
 
-def follow_trailer(segment: Segment, trailer: Buffer, distance: int, shift: int, first_size: int) -> Segment:
+def update_trailer_pointers(
+    segment: Segment, trailer: Buffer, distance: int, shift: int, first_size: int
+) -> Segment:
     """The segment for a trailer that was `distance` bytes from its start and is now `shift` further."""
     if segment.marker == APP2 and segment.body.startswith(_MULTI_PICTURE):
         return replace(segment, body=_MULTI_PICTURE + _moved_index(segment.body[4:], first_size, shift))

@@ -83,7 +83,7 @@ class Picture:
 
     @property
     def linear_table(self) -> Array | None:
-        """The linear value of each stored one, in the form of `one_if_same`, where a table can tell it."""
+        """The linear value of each stored one, as an OpenCV table, if a table can tell it."""
         encoding = self.encoding
         if encoding.encode is None or encoding.is_lab or self.premultiplied:
             return None
@@ -104,7 +104,7 @@ class Picture:
             else self.pixels[0].take(self.indices[area], 0, mode="clip")
         )
 
-    def scaled(self, stored: Array) -> tuple[Array, Array | float]:
+    def normalised(self, stored: Array) -> tuple[Array, Array | float]:
         """Some of the stored pixels as straight colours from 0 to 1, and what they were divided by."""
         values = stored[..., :3].astype(np.result_type(stored.dtype, np.float32))
         if not self.premultiplied:
@@ -122,7 +122,7 @@ def _info_of(encoding: Encoding) -> PhotoInfo:
     return PhotoInfo.of(matrices, as_shot=np.ones(3), is_raw=False, gamma=float(gamma))
 
 
-def one_if_same(table: Array) -> Array:
+def as_opencv_table(table: Array) -> Array:
     """A table (entries, 3) in OpenCV's form. One table for all channels is faster."""
     return np.ascontiguousarray(table[:, 0] if (table == table[:, :1]).all() else table[:, None])
 
@@ -130,7 +130,7 @@ def one_if_same(table: Array) -> Array:
 @lru_cache(maxsize=4)
 def _linear_table(encoding: Encoding, white_level: float, entries: int) -> Array:
     stored = np.minimum(np.arange(entries) / white_level, 1)
-    return one_if_same(encoding.decode(stored[:, None].repeat(3, axis=1)).astype(np.float32))
+    return as_opencv_table(encoding.decode(stored[:, None].repeat(3, axis=1)).astype(np.float32))
 
 
 Recolor = Callable[[Picture], bool]

@@ -134,7 +134,7 @@ def _decode(source: Source, chunks: _Chunks) -> Picture:
         raise NothingToBalance("a greyscale picture has no RGB colour to balance")
     if b"acTL" in chunks:
         raise NothingToBalance("animated PNG is not supported")
-    source.admit(width, height, 1.5 * max(bits, 8))
+    source.reserve_for(width, height, 1.5 * max(bits, 8))
     encoding, orientation = _encoding(chunks), exif.orientation(chunks.get(b"eXIf", b""))
 
     if color_type != _PALETTE:

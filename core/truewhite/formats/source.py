@@ -25,7 +25,7 @@ class Source:
     reserve: Reserve
     threads: int
 
-    def admit(self, width: int, height: int, bytes_per_pixel: float) -> None:
+    def reserve_for(self, width: int, height: int, bytes_per_pixel: float) -> None:
         """Call with the header's figures, before anything is decoded."""
         if width * height > MAX_PIXELS:
             raise TruewhiteError(f"{width} x {height} pixels is over the limit of {MAX_PIXELS // 10**6} MP")

@@ -34,14 +34,14 @@ _STRIP_BYTES = 1 << 20
 def read(source: Source) -> Picture:
     """The first full-size page in colour."""
     main = _color_pages(list(tiff_structure.directories(source.data)))[0]
-    _admit(source, [main])
+    _reserve(source, [main])
     return _decode(source, main, tiff_pixels.open_page(source, main), None)
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
     directories = list(tiff_structure.directories(source.data))
     pages = _color_pages(directories)
-    _admit(source, pages)
+    _reserve(source, pages)
     editor, notes, encoding = TiffEditor(source, directories, out), [], None
     previous = None
     for directory in set(directories) - set(pages):
@@ -113,7 +113,7 @@ def _color_pages(directories: list[Directory]) -> list[Directory]:
     if not pictures:
         raise TruewhiteError("damaged: the TIFF holds no picture")
     for directory in pictures:
-        directory.check_whole()
+        directory.check_complete()
     full = [d for d in pictures if not _is_reduced(d)] or pictures
     main = next(filter(_has_color, full), None)
     if main is None:
@@ -132,12 +132,12 @@ def _has_color(directory: Directory) -> bool:
     )
 
 
-def _admit(source: Source, pages: list[Directory]) -> None:
+def _reserve(source: Source, pages: list[Directory]) -> None:
     largest = max(pages, key=lambda page: page.integer(Tag.WIDTH) * page.integer(Tag.HEIGHT))
     # One huge strip is held a second time while it is coded.
     copies = 3 if len(largest.segments()) < 8 and largest.integer(Tag.COMPRESSION, 1) != 1 else 1.1
     size = largest.integer(Tag.SAMPLES, 1) * -(-largest.integer(Tag.BITS, 8) // 8)
-    source.admit(largest.integer(Tag.WIDTH), largest.integer(Tag.HEIGHT), copies * size)
+    source.reserve_for(largest.integer(Tag.WIDTH), largest.integer(Tag.HEIGHT), copies * size)
 
 
 def _decode(

@@ -32,7 +32,7 @@ class TiffEditor:
         self._end = len(source.data)
         self.notes = [c2pa.NOTE] if any(Tag.C2PA in directory for directory in directories) else []
         self._changes: dict[int, Changes] = {}
-        self._offset_type = LONG8 if tiff_structure.is_big(source.data) else LONG
+        self._offset_type = LONG8 if tiff_structure.is_bigtiff(source.data) else LONG
         values = (d.span(tag) for d in directories for tag in d.entries)
         starts = (value[0] for value in values if value and value[1] <= self._end)
         self._anchors = sorted({*(d.offset for d in directories), *starts, self._end})

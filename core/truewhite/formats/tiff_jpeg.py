@@ -23,7 +23,7 @@ _OTHER_BYTES = bytes(range(255)) * 4  # with no marker among them
 _TAIL, _SLACK = 64, 24
 
 
-def check_whole(source: Source, page: tifffile.TiffPage, planes: Array) -> None:
+def check_complete(source: Source, page: tifffile.TiffPage, planes: Array) -> None:
     """`planes` are the decoded pixels, as (planes, height, width, samples)."""
     pieces = zip(page.dataoffsets, page.databytecounts, _ends_in_grey(page, planes), strict=False)
     for index, (start, size, is_grey) in enumerate(pieces):

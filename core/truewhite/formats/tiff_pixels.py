@@ -19,7 +19,7 @@ from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.metadata import exif
 from truewhite.formats.source import MAX_PIXELS, Source
 from truewhite.formats.tiff_editor import Changes
-from truewhite.formats.tiff_jpeg import check_old_style, check_whole
+from truewhite.formats.tiff_jpeg import check_complete, check_old_style
 from truewhite.formats.tiff_structure import SHORT, Directory, Tag
 
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
@@ -101,7 +101,7 @@ def decode(source: Source, directory: Directory, page: tifffile.TiffPage) -> Arr
     if stored.shape != page.shaped:
         raise unsupported(f"a depth of {page.bitspersample} bits")
     if page.compression in (COMPRESSION.JPEG, COMPRESSION.JPEG_LOSSY):
-        check_whole(source, page, stored[:, 0])
+        check_complete(source, page, stored[:, 0])
     return np.moveaxis(stored[:, 0, :, :, 0], 0, -1) if len(stored) > 1 else np.asarray(stored[0, 0])
 
 

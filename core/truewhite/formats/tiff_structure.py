@@ -126,7 +126,7 @@ class Directory:
             (start, start + size) for start, size in zip(starts, sizes, strict=False) if size > 0 <= start
         ]
 
-    def check_whole(self) -> None:
+    def check_complete(self) -> None:
         end = max((end for _, end in self.segments()), default=0)
         if end > len(self.data):
             raise Truncated(self.data, end)
@@ -136,13 +136,13 @@ def byte_order(data: Buffer) -> str:
     return "<" if data[:2] == b"II" else ">"
 
 
-def is_big(data: Buffer) -> bool:
+def is_bigtiff(data: Buffer) -> bool:
     return data[2:4] in (b"+\0", b"\0+")
 
 
 def layout(data: Buffer) -> tuple[struct.Struct, struct.Struct, struct.Struct]:
     """How an offset, a directory's entry count and an entry are stored. The header ends with an offset."""
-    offset, count, entry = ("Q", "Q", "HHQ8s") if is_big(data) else ("I", "H", "HHI4s")
+    offset, count, entry = ("Q", "Q", "HHQ8s") if is_bigtiff(data) else ("I", "H", "HHI4s")
     order = byte_order(data)
     return struct.Struct(order + offset), struct.Struct(order + count), struct.Struct(order + entry)
 

@@ -108,7 +108,7 @@ def _thumbnails(stack: Path, rows: list[Row]) -> Iterator[_Read]:
         shape = tiff.series[0].shape
         if len(shape) != 4 or (shape[0], shape[3]) != (len(rows), 3):
             raise TruewhiteError(f"expected {len(rows)} RGB thumbnails, one for each row, not {shape}")
-        source.admit(shape[2], shape[0] * shape[1], 6)
+        source.reserve_for(shape[2], shape[0] * shape[1], 6)
         thumbnails = tiff.asarray()
     for row, thumbnail in zip(rows, thumbnails, strict=True):
         yield "", sample_thumbnail((thumbnail / np.float32(1023)) ** 2, cameras[row.cells["camera"]])

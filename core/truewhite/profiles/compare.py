@@ -21,7 +21,7 @@ from truewhite.correction.decide import decide, measure_and_decide, with_known_l
 from truewhite.correction.options import AssignedLight, Taste
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.chart import greys_of
-from truewhite.estimation.chroma import to_chroma, within_primaries
+from truewhite.estimation.chroma import clip_to_gamut, to_chroma
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Grid, Sample
 from truewhite.estimation.sampling import sample_photo
@@ -184,7 +184,7 @@ def _shared_light(first: PhotoInfo, second: PhotoInfo) -> Array:
     """The first's own white balance in the second's RGB. Only RAW files of one kind can share one."""
     if not first.is_raw or first.kind != second.kind:
         return np.array(second.untouched)
-    return within_primaries(second.matrices.light(first.matrices.chromaticity(first.untouched)))
+    return clip_to_gamut(second.matrices.light(first.matrices.chromaticity(first.untouched)))
 
 
 def _balanced(swatch: Swatch, correction: Correction, is_finished: bool) -> tuple[Array, float | None]:

@@ -18,7 +18,7 @@ from truewhite.color.xyz import D50, D65, xyz_to_lab
 from truewhite.correction.apply import apply
 from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.options import Rendering, Taste
-from truewhite.correction.tiles import converted, linear_values, look_up, root_table
+from truewhite.correction.tiles import encode_by_table, encoding_table, linear_values, map_pixels
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.estimation.options import Finding
 from truewhite.formats import icc
@@ -143,7 +143,7 @@ def to_lab(picture: Picture, device: Device | None, threads: int, bits: int) -> 
             return cv2.transform(roots.reshape(len(tile), -1, 3), from_roots)
 
     signs = shift.astype(dtype)
-    return converted(picture, lambda tile: _rounded(step(tile), dtype) ^ signs, dtype, threads)
+    return map_pixels(picture, lambda tile: _rounded(step(tile), dtype) ^ signs, dtype, threads)
 
 
 def to_space(picture: Picture, device: Device | None, threads: int, space: RgbSpace, bits: int) -> Array:
@@ -151,18 +151,18 @@ def to_space(picture: Picture, device: Device | None, threads: int, space: RgbSp
     if not device and picture.encoding.encode:
         matrix, table = (
             space.from_xyz() @ picture.encoding.to_xyz,
-            root_table(space.curve.encode, 2**bits - 1, dtype),
+            encoding_table(space.curve.encode, 2**bits - 1, dtype),
         )
-        return converted(
+        return map_pixels(
             picture,
-            lambda tile: look_up(cv2.transform(linear_values(picture, tile), matrix), table),
+            lambda tile: encode_by_table(cv2.transform(linear_values(picture, tile), matrix), table),
             dtype,
             threads,
         )
     step = _from_device(
         picture, device, lambda xyz: (2**bits - 1) * space.curve.encode(xyz @ space.from_xyz(D50).T)
     )
-    return converted(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
+    return map_pixels(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
 
 
 def to_device(
@@ -174,14 +174,14 @@ def to_device(
     dtype = np.dtype(f"u{bits // 8}")
     if picture.encoding.is_lab:  # its stored values jump where a* and b* change their sign
         table = interpolator(finish(nodes_of(_NODES) ** 2 @ (_TO_D50 @ picture.encoding.to_xyz).T))
-        return converted(
+        return map_pixels(
             picture,
             lambda tile: _rounded(table(np.sqrt(np.maximum(linear_values(picture, tile), 0))), dtype),
             dtype,
             threads,
         )
     step = _from_device(picture, device, finish)
-    return converted(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
+    return map_pixels(picture, lambda tile: _rounded(step(tile), dtype), dtype, threads)
 
 
 def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
@@ -199,7 +199,7 @@ def _from_device(picture: Picture, device: Device | None, finish: Step) -> Step:
     table = interpolator(finish(to_xyz(nodes_of(_NODES) ** (1 / power))))
 
     def step(tile: Array) -> Array:
-        values = picture.scaled(tile)[0].astype(np.float32, copy=False)
+        values = picture.normalised(tile)[0].astype(np.float32, copy=False)
         values = np.nan_to_num(values, copy=False) if picture.is_float else values
         return table(np.sqrt(np.maximum(values, 0)) if power < 1 else values)
 

@@ -64,10 +64,12 @@ class Device:
 
     def to_xyz(self, rgb: Array) -> Array:
         """Relative to the medium's white."""
-        return np.asarray(icc.converted(rgb, self.data, icc.working_profile()) @ icc.WORKING.to_xyz(D50).T)
+        return np.asarray(
+            icc.convert_colors(rgb, self.data, icc.working_profile()) @ icc.WORKING.to_xyz(D50).T
+        )
 
     def from_xyz(self, xyz: Array, is_perceptual: bool) -> Array:
-        return icc.converted(
+        return icc.convert_colors(
             xyz @ icc.WORKING.from_xyz(D50).T, icc.working_profile(), self.data, is_perceptual
         )
 

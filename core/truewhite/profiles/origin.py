@@ -8,6 +8,7 @@ import numpy as np
 from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
 from truewhite.formats import icc
+from truewhite.formats.info import without_serial
 from truewhite.formats.picture import Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
 from truewhite.profiles.device import Device
@@ -24,7 +25,7 @@ class Origin:
 
     @classmethod
     def of(cls, photo: Raw | Picture) -> "Origin":
-        return cls("raw" if isinstance(photo, Raw) else "picture", photo.camera.partition(" #")[0])
+        return cls("raw" if isinstance(photo, Raw) else "picture", without_serial(photo.camera))
 
     def __str__(self) -> str:
         kind = {"raw": "a RAW file", "picture": "a rendered picture"}.get(self.values, "a table")

@@ -13,7 +13,7 @@ from truewhite.color.spaces import RgbSpace
 from truewhite.color.spectra import Curves, observer, responses
 from truewhite.color.tone import tone
 from truewhite.color.xyz import D65
-from truewhite.correction.tiles import converted, linear_values, look_up, root_table
+from truewhite.correction.tiles import encode_by_table, encoding_table, linear_values, map_pixels
 from truewhite.errors import TruewhiteError
 from truewhite.formats import icc
 from truewhite.formats.source import Source
@@ -68,13 +68,13 @@ def relit_picture(
     """The upright pixels. A RAW file's highlights roll off as they do in `correct`."""
     dtype, headroom = np.dtype(f"u{bits // 8}"), max(scene.headroom, 1)
     relit = relighting(scene, light, adapts, space.from_xyz())
-    table = root_table(lambda linear: space.curve.encode(tone(linear, headroom)), 2**bits - 1, dtype)
+    table = encoding_table(lambda linear: space.curve.encode(tone(linear, headroom)), 2**bits - 1, dtype)
 
     def step(tile: Array) -> Array:
         colors = relit(linear_values(scene.picture, tile))
-        return look_up(colors / np.float32(headroom) if headroom > 1 else colors, table)
+        return encode_by_table(colors / np.float32(headroom) if headroom > 1 else colors, table)
 
-    return converted(scene.picture, step, dtype, threads)
+    return map_pixels(scene.picture, step, dtype, threads)
 
 
 def write_relit(

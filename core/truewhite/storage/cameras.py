@@ -12,7 +12,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.storage.atomic import rewrite
 
 VERSION = 1
-_PATIENCE = 60  # seconds
+_TIMEOUT = 60  # seconds
 Gains = tuple[float, float]  # on the red and the blue of an estimated light
 
 
@@ -54,7 +54,7 @@ def editing_cameras() -> Iterator[dict[str, Gains]]:
 
     try:
         location().parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{location()}.lock", timeout=_PATIENCE):
+        with filelock.FileLock(f"{location()}.lock", timeout=_TIMEOUT):
             cameras = read_cameras()
             yield cameras
             write_cameras(cameras)

@@ -60,8 +60,8 @@ def _start_tiff(file: BinaryIO, shape: tuple[int, int]) -> int:
         f'<Item name="wavelength_units" sample="{number}">Nanometers</Item>'
         for number, (band, name) in enumerate(zip(BANDS, _NAMES, strict=True))
     )
-    is_big = shape[0] * shape[1] * _PIXEL_SIZE > 2**32 - 2**25
-    with tifffile.TiffWriter(file, bigtiff=is_big, byteorder="<") as tiff:
+    is_bigtiff = shape[0] * shape[1] * _PIXEL_SIZE > 2**32 - 2**25
+    with tifffile.TiffWriter(file, bigtiff=is_bigtiff, byteorder="<") as tiff:
         place = tiff.write(
             shape=(*shape, len(BANDS)),
             dtype="<f4",

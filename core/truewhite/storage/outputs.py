@@ -16,7 +16,7 @@ from truewhite.errors import TruewhiteError, UsageError
 from truewhite.formats.file_types import PNG_START
 from truewhite.formats.source import Source, open_source
 from truewhite.storage.atomic import atomic_write, remove_abandoned_parts
-from truewhite.storage.record import matches_checksum, read_record, seal, source_digest, with_record
+from truewhite.storage.record import matches_checksum, read_record, source_digest, with_record, write_checksum
 
 # How pictures start, also in formats that we do not read: a phone's HEIC is often named .jpg.
 _PICTURE = re.compile(
@@ -51,7 +51,7 @@ def check_not_original(path: Path, is_input: bool) -> None:
     except OSError as error:
         raise TruewhiteError(f"{path} cannot be read, so it is not replaced: {error.strerror}") from error
     if is_foreign:
-        raise _kept(path, "looks like an original or an edited copy")
+        raise _never_replaced(path, "looks like an original or an edited copy")
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def open_output(path: Path, overwrite: bool, original: Source | None = None) -> 
 
     with atomic_write(path, overwrite, check=check) as file:
         yield file
-        seal(file)
+        write_checksum(file)
 
 
 def write_output(path: Path, content: bytes, overwrite: bool) -> None:
@@ -81,17 +81,17 @@ def _check_not_edited(path: Path, replacement: Path, original: Source | None) ->
             return
         if record.version > 1:
             if not matches_checksum(existing, record):
-                raise _kept(path, "has been edited since it was made")
+                raise _never_replaced(path, "has been edited since it was made")
             return
         # Version 1 has no checksum. Saving the picture again removes such a record; adding a title may not.
         is_its_copy = original is not None and source_digest(original) == record.source
         with open_source(replacement) as new:
             original_data = original.data if original else None
             if storage.edited_copies.has_own_metadata(existing.data, new.data, original_data, is_its_copy):
-                raise _kept(path, "has other metadata than its original and may have been edited")
+                raise _never_replaced(path, "has other metadata than its original and may have been edited")
 
 
-def _kept(path: Path, reason: str) -> TruewhiteError:
+def _never_replaced(path: Path, reason: str) -> TruewhiteError:
     return TruewhiteError(f"{path} {reason}, so it is never replaced; move it away or choose another output")
 
 

@@ -4,6 +4,7 @@ A rerun knows its finished copies by the record, and the checksum shows whether 
 """
 
 import hashlib
+import io
 import json
 import mmap
 import os
@@ -22,7 +23,7 @@ VERSION = 2
 _TAIL = 2048
 _PIECES, _PIECE_SIZE = 8, 4096
 _READ_SIZE = 1 << 20
-_UNSEALED = "00000000"
+_NO_CHECKSUM = "00000000"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Record:
     modified: int  # the original's time, in seconds
     settings: dict[str, Any]  # what bore on the file
     version: int = VERSION
-    checksum: str = _UNSEALED  # `seal` fills it in once the file is written
+    checksum: str = _NO_CHECKSUM  # `write_checksum` fills it in once the file is written
 
     def __bytes__(self) -> bytes:
         return segments.RECORD_PREFIX + json.dumps({"version": self.version} | asdict(self)).encode()
@@ -60,7 +61,7 @@ def read_record(data: Buffer) -> Record | None:
             int(record["modified"]),
             dict(record["settings"]),
             int(record["version"]),
-            str(record.get("checksum", _UNSEALED)),
+            str(record.get("checksum", _NO_CHECKSUM)),
         )
     except (TruewhiteError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return None
@@ -76,21 +77,31 @@ def with_record(png: bytes) -> bytes:
     )
 
 
-def seal(file: BinaryIO) -> None:
+def write_checksum(file: BinaryIO) -> None:
     """Put the checksum into the record of a finished file, if it has one."""
     if file.seek(0, os.SEEK_END) == 0:
         return
     file.flush()
-    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if read_record(data) is None:
-            return
-        start, end = _locate(data)
-        before, _, after = data[start:end].rpartition(_UNSEALED.encode())
-        record = before + _checksum(file, data).encode() + after
-        if data[:8] == PNG_START:  # the chunk has a checksum of its own
-            record = segments.png_chunk(segments.RECORD_CHUNK, record)[8:]
-    file.seek(start)
-    file.write(record)
+    if isinstance(file, io.BytesIO):
+        found = _record_with_checksum(file, file.getvalue())
+    else:
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            found = _record_with_checksum(file, data)
+    if found:
+        file.seek(found[0])
+        file.write(found[1])
+
+
+def _record_with_checksum(file: BinaryIO, data: Buffer) -> tuple[int, bytes] | None:
+    """Where the record starts, and what is to stand there."""
+    if read_record(data) is None:
+        return None
+    start, end = _locate(data)
+    before, _, after = data[start:end].rpartition(_NO_CHECKSUM.encode())
+    record = bytes(before + _checksum(file, data).encode() + after)
+    if data[:8] == PNG_START:  # the chunk has a checksum of its own
+        record = segments.png_chunk(segments.RECORD_CHUNK, record)[8:]
+    return start, record
 
 
 def matches_checksum(source: Source, record: Record) -> bool:

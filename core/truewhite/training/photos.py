@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from truewhite.estimation.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
-from truewhite.estimation.model import planes_of
+from truewhite.estimation.model import model_input
 from truewhite.estimation.sample import GRID
 from truewhite.labelled.sets import LabelledPhoto
 from truewhite.training.random_draws import random_subset, sometimes, uniform
@@ -61,7 +61,7 @@ def gather(labelled: Sequence[LabelledPhoto]) -> Photos:
         matrix = to_working_space(photo.sample.info)
         light = matrix @ photo.light
         lights[number] = np.maximum(light / light.max(), 0.01)
-        scenes[number] = planes_of(photo.sample, matrix / lights[number, :, None])
+        scenes[number] = model_input(photo.sample, matrix / lights[number, :, None])
 
     offsets = np.ones_like(lights)
     for camera in {photo.camera for photo in labelled if photo.sample.info.matrix_is_unknown}:

@@ -95,7 +95,8 @@ finding_options = with_options(
         "--temperature",
         type=float,
         metavar="KELVIN",
-        help="The light's temperature, if you know it: 2800 for a bulb, 5500 for the sun, 7500 for shade.",
+        help="The light's temperature. For a RAW file: 2800 for a bulb, 5500 for sun, 7500 for shade. "
+        "For a JPEG, 6500 changes almost nothing, and less cools it.",
     ),
     click.option(
         "--tint",

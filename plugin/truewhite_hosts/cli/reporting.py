@@ -114,7 +114,7 @@ class BatchReport:
         if with_notes := sum(bool(light.note) for light in lights):
             # It follows the last count of photos that have an estimate.
             last = max(sum(bool(counts[name]) for name in order[:4]) - 1, 0)
-            parts[last] += f" ({with_notes} with a white balance note)"
+            parts[last] += f" ({with_notes} with a note above)"
         if is_interrupted:
             parts.append(
                 f"interrupted with {self._total - counts.total()} to go" if self._total else "interrupted"
@@ -128,16 +128,16 @@ def _tell(line: str) -> None:
 
 
 def _name_the_unsure(results: list[Result]) -> None:
-    unsure = [
-        (each.estimate.uncertainty or 0, each.path, each.unchanged) for each in results if each.estimate
-    ]
-    for degrees, path, is_unchanged in sorted(unsure, reverse=True)[:_MOST_NAMED]:
+    unsure = [(each.path, each.correction) for each in results if each.correction]
+    unsure.sort(key=lambda pair: pair[1].estimate.uncertainty or 0, reverse=True)
+    for path, correction in unsure[:_MOST_NAMED]:
+        is_unchanged = correction.does_nothing and not correction.info.is_raw
         doubt = "left as it is, but it may have a cast" if is_unchanged else "its white balance may be wrong"
-        _tell(f"unsure: {path}: {doubt} (uncertainty {degrees:.1f})")
+        _tell(f"unsure: {path}: {doubt} (uncertainty {correction.estimate.uncertainty:.1f})")
     if len(unsure) > _MOST_NAMED:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty")
     if unsure:
-        _tell("note: if one of those looks wrong, redo it with --grey or --temperature")
+        _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
 
 
 def _progress_bar() -> "Progress":

@@ -17,7 +17,7 @@ from truewhite_hosts.cli.reporting import BatchReport, json_row
     "editor",
     required=True,
     type=click.Choice(list(EDITORS), case_sensitive=False),
-    help="The editor that you open the photos in.",
+    help="The editor that you open the photos in. For Lightroom and Camera Raw, choose adobe.",
 )
 @click.option("--overwrite", is_flag=True, help="Also replace a white balance that was set by hand.")
 @workflow_option

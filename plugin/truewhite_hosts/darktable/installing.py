@@ -66,7 +66,7 @@ def _ask_core(python: str) -> Finding:
         except OSError as error:
             return Finding(f"Truewhite could not be started from {python}: {error.strerror}.", is_fault=True)
     if result.stdout.startswith('{"word": "end"'):
-        return Finding("the core answers")
+        return Finding("the script can reach Truewhite")
     return Finding(f"Truewhite stopped: {(result.stdout + result.stderr).strip()[-200:]}", is_fault=True)
 
 

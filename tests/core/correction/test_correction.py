@@ -2,13 +2,14 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import tifffile
 
 import truewhite
-from tests.helpers import SAMPLES, WARM, decoded, difference, dng, scene, warm
+from tests.helpers import SAMPLES, SHARED, WARM, decoded, difference, dng, needs_shared, scene, warm
 from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.formats.icc import write_profile
 
@@ -71,8 +72,10 @@ def test_a_picture_that_is_left_alone_still_tells_what_was_measured():
     assert found.measured == pytest.approx((1, 1, 1), abs=0.1)
 
 
-def test_stored_text_names_no_camera_and_version_1_opens():
-    assert "Simulated" not in truewhite.find_correction(SAMPLES / "astronaut_tungsten.dng").to_json()
+def test_stored_text_has_no_serial_number_and_version_1_opens():
+    found = truewhite.find_correction(PHOTOS[0])
+    text = replace(found, info=replace(found.info, camera="Canon EOS 6D #4711", time=12345.0)).to_json()
+    assert '"Canon EOS 6D"' in text and truewhite.Correction.from_json(text).info.time is None
     matrix = SRGB.from_xyz().tolist()
     version_1 = {
         "version": 1,
@@ -122,3 +125,40 @@ def test_damaged_text_is_refused_or_harmless(wrong):
         except truewhite.TruewhiteError:
             refused += 1
     assert refused > 5
+
+
+@pytest.mark.parametrize("path", PHOTOS, ids=lambda path: path.name)
+def test_the_bytes_are_those_of_the_file_checksum_and_all(path, tmp_path):
+    [result] = truewhite.correct(path, tmp_path, format="png")
+    assert truewhite.correct_to_bytes(path, format="png") == result.output.read_bytes()
+
+
+@needs_shared
+def test_without_a_matrix_a_correction_suits_only_its_own_kind_of_camera():
+    own, other = (SHARED / f"raw/kodak_{name}.kdc" for name in ("dc50_0008", "dc120_08"))
+    found = truewhite.find_correction(own)
+    for each in (
+        found,
+        truewhite.Correction.from_json(found.to_json()),
+        truewhite.estimate_files(own)[0].correction,
+    ):
+        assert truewhite.estimate(own, reference=each).illuminant == pytest.approx(found.light)
+        assert truewhite.estimate_files(own, reference=each)[0].correction.light == pytest.approx(found.light)
+        for photo in (other, truewhite.read(other)):
+            with pytest.raises(truewhite.TruewhiteError, match="same camera"):
+                truewhite.apply(photo, each)
+            with pytest.raises(truewhite.TruewhiteError, match="same camera"):
+                truewhite.correct(photo, reference=each)
+
+
+@pytest.mark.parametrize("light", [(0, 1, 1), (1, 0, 1), (-1, 1, 1), (np.nan, 1, 1), (1, 1), "red", None])
+def test_a_light_is_three_positive_numbers(light):
+    with pytest.raises(truewhite.UsageError):
+        truewhite.find_correction(warm(), **WARM).with_light(light)
+
+
+def test_a_photo_that_was_read_does_not_follow_its_array():
+    photo = truewhite.read(frame := warm())
+    before = truewhite.estimate(photo)
+    frame[..., 2] //= 2
+    assert truewhite.estimate(photo) == before

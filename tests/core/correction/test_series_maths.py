@@ -15,18 +15,18 @@ def estimates(truth, seed, degrees=2.0):
 def test_groups_end_where_the_light_changes(seed):
     truth = np.repeat([(0.1, 0), (0.9, -0.1), (0.1, 0), (-0.3, 0)], (130, 1, 7, 20), axis=0)
     lights, uncertainty = estimates(truth, seed, 1.5)
-    found = series.groups(lights, 1.4 * uncertainty, np.ones(len(truth)))
+    found = series.split_into_groups(lights, 1.4 * uncertainty, np.ones(len(truth)))
     assert found == [slice(0, 130), slice(130, 131), slice(131, 138), slice(138, 158)]
 
 
 def test_a_pause_makes_a_split_easier():
     lights, uncertainty = np.array([(0, 0), (0.2, 0)]), np.array([3.0, 3.0])
-    assert [len(series.groups(lights, uncertainty, np.full(2, gap))) for gap in (1, 900)] == [1, 2]
+    assert [len(series.split_into_groups(lights, uncertainty, np.full(2, gap))) for gap in (1, 900)] == [1, 2]
 
 
 def test_the_sure_count_for_more_and_a_stray_for_little():
-    assert series.pooled(np.array([(0, 0), (0.05, 0)]), np.array([2, 8]))[0] < 0.005
-    assert series.pooled(np.array([(0, 0)] * 5 + [(1, 0)]), np.full(6, 3))[0] < 0.01
+    assert series.pooled_light(np.array([(0, 0), (0.05, 0)]), np.array([2, 8]))[0] < 0.005
+    assert series.pooled_light(np.array([(0, 0)] * 5 + [(1, 0)]), np.full(6, 3))[0] < 0.01
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -35,28 +35,30 @@ def test_smoothing_has_no_flicker_and_no_lag_and_keeps_a_jump(seed):
     truth[200:] += (0.3, 0)
     lights, uncertainty = estimates(truth, seed, 0.6)
     lights[77] += 0.4  # someone passes
-    parts = series.between_jumps(lights)
+    parts = series.split_at_jumps(lights)
     assert parts == [slice(0, 200), slice(200, 300)]
-    misses = np.concatenate([series.smoothed(lights[part], uncertainty[part]) for part in parts]) - truth
+    misses = (
+        np.concatenate([series.smoothed_lights(lights[part], uncertainty[part]) for part in parts]) - truth
+    )
     assert np.abs(misses).max() < 0.015
     assert np.median(np.abs(np.diff(misses[:, 0]))) < np.median(np.abs(np.diff((lights - truth)[:, 0]))) / 10
 
 
 def test_a_fast_fade_is_no_jump():
     lights = np.r_[np.zeros((40, 2)), np.linspace((0, 0), (0.6, 0), 20), np.full((40, 2), (0.6, 0))]
-    assert series.between_jumps(lights) == [slice(0, 100)]
+    assert series.split_at_jumps(lights) == [slice(0, 100)]
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 6])
 def test_a_steady_light_comes_back_as_it_is(count):
     lights, uncertainty = np.full((count, 2), (0.3, -0.1)), np.arange(1.0, count + 1)
     assert (
-        series.between_jumps(lights)
-        == series.groups(lights, uncertainty, np.ones(count))
+        series.split_at_jumps(lights)
+        == series.split_into_groups(lights, uncertainty, np.ones(count))
         == [slice(0, count)]
     )
-    assert series.smoothed(lights, uncertainty) == pytest.approx(lights)
-    assert series.pooled(lights, uncertainty) == pytest.approx(lights[0])
+    assert series.smoothed_lights(lights, uncertainty) == pytest.approx(lights)
+    assert series.pooled_light(lights, uncertainty) == pytest.approx(lights[0])
 
 
 def test_an_offset_is_found_despite_strays_and_held_back_on_thin_evidence():
@@ -68,4 +70,4 @@ def test_an_offset_is_found_despite_strays_and_held_back_on_thin_evidence():
 
 
 def test_one_sure_frame_does_not_outvote_two_that_agree():
-    assert series.pooled(np.array([(0.7, 0), (0.7, 0), (0, 0)]), np.array([8, 8, 2]))[0] > 0.6
+    assert series.pooled_light(np.array([(0.7, 0), (0.7, 0), (0, 0)]), np.array([8, 8, 2]))[0] > 0.6

@@ -9,7 +9,7 @@ from tests.helpers import WARM, corrected, decoded, difference, scene, warm
 from truewhite.color.spaces import ADOBE_RGB, LINEAR, SPACES, SRGB, RgbSpace
 from truewhite.color.xyz import D50
 from truewhite.errors import TruewhiteError
-from truewhite.formats.icc import assembled, read_profile, tags_of, write_profile
+from truewhite.formats.icc import assemble_profile, read_profile, tags_of, write_profile
 
 VALUES = np.random.default_rng(0).random((20, 20, 3), np.float32)
 WIDE = RgbSpace("wide", SPACES["prophoto"].primaries, D50, LINEAR)
@@ -100,5 +100,5 @@ def test_a_working_spaces_white_is_white_even_if_its_colorants_are_not_adapted()
     tags = tags_of(write_profile(SRGB))
     for letter, colorant in zip((b"r", b"g", b"b"), SRGB.to_xyz().T, strict=True):
         tags[letter + b"XYZ"] = b"XYZ \0\0\0\0" + fixed(colorant)
-    encoding = read_profile(assembled(tags, 0x02100000, b"mntrRGB XYZ "))
+    encoding = read_profile(assemble_profile(tags, 0x02100000, b"mntrRGB XYZ "))
     assert encoding.to_xyz @ encoding.decode(np.ones(3)) == pytest.approx(SRGB.to_xyz().sum(axis=1), abs=1e-4)

@@ -35,7 +35,7 @@ def photo(
 def lab(path):
     with opened(path) as source:
         picture = read_photo(source)
-        values = np.clip(picture.scaled(picture.pixels)[0], 0, 1)
+        values = np.clip(picture.normalised(picture.pixels)[0], 0, 1)
     return xyz_to_lab(picture.encoding.decode(values) @ picture.encoding.to_xyz.T, D65)
 
 

@@ -41,7 +41,9 @@ def plan_explanations(paths: Sequence[Path], place: Path, overwrite: bool) -> di
     return {photo.path: target for photo, target in zip(photos, targets, strict=True)}
 
 
-def explained(result: Result, targets: Mapping[Path, Path], model: Path | None, overwrite: bool) -> Result:
+def with_explanation(
+    result: Result, targets: Mapping[Path, Path], model: Path | None, overwrite: bool
+) -> Result:
     if not (result.correction and result.correction.estimate.method == "shufflenet"):
         return result
     try:

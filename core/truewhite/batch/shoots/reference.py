@@ -33,12 +33,9 @@ def measure_reference(reference: Path | Correction, finding: Finding, survey: Su
     return result.correction
 
 
-def light_for(photo: Path | None, reference: Correction) -> AssignedLight:
+def light_for(photo: Path, reference: Correction) -> AssignedLight:
     """The reference's light, for one of the other photos."""
-    light = light_of_reference(reference)
-    if photo and not reference.info.has_camera_matrix and _camera_of(photo) != reference.info.camera:
-        return replace(light, origin="another camera")
-    return light
+    return light_of_reference(reference, None if reference.info.has_camera_matrix else _camera_of(photo))
 
 
 def from_reference(jobs: list[Job], reference: Correction, survey: Survey) -> list[Job]:

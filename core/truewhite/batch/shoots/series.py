@@ -58,11 +58,13 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
         # A black or blown frame goes with the one before it.
         own = own[answered[np.maximum(np.searchsorted(answered, range(len(run)), "right") - 1, 0)]]
         if mode == "auto":
-            parts = series.groups(own, doubt, gaps)
+            parts = series.split_into_groups(own, doubt, gaps)
         else:
-            parts = series.between_jumps(own) if mode == "smooth" else [slice(None)]
+            parts = series.split_at_jumps(own) if mode == "smooth" else [slice(None)]
         for part in parts:
-            shared = (series.smoothed if mode == "smooth" else series.pooled)(own[part], doubt[part])
+            shared = (series.smoothed_lights if mode == "smooth" else series.pooled_light)(
+                own[part], doubt[part]
+            )
             lights |= dict(
                 _assign(
                     run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
@@ -74,10 +76,10 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
 def _uncertainty_of(shot: Shot) -> float:
     if shot.own.uncertainty is not None:
         return max(shot.own.uncertainty, _SUREST)
-    return _NO_ANSWER if _gave_none(shot) else _PLAIN
+    return _NO_ANSWER if _found_no_light(shot) else _PLAIN
 
 
-def _gave_none(shot: Shot) -> bool:
+def _found_no_light(shot: Shot) -> bool:
     return shot.own.note is not None and shot.own.method in ("as-shot", "daylight")
 
 
@@ -87,7 +89,7 @@ def _assign(
     # Frames of one scene err alike, so the group is no surer than its frames. One that differs gets a look.
     usual = np.mean(doubt[doubt < _NO_ANSWER] ** -2.0) ** -0.5
     uncertainty = np.maximum(usual, angular_error(from_chroma(shared), from_chroma(own))).tolist()
-    leader = next(shot.own for shot in shots if not _gave_none(shot))
+    leader = next(shot.own for shot in shots if not _found_no_light(shot))
     for shot, (x, y), degrees in zip(shots, chroma_to_xy(shared).tolist(), uncertainty, strict=True):
         assigned = AssignedLight(leader.method, (x, y), (x, y), group=group, calibration=shot.own.calibration)
         yield shot.path, replace(assigned, uncertainty=degrees) if leader.uncertainty else assigned

@@ -24,7 +24,7 @@ try:
 except ImportError:
     raise missing_extra("--scheduler", "cluster") from None
 
-_PATIENCE = 20  # seconds for the scheduler to answer, and again for it to have a worker
+_TIMEOUT = 20  # seconds for the scheduler to answer, and again for it to have a worker
 _own = threading.local()  # in Dask's workers: each of their threads keeps a process of ours
 
 
@@ -33,12 +33,12 @@ def on_cluster(address: str) -> Iterator[tuple[Executor, Callable[[Job], Result]
     for name in ("distributed", "distributed.client"):  # they would print tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=_PATIENCE, set_as_default=False)
+        client = Client(address, timeout=_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise TruewhiteError(f"found no Dask scheduler at {address}: {error}") from error
     with client:
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
+            client.wait_for_workers(1, timeout=_TIMEOUT)
         except TimeoutError:
             raise TruewhiteError(f"the scheduler at {address} has no workers") from None
         try:

@@ -17,7 +17,7 @@ from truewhite.formats.source import Reserve
 from truewhite.messages import receive, send, take_stdout
 
 # A decoder that hangs is stopped after ten minutes, and a second more for each megabyte that it needs.
-_PATIENCE = 600
+_TIMEOUT = 600
 
 
 def _load() -> Callable[[Job, Reserve, int], Result]:
@@ -43,13 +43,13 @@ def main() -> None:
         faulthandler.cancel_dump_traceback_later()
         send(replies, {"memory": size})
         inbox.get()
-        faulthandler.dump_traceback_later(_PATIENCE + size / 1e6, exit=True)
+        faulthandler.dump_traceback_later(_TIMEOUT + size / 1e6, exit=True)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
         request = inbox.get()
         os.environ["OMP_NUM_THREADS"] = str(request["threads"])  # for LibRaw, which is loaded later
-        faulthandler.dump_traceback_later(_PATIENCE, exit=True)
+        faulthandler.dump_traceback_later(_TIMEOUT, exit=True)
         result = run_job(unpack(request["job"]), reserve, request["threads"])
         faulthandler.cancel_dump_traceback_later()
         send(replies, {"result": pack(result)})

@@ -7,7 +7,6 @@ from pathlib import Path
 from truewhite.batch.result import Result
 from truewhite.editors import ownership, sidecars
 from truewhite.editors.darktable.recipe import (
-    Workflow,
     chosen_white_balance,
     drops_mixing,
     fingerprint,
@@ -25,7 +24,7 @@ from truewhite.editors.xmp_packet import EMPTY, Fields, Packet
 from truewhite.errors import TruewhiteError
 from truewhite.formats.metadata.description import described
 
-_HISTORY, _MARK = "darktable:history", "truewhite:WhiteBalance"
+_HISTORY, _MARK, _METHOD = "darktable:history", "truewhite:WhiteBalance", "truewhite:Method"
 
 
 class Writer(sidecars.SidecarWriter):
@@ -37,7 +36,7 @@ class Writer(sidecars.SidecarWriter):
             if existing:
                 ownership.check_full_name(result.path, packet.fields)
             had_panel = PANEL_TAG.encode() in (existing or b"")
-            is_changed = _set_light(packet.fields, balance, self.overwrite, self.workflow, had_panel)
+            is_changed = _set_light(packet.fields, balance, self, result, had_panel)
             return bytes(packet) if is_changed else None
 
         return sidecars.merge_into(result.path.with_name(f"{result.path.name}.xmp"), result, merge)
@@ -58,7 +57,7 @@ def is_as_marked(mark: str | None, history: Sequence[Step], balance: EditorWhite
 
 
 def _set_light(
-    fields: Fields, balance: EditorWhiteBalance, overwrite: bool, workflow: Workflow, had_panel: bool
+    fields: Fields, balance: EditorWhiteBalance, writer: Writer, result: Result, had_panel: bool
 ) -> bool:
     if fields.get("darktable:xmp_version") is None and not fields.items(_HISTORY):
         fields.set("darktable:xmp_version", 5)
@@ -76,13 +75,14 @@ def _set_light(
     # A step of ours that was reset or undone leaves the camera's white balance, which is then a choice too.
     was_balanced = bool(items) and (had_panel or mark is not None)
     is_users = not is_ours and (was_balanced or is_set_by_hand(history, balance))
-    steps = steps_for(balance, workflow, history)
-    if not overwrite and (
+    steps = steps_for(balance, writer.workflow, history)
+    if not writer.overwrite and (
         (is_users and not has_lost_a_color(history, balance)) or drops_mixing(steps, history)
     ):
         raise sidecars.SetByHand
     if is_ours and is_in_place(steps, history):
         return False
+    fields.set(_METHOD, writer.method_to_store(fields.get(_METHOD) if is_ours else None, result))
     places = _places_of(steps, history) if is_ours else None
     for index, step in enumerate(steps):
         _store(step, ours[places[index]] if places else _new_item(fields, end))

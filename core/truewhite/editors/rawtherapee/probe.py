@@ -43,7 +43,7 @@ Setting=Custom
 StandardObserver=TEN_DEGREES
 """
 _FEWEST_PIXELS = 50
-_PATIENCE = 300  # seconds for one picture
+_TIMEOUT = 300  # seconds for one picture
 
 
 def measure(program: Path, settings: dict[str, bytes], photo: Path) -> Array:
@@ -81,7 +81,7 @@ def _rendered(program: Path, photo: Path, folder: Path, balance: str) -> Array:
         env=os.environ | {"RT_SETTINGS": str(folder), "RT_CACHE": str(folder / "cache")},
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        timeout=_PATIENCE,
+        timeout=_TIMEOUT,
         check=True,
     )
     return SRGB.curve.decode(np.clip(tifffile.imread(picture), 0, 1)).reshape(-1, 3)
@@ -91,6 +91,6 @@ def _light_between(plain: Array, balanced: Array) -> Array:
     both = np.hstack([plain, balanced])
     is_usable = (both.min(axis=1) > 0.002) & (both.max(axis=1) < 0.9)
     if is_usable.sum() < _FEWEST_PIXELS:
-        raise TruewhiteError("it is too dark or too bright to show RawTherapee's multipliers")
+        raise TruewhiteError("the photo is too dark or too bright")
     ratios = plain[is_usable] / balanced[is_usable]
     return np.asarray(np.median(ratios / ratios[:, 1:2], axis=0))

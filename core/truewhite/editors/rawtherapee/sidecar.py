@@ -16,6 +16,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.formats.file_types import SUFFIXES
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
+_METHOD = "Truewhite", "Method"
 _VISIBLE = 0.5  # degrees
 _CORRELATION = ("Auto", "autitcgreen")
 _AUTOMATIC = (None, "Camera", "autold", *_CORRELATION)
@@ -61,6 +62,9 @@ class Writer(sidecars.SidecarWriter):
                     return None
                 if not (self.overwrite or _is_untouched(profile) or _is_ours(profile)):
                     raise sidecars.SetByHand
+            stored = profile.get(*_METHOD)
+            if (method := self.method_to_store(stored if _is_ours(profile) else None, result)) or stored:
+                profile.set(*_METHOD, method or "")
             for key, value in values.items():
                 profile.set(_GROUP, key, value)
             profile.set(*_MARK, _mark(profile))
@@ -83,7 +87,7 @@ def _gains(photo: Path, balance: EditorWhiteBalance) -> tuple[Array, list[str]]:
         try:
             return balance.srgb_gains_through(matrices.of(photo, balance)), []
         except TruewhiteError as error:
-            notes.append(f"its values assume the file's own matrix, which may leave a cast: {error}")
+            notes.append(f"it may keep a slight cast, as RawTherapee could not be tried on it: {error}")
     # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
     untuned = balance.body_tuning > 0.01 and not installed.uses_libraw()
     if balance.body_tuning > _VISIBLE:

@@ -20,7 +20,7 @@ from truewhite.formats.raw.sensor import (
     BYTES_PER_PIXEL,
     Raw,
     can_demosaic,
-    monochrome,
+    monochrome_error,
     one_period,
     unknown_camera,
 )
@@ -78,7 +78,7 @@ _GOPRO_COMPRESSION = 9
 def read(source: Source) -> Raw:
     directories = list(tiff_structure.directories(source.data))
     for directory in directories:
-        directory.check_whole()
+        directory.check_complete()
     first, main = directories[0], next(filter(_is_sensor_data, directories), None)
     if main is None:
         raise TruewhiteError("damaged: the DNG holds no sensor data")
@@ -86,11 +86,11 @@ def read(source: Source) -> Raw:
     if main.integer(DngTag.LAYOUT, 1) != 1 or (is_mosaic and samples > 1):  # Fujifilm's diagonal sensors
         return raw.libraw.read(source)
     if not is_mosaic and samples < 3:
-        raise monochrome()
+        raise monochrome_error()
     if main.integer(Tag.COMPRESSION) == _GOPRO_COMPRESSION:
         raise unsupported("GoPro's VC-5 compression", is_raw=True)
     stored_size = samples * -(-main.integer(Tag.BITS, 16) // 8)
-    source.admit(main.integer(Tag.WIDTH), main.integer(Tag.HEIGHT), BYTES_PER_PIXEL + stored_size)
+    source.reserve_for(main.integer(Tag.WIDTH), main.integer(Tag.HEIGHT), BYTES_PER_PIXEL + stored_size)
 
     data = _decode(source, main)
     try:
@@ -128,7 +128,7 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
     pattern = _pattern(main) if data.ndim == 2 else None
     colors = data.shape[2] if pattern is None else int(pattern.max()) + 1
     if colors == 1:
-        raise monochrome()
+        raise monochrome_error()
     if colors not in (3, 4):
         raise unsupported(f"a sensor with {colors} colours", is_raw=True)
     if pattern is not None and not can_demosaic(pattern):
@@ -155,7 +155,7 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
     if min(len(rows), len(columns)) < (1 if pattern is None else max(pattern.shape)):
         raise ValueError("the crop is empty")
     across, down = main.numbers(DngTag.SCALE) or (1, 1)
-    calibration = _calibration(first, colors)
+    calibration = _camera_matrices(first, colors)
     by_row, by_column = (
         np.resize(np.array(main.numbers(tag), np.float32), size) if tag in main else None
         for tag, size in ((DngTag.BLACK_BY_ROW, height), (DngTag.BLACK_BY_COLUMN, width))
@@ -175,7 +175,7 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         black_by_row=by_row,
         black_by_column=by_column,
         opcodes=opcodes.parse(main.value(DngTag.OPCODES_2), main.value(DngTag.OPCODES_3), data.shape),
-        of_model=_calibration(first, colors, is_tuned=False),
+        model_matrices=_camera_matrices(first, colors, is_tuned=False),
     )
 
 
@@ -190,7 +190,7 @@ def _pattern(main: Directory) -> Array:
     return one_period(pattern)
 
 
-def _calibration(first: Directory, colors: int, is_tuned: bool = True) -> CameraMatrices:
+def _camera_matrices(first: Directory, colors: int, is_tuned: bool = True) -> CameraMatrices:
     balance = np.array(first.numbers(DngTag.ANALOG_BALANCE))
     balance = balance if is_tuned and len(balance) == colors and balance.min() > 0 else np.ones(colors)
     is_same_reference = first.value(DngTag.CAMERA_SIGNATURE) == first.value(DngTag.PROFILE_SIGNATURE)

@@ -17,7 +17,7 @@ from truewhite.formats.raw.sensor import (
     BYTES_PER_PIXEL,
     Raw,
     can_demosaic,
-    monochrome,
+    monochrome_error,
     one_period,
     unknown_camera,
 )
@@ -41,11 +41,11 @@ _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)  # by LibRaw's flip
 def read(source: Source) -> Raw:
     handle = _unpack(source)
     if handle.num_colors == 1:
-        raise monochrome()
+        raise monochrome_error()
     sizes, colors = handle.sizes, handle.num_colors
     multipliers = np.array(handle.camera_whitebalance[:colors])
     common: dict[str, Any] = {
-        "sensor": _calibration(handle),
+        "sensor": _camera_matrices(handle),
         "recorded_light": 1 / multipliers if multipliers.min() > 0 else None,
         "orientation": _ORIENTATIONS[sizes.flip % 8],
     }
@@ -87,7 +87,7 @@ def _unpack(source: Source) -> rawpy.RawPy:
         source.file.seek(0)
         handle.open_buffer(source.file)  # by name, LibRaw cannot open every path
         is_open = True
-        source.admit(handle.sizes.raw_width, handle.sizes.raw_height, BYTES_PER_PIXEL + 8)
+        source.reserve_for(handle.sizes.raw_width, handle.sizes.raw_height, BYTES_PER_PIXEL + 8)
         handle.unpack()
         # Some cameras overstate the size of their data. Then the missing bytes make no difference.
         if needed > size and (needed > 3 * size or _depends_on_padding(source, handle, needed - size)):
@@ -132,7 +132,7 @@ def _crop(size: int, start: int, length: int) -> range:
     )
 
 
-def _calibration(handle: rawpy.RawPy) -> CameraMatrices:
+def _camera_matrices(handle: rawpy.RawPy) -> CameraMatrices:
     colors = handle.num_colors
     matrix = handle.rgb_xyz_matrix[:colors].astype(float)
     if np.linalg.matrix_rank(matrix) == 3:

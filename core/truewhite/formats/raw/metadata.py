@@ -134,7 +134,11 @@ def _too_long(wanted: exiv2.ExifData, written: exiv2.ExifData) -> list[str]:
     """To make EXIF fit, exiv2 drops its longest values."""
     kept = {datum.key() for datum in written}
     lost = [datum.tagName() for datum in wanted if datum.size() > 4096 and datum.key() not in kept]
-    return [f"its EXIF is too long for this format, and lost {', '.join(lost[:3])}"] if lost else []
+    return (
+        [f"its EXIF is too long for this format, so the copy lacks the tags {', '.join(lost[:3])}"]
+        if lost
+        else []
+    )
 
 
 def _copy_xmp(raw: Buffer, original: exiv2.Image, result: exiv2.XmpData) -> list[str]:

@@ -20,7 +20,7 @@ _LOWEST_CLIP = 0.64  # of the white level
 _NEARLY_FULL = 0.985  # sensors bend just under their white level
 
 
-def monochrome() -> NothingToBalance:
+def monochrome_error() -> NothingToBalance:
     return NothingToBalance("a monochrome RAW file has no RGB colour to balance")
 
 
@@ -58,13 +58,13 @@ class Raw:
     black_by_row: Array | None = None
     black_by_column: Array | None = None
     opcodes: Opcodes = field(default_factory=Opcodes)
-    of_model: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
+    model_matrices: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
     camera: str = ""  # as in PhotoInfo
     time: float | None = None
 
     @cached_property
     def info(self) -> PhotoInfo:
-        model_matrix = (self.of_model or self.sensor).matrix()
+        model_matrix = (self.model_matrices or self.sensor).matrix()
         return PhotoInfo.of(
             self.matrices, self._as_shot(), True, model_matrix, camera=self.camera, time=self.time
         )
@@ -127,7 +127,7 @@ class Raw:
         self.opcodes.apply_curves(values, rows, columns)
         return values
 
-    def shade(self, values: Array, rows: Array, columns: Array) -> None:
+    def correct_shading(self, values: Array, rows: Array, columns: Array) -> None:
         """Even out lens shading in the result of `linear`, in place."""
         self.opcodes.apply_gains(values, rows, columns, self.data.shape[:2], self.pattern)
 

@@ -17,7 +17,7 @@ if MYPY:
     from typing import Any, Sequence
 
 PROTOCOL = 1
-_PATIENCE = 600  # seconds for one answer
+_TIMEOUT = 600  # seconds for one answer
 _NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
 _GIMPS_OWN = ("PYTHON", "LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_")  # these would lead to GIMP's libraries
 _REPAIR = 'In a terminal, run "truewhite install gimp" and restart GIMP. "truewhite doctor" tells more.'
@@ -67,7 +67,7 @@ class Core(object):
         # type: (str, Sequence[Sequence[bytes]], Any) -> tuple[dict[str, Any], list[bytearray]]
         process = self._process
         assert process.stdin and process.stdout
-        watchdog = threading.Timer(_PATIENCE, process.kill)
+        watchdog = threading.Timer(_TIMEOUT, process.kill)
         watchdog.start()
         try:
             send(process.stdin, dict(fields, request=request, protocol=PROTOCOL), parts)
