@@ -7,11 +7,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
+from truewhite import storage
 from truewhite.batch.result import Result
 from truewhite.checks import PathLike, Rectangle, as_flag, as_path
 from truewhite.correction.correction import Correction
 from truewhite.errors import UsageError
-from truewhite.storage.outputs import check_output
 
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -164,5 +164,7 @@ def checked_output(
     """Those of the `inputs` that are paths are never replaced."""
     if os.path.isdir(path := as_path("an output", output)):
         raise UsageError(f"{path} is a folder; give the name of a file")
-    check_output(path, suffixes, filter(None, map(path_of, inputs)), as_flag("overwrite", overwrite))
+    storage.outputs.check_output(
+        path, suffixes, filter(None, map(path_of, inputs)), as_flag("overwrite", overwrite)
+    )
     return path

@@ -1,1 +1,2 @@
 from . import edited_copies as edited_copies
+from . import outputs as outputs
