@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import shutil
 import stat
 import sys
 import time
@@ -67,6 +66,8 @@ def rewrite(path: Path, content: bytes, check: Check = lambda: None) -> None:
 
 def _copy_attributes(old: Path, new: Path) -> None:
     """As far as the user's rights and the disk allow: a memory card has none of them."""
+    import shutil  # noqa: PLC0415  # slow, and only a replaced file needs it
+
     if sys.platform != "win32":
         status = old.stat()
         for user, group in ((-1, status.st_gid), (status.st_uid, -1)):  # a user may give away only the group

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truewhite import Correction, GimpLayer, TruewhiteError, correct_to_bytes, messages, one_line_errors
-from truewhite_hosts.gimp.inside.core import PROTOCOL
+import truewhite
+from truewhite import Correction, GimpLayer, TruewhiteError, messages, one_line_errors
+from truewhite_hosts.gimp.inside import PROTOCOL
 
 _DTYPES = {"u8": "u1", "u16": "u2", "u32": "u4", "half": "f2", "float": "f4", "double": "f8"}
 Fields = dict[str, Any]
@@ -78,7 +79,7 @@ def main() -> None:
                         member = _layer(request, parts) if parts else None
                         results = [layer.apply(_correction(layer, request), member).data.cast("B")]
                     case "develop":
-                        results = [correct_to_bytes(request["path"])]
+                        results = [truewhite.correct_to_bytes(request["path"])]
         except TruewhiteError as error:
             answer = {"error": _sentence(str(error))}
         messages.send(answers, answer, [[result] for result in results])

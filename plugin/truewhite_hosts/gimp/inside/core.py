@@ -7,6 +7,8 @@ import sys
 import tempfile
 import threading
 
+from . import PROTOCOL
+
 try:
     from .messages import receive, send  # type: ignore[import-untyped]  # the installer copies it here
 except ImportError:
@@ -16,7 +18,6 @@ MYPY = False
 if MYPY:
     from typing import Any, Sequence
 
-PROTOCOL = 1
 _TIMEOUT = 600  # seconds for one answer
 _NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
 _GIMPS_OWN = ("PYTHON", "LD_LIBRARY_PATH", "LD_PRELOAD", "DYLD_")  # these would lead to GIMP's libraries
