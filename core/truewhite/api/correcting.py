@@ -36,7 +36,7 @@ def apply(photo: PhotoLike, correction: Correction, *, space: str = "srgb", expo
         exposure: For a RAW file: in stops.
 
     Returns:
-        The upright pixels, (height, width, 3 or more). A finished picture keeps its type and its colour
+        The upright pixels, (height, width, 3 or more). A rendered picture keeps its type and its colour
         space. A RAW file gives uint16.
 
     >>> import truewhite

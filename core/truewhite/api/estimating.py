@@ -20,7 +20,7 @@ from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.reading import Photo, read_with_camera
 
 
-@checks_arguments(Options)  # so that those of a batch get a message that helps
+@checks_arguments(Options)  # so that a batch's options, such as `series`, get a message that helps
 def estimate(photo: PhotoLike, **options: Unpack[PhotoOptions]) -> Estimate:
     """The light that a photo was taken in.
 

@@ -23,7 +23,7 @@ def apply(
     rendering: Rendering | LinearRendering = DEFAULT_RENDERING,
     threads: int = 1,
 ) -> Picture:
-    """The corrected picture. A RAW file is developed into a new one; a finished one is changed in place."""
+    """The corrected picture. A RAW file is developed into a new one; a rendered one is changed in place."""
     if isinstance(photo, Raw):
         light = np.array(correction.light)
         if isinstance(rendering, LinearRendering):

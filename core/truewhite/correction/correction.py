@@ -49,9 +49,8 @@ class Correction:
 
     def with_light(self, light: Rgb) -> Self:
         """The correction that makes another colour white, given in the photo's linear RGB at any scale."""
-        if len(values := as_list(light)) != 3 or not all(
-            isinstance(v, Real) and 0 < float(v) < math.inf for v in values
-        ):
+        values = as_list(light)
+        if len(values) != 3 or not all(isinstance(v, Real) and 0 < float(v) < math.inf for v in values):
             raise UsageError("a light is three positive numbers: red, green and blue")
         light, found = as_rgb(light), self.estimate.illuminant
         is_as_found = all(math.isclose(*pair, rel_tol=1e-5) for pair in zip(light, found, strict=True))
@@ -73,17 +72,14 @@ class Correction:
             stored = json.loads(text, object_hook=_with_tuples, parse_constant=int)
             if stored["version"] > VERSION:
                 raise TruewhiteError("this correction is from a later version of Truewhite")
-            light, estimate, info = (
-                stored["light"],
-                Estimate(**stored["estimate"]),
-                PhotoInfo(**stored["info"]),
-            )
-            if min(*as_rgb(light), *estimate.multipliers, *as_rgb(info.untouched)) <= 0:
+            light = as_rgb(stored["light"])
+            estimate, info = Estimate(**stored["estimate"]), PhotoInfo(**stored["info"])
+            if min(*light, *estimate.multipliers, *as_rgb(info.untouched)) <= 0:
                 raise ValueError
             info.matrices.chromaticity(light)  # raises if the matrices are damaged
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None
-        return cls(as_rgb(light), estimate, info)
+        return cls(light, estimate, info)
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from truewhite.formats.reading import Photo
 # The less sure the model is, the less of a cast is removed. A cast of 5 degrees is removed fully if the
 # uncertainty is under 4.5 degrees, and not at all if it is over 9. docs/accuracy.md says how this was chosen.
 _DOUBT = (0.9, 1.8)
+_NO_AS_SHOT = "its as-shot white balance is missing or impossible, so the light was estimated"
 
 
 def measure_and_decide(
@@ -42,11 +43,7 @@ def measure_and_decide(
     found = measure(photo, finding, later_frames)
     if found.light is None and finding.method == "as-shot":
         found = measure(photo, Finding(calibration=False))
-        found = replace(
-            found,
-            note=found.note
-            or "its as-shot white balance is missing or impossible, so the light was estimated",
-        )
+        found = replace(found, note=found.note or _NO_AS_SHOT)
     return decide(found, photo.info, taste)
 
 
@@ -55,11 +52,8 @@ def decide(found: Measurement | AssignedLight, info: PhotoInfo, taste: Taste = N
     measured = convert_assigned_light(found, info) if isinstance(found, AssignedLight) else found
     if measured.light is None:
         measured = _fallback(measured, info)
-    estimate = (
-        _reduce_if_unsure(measured, info)
-        if measured.belief and not info.is_raw
-        else _describe(measured, info)
-    )
+    may_be_right_already = measured.belief and not info.is_raw
+    estimate = _reduce_if_unsure(measured, info) if may_be_right_already else _describe(measured, info)
     correction = Correction(estimate.illuminant, estimate, info)
     if isinstance(found, AssignedLight) and found.applied:
         return correction.with_light(as_rgb(clip_to_gamut(info.matrices.light(np.array(found.applied)))))

@@ -31,7 +31,7 @@ class Taste:
 
 @dataclass(frozen=True)
 class Rendering:
-    """How a RAW file is developed. A finished picture keeps its own format, space and brightness."""
+    """How a RAW file is developed. A rendered picture keeps its own format, space and brightness."""
 
     format: str = "tiff"
     space: str = "srgb"
@@ -61,7 +61,7 @@ class AssignedLight:
 
     method: str
     light: Chromaticity | None  # of the scene, for a RAW file
-    cast: Chromaticity | None  # what the camera's own white balance leaves of it, for a finished picture
+    cast: Chromaticity | None  # what the camera's own white balance leaves of it, for a rendered picture
     origin: str | None = None  # the kind of photo that it is from, or "another camera", if that may differ
     applied: Chromaticity | None = None  # the cast to remove, if the user's taste is already part of it
     uncertainty: float | None = None

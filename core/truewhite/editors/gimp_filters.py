@@ -1,4 +1,4 @@
-"""A finished picture's correction as GIMP 3's own filters.
+"""A rendered picture's correction as GIMP 3's own filters.
 
 They use no masks, which would not follow the picture when it is cropped, scaled or painted on.
 """

@@ -13,7 +13,7 @@ class Estimate:
 
     Attributes:
         method: How it was found.
-        illuminant: The light. It is white for a finished picture that is left alone.
+        illuminant: The light. It is white for a rendered picture that is left alone.
         xy: Its CIE 1931 chromaticity.
         temperature: In kelvin.
         tint: 3000 times Duv. A positive tint is a green light.

@@ -12,7 +12,7 @@ def shipped_model(kind: str) -> Path:
 
 
 def kind_of_model(method: str, is_raw: bool) -> str:
-    """`auto` has one model for RAW files and one for finished pictures."""
+    """`auto` has one model for RAW files and one for rendered pictures."""
     return method if method != "auto" else "sensor" if is_raw else "rendered"
 
 

@@ -14,7 +14,7 @@ from truewhite.formats.tiff_structure import Tag
 
 
 class FileType(NamedTuple):
-    """Its module has `read(source)`, and for a finished picture `rewrite(source, out, recolor, record)`."""
+    """Its module has `read(source)`, and for a rendered picture `rewrite(source, out, recolor, record)`."""
 
     module: str  # imported when the first such file is met
     suffixes: str  # the first is the one that new files get

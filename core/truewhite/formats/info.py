@@ -18,7 +18,7 @@ class PhotoInfo:
     """The camera that took a photo, and how the photo's linear RGB relates to real colours."""
 
     is_raw: bool
-    as_shot: Rgb | None  # the light that the file is set for: white, in a finished picture
+    as_shot: Rgb | None  # the light that the file is set for: white, in a rendered picture
     from_xyz: tuple[Matrix, ...]  # this field and the next two make up its `matrices`
     temperatures: tuple[float, ...]
     matrix_is_unknown: bool

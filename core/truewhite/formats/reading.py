@@ -14,7 +14,7 @@ from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.source import Source, open_source
 
 Photo = Raw | Picture
-"""A RAW file's sensor data, or a finished picture. Both have an `info` and a `size`."""
+"""A RAW file's sensor data, or a rendered picture. Both have an `info` and a `size`."""
 
 
 @contextmanager
