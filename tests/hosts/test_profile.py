@@ -21,7 +21,14 @@ from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import ADOBE_RGB, SRGB
 from truewhite.color.xyz import D50, D65, lab_to_xyz, xyz_to_lab
-from truewhite.formats.icc import WORKING, converted, read_profile, tags_of, working_profile, write_profile
+from truewhite.formats.icc import (
+    WORKING,
+    convert_colors,
+    read_profile,
+    tags_of,
+    working_profile,
+    write_profile,
+)
 from truewhite.profiles.device import Device
 from truewhite.profiles.patches import colorchecker
 from truewhite.spectra.fitting import COLORCHECKER
@@ -242,7 +249,7 @@ def test_darktable_shows_the_colour(made, tmp_path, name, workflow):
     )
     seen = card_in(by_darktable(tmp_path, workflow)["a.tif"])
     # It takes the perceptual intent, which for a printer has deeper shadows.
-    linear = converted(rgb, profile, working_profile(), is_perceptual=True)
+    linear = convert_colors(rgb, profile, working_profile(), is_perceptual=True)
     assert delta_e2000(seen, xyz_to_lab(WORKING.to_xyz() @ linear, D65)) < 1
 
 

@@ -23,7 +23,7 @@ def linear(path, reader=reading):
     with open_source(path) as source:
         sensor = reader.read(source)
     values = sensor.linear(ROWS, COLUMNS)
-    sensor.shade(values, ROWS, COLUMNS)
+    sensor.correct_shading(values, ROWS, COLUMNS)
     return values
 
 
