@@ -10,7 +10,7 @@ import threading
 from . import PROTOCOL
 
 try:
-    from .messages import receive, send  # type: ignore[import-untyped]  # the installer copies it here
+    from .messages import receive, send  # the installer copies it here
 except ImportError:
     from truewhite.messages import receive, send
 
