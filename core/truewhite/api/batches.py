@@ -11,6 +11,7 @@ from truewhite import api
 from truewhite.api.arguments import Options, PhotoOptions, as_paths, checks_arguments
 from truewhite.batch import shoots
 from truewhite.batch.batch import Batch
+from truewhite.batch.inputs import find_photos
 from truewhite.batch.result import Result
 from truewhite.checks import PathLike, as_flag, as_list, as_path
 from truewhite.errors import UsageError
@@ -44,10 +45,11 @@ def estimate_files(
     >>> [(result.path.name, result.status) for result in truewhite.estimate_files("sample_images")][0]
     ('astronaut_fluorescent.jpg', 'estimated')
     """
-    batch, photos, overwrite = Batch.of(options), as_paths(paths), as_flag("overwrite", overwrite)
+    batch, named, overwrite = Batch.of(options), as_paths(paths), as_flag("overwrite", overwrite)
     if explain is not None and batch.finding.method != "shufflenet":
         raise UsageError("--explain needs --method shufflenet, which has a map of its confidence")
-    plan = batch.plan_estimates(photos, as_flag("with_camera", with_camera))
+    photos, others = find_photos(named)
+    plan = batch.plan_estimates(photos, others, as_flag("with_camera", with_camera))
     if explain is None:
         return batch.run(plan)
     targets = shoots.explain.plan_explanations(photos, as_path("explain", explain), overwrite)

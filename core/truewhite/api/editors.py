@@ -68,7 +68,8 @@ def write_sidecars(
         _check_takes(editor, "output", "an output folder (-o)")
     if workflow != "any":
         _check_takes(editor, "workflow", "a workflow")
-    photos, plan = find_photos(named, folder)[0], batch.plan_estimates(named, True, folder)
+    photos, others = find_photos(named, folder)
+    plan = batch.plan_estimates(photos, others, with_camera=True)
     visited: set[Path] = set()
 
     def write(result: Result) -> Result:

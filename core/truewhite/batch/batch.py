@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from truewhite.batch import shoots
-from truewhite.batch.inputs import find_photos
+from truewhite.batch.inputs import InputFile
 from truewhite.batch.jobs import Job
 from truewhite.batch.options import Resources, Shoot
 from truewhite.batch.planning import plan_corrections
@@ -60,9 +60,10 @@ class Batch:
             return None
         return shoots.reference.measure_reference(self.shoot.reference, self.finding, self.survey)
 
-    def plan_estimates(self, paths: Sequence[Path], with_camera: bool, output: Path | None = None) -> Plan:
-        """The `output` folder is not searched."""
-        photos, others = find_photos(paths, output)
+    def plan_estimates(
+        self, photos: Sequence[InputFile], others: Sequence[Result], with_camera: bool
+    ) -> Plan:
+        """For what `find_photos` found."""
         return [*others, *self.prepare([self.job(photo.path, with_camera=with_camera) for photo in photos])]
 
     def plan_corrections(self, paths: Sequence[Path], output: Path, overwrite: bool) -> Plan:
@@ -95,8 +96,10 @@ class Batch:
         results, for_report = [], []
         with closing(self._counted(plan)) as counted:
             for result in counted:
-                for_report.append(result)
-                results.append(finish(replace(result, previews=None)))
+                if self.shoot.report:
+                    for_report.append(result)
+                    result = replace(result, previews=None)
+                results.append(finish(result))
                 self.on_result(results[-1])
         if self.shoot.report and plan:
             shoots.report.write_report(for_report, self.shoot.report)

@@ -15,6 +15,7 @@ from truewhite.estimation.methods import METHODS
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Grid, Sample
 from truewhite.estimation.sampling import sample_photo
+from truewhite.estimation.statistics import grey_world
 from truewhite.formats.info import PhotoInfo
 from truewhite.formats.reading import Photo, read_photo, with_camera
 from truewhite.formats.source import Source
@@ -68,7 +69,7 @@ def light_at(xy: Array, info: PhotoInfo) -> Array:
 def _mean_color(grey: Sample) -> Array:
     if grey.usable.mean() < 0.1:
         raise TruewhiteError("the grey rectangle is blown out, black or transparent; choose a mid-grey area")
-    return np.asarray(grey.rgb[grey.usable].mean(axis=0))
+    return grey_world(grey)
 
 
 def _with_camera_offset(found: Measurement, info: PhotoInfo, finding: Finding) -> Measurement:

@@ -28,7 +28,9 @@ _RAW_SUFFIXES = (
     "mos mrw nef nrw orf ori pef ptx pxn qtk raf raw rdc rw2 rwl rwz sr2 srf srw sti x3f"
 )
 FILE_TYPES = {
-    "tiff": FileType("truewhite.formats.tiff", "tif tiff btf", rb"II[*+]\0|MM\0[*+]"),
+    "tiff": FileType(
+        "truewhite.formats.tiff", "tif tiff btf", b"|".join(map(re.escape, tiff_structure.PLAIN_STARTS))
+    ),
     "jpeg": FileType("truewhite.formats.jpeg", "jpg jpeg jpe jfif mpo", JPEG_START),
     "png": FileType("truewhite.formats.png", "png", PNG_START),
     "raw": FileType("truewhite.formats.raw.reading", _RAW_SUFFIXES, None),

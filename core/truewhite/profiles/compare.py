@@ -25,6 +25,7 @@ from truewhite.estimation.chroma import clip_to_gamut, to_chroma
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Grid, Sample
 from truewhite.estimation.sampling import sample_photo
+from truewhite.estimation.statistics import grey_world
 from truewhite.formats.info import PhotoInfo, as_rgb
 from truewhite.formats.reading import Photo
 
@@ -56,7 +57,7 @@ def swatch_of(photo: Photo, name: str, region: Rectangle | None, finding: Findin
     swatch = Swatch(name, photo, cells, area[2] / area[3], region is not None, None)
     if finding.grey:
         correction, card = measure_and_decide(photo, finding, taste), sample_photo(photo, finding.grey)
-        return replace(swatch, correction=correction, grey=card.rgb[card.usable].mean(axis=0))
+        return replace(swatch, correction=correction, grey=grey_world(card))
     if finding.method == "chart":
         return _by_chart(swatch, area, taste)
     if finding.temperature is not None or (finding.method == "as-shot" and photo.info.as_shot):

@@ -85,28 +85,22 @@ class Request:
     def _convert(
         self, photo: Photo, device: Device | None, how: Converter, profile: bytes | None
     ) -> Conversion:
-        if isinstance(photo, Picture) and (self.finding, self.taste, self.exposure) != (
-            Finding(),
-            Taste(),
-            0,
-        ):
+        has_raw_options = (self.finding, self.taste, self.exposure) != (Finding(), Taste(), 0)
+        if isinstance(photo, Picture) and has_raw_options:
             raise TruewhiteError(ONLY_FOR_RAW)
         notes = check_use(device, photo, self.any_camera) if device else []
         threads, correction = threads_for_one(), None
         if not isinstance(photo, Picture):
             correction = measure_and_decide(photo, self.finding, self.taste)
             rendering = Rendering(space="prophoto", exposure=self.exposure)
-            photo, device = (
-                apply(_with_matrix(photo, device) if device else photo, correction, rendering, threads),
-                None,
-            )
+            raw = _with_matrix(photo, device) if device else photo
+            photo, device = apply(raw, correction, rendering, threads), None
         elif device and photo.encoding.is_lab:
             raise TruewhiteError(
                 "a Lab picture holds no device values, so a device's profile does not apply to it"
             )
-        elif (
-            device and not device.is_table
-        ):  # curves and a matrix are faster and more exact than a table of them
+        elif device and not device.is_table:
+            # Curves and a matrix are faster and more exact than a table of them.
             photo, device = replace(photo, encoding=icc.matrix_encoding(device.data)), None
         return Conversion(how(photo, device, threads), profile, correction, tuple(notes))
 

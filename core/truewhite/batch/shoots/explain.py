@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from truewhite.batch.inputs import CONFIDENCE_SUFFIX, file_id, find_photos
+from truewhite.batch.inputs import CONFIDENCE_SUFFIX, InputFile, file_id
 from truewhite.batch.naming import output_names
 from truewhite.batch.result import Result
 from truewhite.correction.correction import Correction
@@ -24,9 +24,8 @@ from truewhite.storage.outputs import check_output, write_output
 _SIDE = 900
 
 
-def plan_explanations(paths: Sequence[Path], place: Path, overwrite: bool) -> dict[Path, Path]:
+def plan_explanations(photos: Sequence[InputFile], place: Path, overwrite: bool) -> dict[Path, Path]:
     """Each photo's picture. `place` is a folder, or the name of a PNG file for one photo."""
-    photos = find_photos(paths)[0]
     if place.suffix.lower() == ".png" and len(photos) == 1:
         targets = [place]
     elif place.is_file() or place.suffix.lower() == ".png":
