@@ -90,7 +90,10 @@ def test_darktable_shows_what_apply_gives(tmp_path, expected, workflow):
     truewhite.write_sidecars(tmp_path / "in", "darktable", workflow=workflow, **OPTIONS)
     outputs = by_darktable(tmp_path, "5.0 modern", core=["--conf", "plugins/darkroom/workflow=none"])
     raw, picture = errors(outputs, expected)
-    assert all(picture < (0.3, 1)) and raw[0] < 0.1 and (workflow == "modern" or raw[1] < 0.1), (raw, picture)
+    assert all(picture < (0.3, 1)) and raw[0] < 0.1 and raw[1] < (3.5 if workflow == "modern" else 0.1), (
+        raw,
+        picture,
+    )
 
 
 @pytest.mark.parametrize("release", [OLD, NEW])
@@ -100,7 +103,7 @@ def test_rawtherapee_shows_what_apply_gives(tmp_path, expected, release):
         photo.with_name(f"{photo.name}.pp3").write_text("[Exposure]\nHistogramMatching=false\n")
     truewhite.write_sidecars(tmp_path / "in", "rawtherapee", **OPTIONS)
     raw, picture = errors(by_rawtherapee(tmp_path, release), expected)
-    assert all(raw < 0.1) and picture[0] < 0.5, (raw, picture)
+    assert all(raw < 0.1) and all(picture < (0.5, 8)), (raw, picture)
 
 
 @pytest.mark.parametrize("temperature", [2600, 4100, 9000])

@@ -1,3 +1,5 @@
+from pkgutil import resolve_name
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,11 @@ from truewhite.estimation.methods import METHODS, VARIANTS
 
 GAINS = np.array([1.3, 1.0, 0.6])
 ESTIMATORS = [name for name, method in METHODS.items() if method.estimator and not method.has_model]
+
+
+def test_every_method_on_offer_exists():
+    assert {*ESTIMATORS, *VARIANTS, "auto", "as-shot", "chart"} == set(METHODS)
+    assert all(callable(resolve_name(each.estimator)) for each in METHODS.values() if each.estimator)
 
 
 @pytest.mark.parametrize("method", ESTIMATORS)

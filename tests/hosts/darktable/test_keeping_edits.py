@@ -190,7 +190,7 @@ def test_undone_steps_are_not_dropped_by_the_button_or_on_import(darktable):
     finally:
         darktable("panel().on_import.value = false panel().on_import.clicked_callback()")
     assert outcome == "0 balanced, 1 left alone"
-    assert darktable("return balance({image})").startswith("0 balanced, 1 skipped (undone")
+    assert darktable("return balance({image})").startswith("0 balanced, 1 skipped (undone history steps)")
     assert darktable("return overwrite({image})").startswith("1 balanced")
 
 

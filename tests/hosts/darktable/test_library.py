@@ -120,7 +120,7 @@ def served(request):
 def test_no_step_is_given_without_the_history(database, tmp_path):
     said = served(request_for(tmp_path))
     assert [word for word, _, _ in said] == ["total", "save", "error", "save", "error"]
-    assert said[2][2].startswith("its history cannot be read")
+    assert said[2][1] == 1 and said[2][2].startswith("its history cannot be read")
 
 
 def test_a_bug_of_ours_is_called_so_and_the_run_goes_on(database, tmp_path, monkeypatch):
