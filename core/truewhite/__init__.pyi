@@ -54,6 +54,7 @@ from .estimation.estimate import Estimate as Estimate
 from .estimation.methods import MENU as MENU
 from .estimation.methods import METHODS as METHODS
 from .estimation.methods import VARIANTS as VARIANTS
+from .estimation.mixing import Mixing as Mixing
 from .formats.file_types import SUFFIXES as SUFFIXES
 from .formats.info import PhotoInfo as PhotoInfo
 from .formats.reading import Photo as Photo

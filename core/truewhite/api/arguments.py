@@ -27,6 +27,7 @@ class FindingOptions(TypedDict, total=False):
         grey: (x, y, width, height) of something grey, in pixels from the upright picture's top left.
         model: An ONNX file from `train`, in place of the shipped model.
         calibration: False ignores what `calibrate` stored for the camera.
+        assume_cast: Correct a TIFF, JPEG or PNG in full, even if "auto" is not sure that it has a cast.
     """
 
     method: str
@@ -35,6 +36,7 @@ class FindingOptions(TypedDict, total=False):
     grey: Rectangle | None
     model: PathLike | None
     calibration: bool
+    assume_cast: bool
 
 
 class LightOptions(FindingOptions, total=False):

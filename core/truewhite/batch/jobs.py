@@ -9,6 +9,7 @@ from truewhite.checks import as_tuples
 from truewhite.correction.correction import Correction
 from truewhite.correction.options import DEFAULT_RENDERING, NEUTRAL, AssignedLight, Rendering, Taste
 from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.options import Finding
 from truewhite.formats.info import PhotoInfo
 
@@ -29,7 +30,18 @@ class Job:
 
 _TYPES = {
     each.__name__: each
-    for each in (Job, Finding, Taste, Rendering, AssignedLight, Result, Correction, Estimate, PhotoInfo)
+    for each in (
+        Job,
+        Finding,
+        Taste,
+        Rendering,
+        AssignedLight,
+        Result,
+        Correction,
+        Estimate,
+        Mixing,
+        PhotoInfo,
+    )
 }
 
 

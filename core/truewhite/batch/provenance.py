@@ -18,7 +18,7 @@ from truewhite.storage.cameras import Gains
 from truewhite.storage.record import Record, source_digest
 
 # The options that a record holds by name. Stored copies rely on these names.
-_FINDING = ("method", "temperature", "tint", "grey")
+_FINDING = ("method", "temperature", "tint", "grey", "assume_cast")
 _RENDERING = ("format", "space", "exposure")
 _TASTE = ("strength", "ambience", "temperature_offset", "tint_offset")
 _CHANGES = {
@@ -44,6 +44,8 @@ def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
     if assigned := job.assigned:  # with other neighbours, the same series gives another light
         xy = assigned.applied or (assigned.light if is_raw and assigned.light else assigned.cast)
         used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
+        if not (is_raw or assigned.mixing.does_nothing):
+            used["given"] += [round(value, 4) for value in assigned.mixing.numbers]
     elif job.finding.uses_model or used_auto:
         kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw)
         used["model"] = digest_of(model_for(kind, job.finding.model))
@@ -70,7 +72,10 @@ def difference_from(found: Record, source: Source, job: Job) -> str | None:
 def _as_typed(name: str, value: Any) -> str:
     if name == "given":
         return "a light from a series, a reference or a table"
-    return f"--{name.replace('_', '-')} {','.join(map(str, value)) if isinstance(value, list) else value}"
+    option = f"--{name.replace('_', '-')}"
+    if value is True:
+        return option
+    return f"{option} {','.join(map(str, value)) if isinstance(value, list) else value}"
 
 
 def _not_default(options: Any, names: tuple[str, ...]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Correcting a rendered picture: a Bradford adaptation in linear light, which spares blown highlights."""
+"""Correcting a rendered picture: a matrix in linear light, which spares blown highlights."""
 
 from collections.abc import Callable
 
@@ -16,9 +16,9 @@ _NODES = 33
 _Transform = Callable[[Array], Array]
 
 
-def adapt(picture: Picture, matrix: Array, threads: int = 1) -> None:
-    """Apply a matrix on its linear RGB to a picture's pixels, in place."""
-    transform = _transform(picture, matrix)
+def adapt(picture: Picture, veil: Array, matrix: Array, threads: int = 1) -> None:
+    """Take the veil off a picture's linear RGB and apply the matrix, in place."""
+    transform = _transform(picture, veil, matrix)
 
     def work(area: tuple[slice, slice]) -> None:
         tile = picture.pixels[area]
@@ -27,12 +27,15 @@ def adapt(picture: Picture, matrix: Array, threads: int = 1) -> None:
     for_each(work, tiles_of(picture.pixels.shape), threads)
 
 
-def _transform(picture: Picture, matrix: Array) -> _Transform:
+def _transform(picture: Picture, veil: Array, matrix: Array) -> _Transform:
     """The function from a tile of stored pixels to its new stored colours."""
     encoding, dtype, white_level = picture.encoding, picture.pixels.dtype, picture.white_level
     can_clip, floor = picture.clip_level == 1, floor_matrix(matrix, encoding.to_xyz[1])
+    clearing = np.c_[np.eye(3), -veil] / (1 - veil[:, None])
 
     def balance(linear: Array) -> Array:
+        if veil.any():
+            linear = cv2.transform(linear, clearing)
         result = cv2.transform(linear, matrix)
         return spare_highlights(linear, result, floor) if can_clip else result
 
@@ -44,7 +47,7 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
         )
 
     if encode is None:
-        convert = _through_look_up_profile(encoding.decode, matrix)
+        convert = _through_look_up_profile(encoding.decode, veil, matrix)
     else:
 
         def convert(values: Array) -> Array:
@@ -64,14 +67,14 @@ def _transform(picture: Picture, matrix: Array) -> _Transform:
     return transform
 
 
-def _through_look_up_profile(decode: _Transform, matrix: Array) -> _Transform:
+def _through_look_up_profile(decode: _Transform, veil: Array, matrix: Array) -> _Transform:
     """Scanner profiles only map device values to colours, so solve for the way back on a grid."""
     nodes = nodes_of(_NODES)
 
     def lightness(linear: Array) -> Array:
         return np.asarray(np.sign(linear) * np.sqrt(np.abs(linear) + 1e-4) - np.sign(linear) * 1e-2)
 
-    wanted, found = lightness(decode(nodes) @ matrix.T), nodes.copy()
+    wanted, found = lightness((decode(nodes) - veil) / (1 - veil) @ matrix.T), nodes.copy()
     for _ in range(8):  # damped Gauss-Newton
         here, step = lightness(decode(found)), np.where(found > 0.5, -0.02, 0.02)
         slopes = np.stack([(lightness(decode(found + step * axis)) - here) for axis in np.eye(3)], axis=1)

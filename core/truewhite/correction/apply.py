@@ -30,7 +30,7 @@ def apply(
             return develop_linear(photo, light, rendering, threads)
         return develop(photo, light, rendering, threads)
     if not correction.does_nothing:
-        adapt(photo, matrix_in(photo, correction), threads)
+        adapt(photo, *veil_and_matrix(photo.encoding.to_xyz, correction), threads)
     return photo
 
 
@@ -39,7 +39,8 @@ def apply_to_colors(
 ) -> Array:
     """Some of the photo's linear colours (..., 3) once corrected, as XYZ. None is clipped."""
     if isinstance(photo, Picture):
-        return np.asarray(colors @ (photo.encoding.to_xyz @ matrix_in(photo, correction)).T)
+        veil, matrix = veil_and_matrix(photo.encoding.to_xyz, correction)
+        return np.asarray((colors - veil) / (1 - veil) @ (photo.encoding.to_xyz @ matrix).T)
     light = np.array(correction.light)
     gain, white = exposure_of(photo, light)
     xyz: Array = colors @ (photo.matrices.balanced_to_xyz(light) * gain / light).T
@@ -48,11 +49,16 @@ def apply_to_colors(
     return xyz
 
 
-def matrix_in(picture: Picture, correction: Correction) -> Array:
-    """The correction as a matrix on the picture's linear RGB: a Bradford adaptation that keeps luminance."""
+def veil_and_matrix(to_xyz: Array, correction: Correction) -> tuple[Array, Array]:
+    """A rendered picture's correction, for linear RGB with these primaries: x becomes M (x - v) / (1 - v).
+
+    The division keeps white at 1, so that highlights can be spared after it. Most pictures have no veil v.
+    The matrix M is a Bradford adaptation that keeps luminance, followed by the mixing.
+    """
     light = np.linalg.solve(correction.info.matrices.matrix(), correction.light)
     light /= light[1]
     if (BRADFORD @ light).min() <= 0:
         raise TruewhiteError("the light is too saturated to be made white; try a lower strength")
-    to_xyz = picture.encoding.to_xyz
-    return np.linalg.solve(to_xyz, adaptation_matrix(light, D65) @ to_xyz)
+    mixing = SRGB.to_xyz() @ correction.mixing.matrix @ SRGB.from_xyz()
+    veil = np.linalg.solve(to_xyz, SRGB.to_xyz() @ correction.mixing.veil)
+    return veil, np.linalg.solve(to_xyz, mixing @ adaptation_matrix(light, D65) @ to_xyz) * (1 - veil)

@@ -13,6 +13,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import clip_to_gamut
 from truewhite.estimation.measure import light_at
 from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.mixing import NO_MIXING
 from truewhite.formats.info import PhotoInfo, Rgb, without_serial
 
 _ASSUMED = (
@@ -28,7 +29,8 @@ def light_of_reference(reference: Correction, camera: str | None = None) -> Assi
     light, cast = ((x, y), _cast_in_jpeg(reference.light, info)) if info.is_raw else (None, (x, y))
     # A stored correction has no serial number.
     is_alike = info.has_camera_matrix or camera is None or info.camera in ("", camera, without_serial(camera))
-    return AssignedLight("reference", light, cast, info.kind if is_alike else "another camera")
+    origin = info.kind if is_alike else "another camera"
+    return AssignedLight("reference", light, cast, origin, mixing=reference.mixing)
 
 
 def for_jpeg_of(raw: Correction, assigned: AssignedLight) -> AssignedLight:
@@ -65,6 +67,7 @@ def convert_assigned_light(assigned: AssignedLight, info: PhotoInfo) -> Measurem
         uncertainty=assigned.uncertainty,
         calibration=assigned.calibration,
         group=assigned.group,
+        mixing=NO_MIXING if info.is_raw else assigned.mixing,
     )
 
 

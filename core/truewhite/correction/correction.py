@@ -9,9 +9,10 @@ from typing import Any, Self
 from truewhite.checks import as_list, as_number, as_tuples
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.formats.info import PhotoInfo, Rgb, as_rgb, without_serial
 
-VERSION = 1
+VERSION = 2  # version 1 has no mixing
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Correction:
         light: The colour that is made white, in the photo's own linear RGB, with green at 1.
         estimate: What was found out about the photo's light.
         info: The photo that it is for, which gives `light` its meaning.
+        mixing: What a rendered picture gets besides a new white.
 
     >>> import truewhite
     >>> correction = truewhite.find_correction("sample_images/astronaut_tungsten.dng")
@@ -34,21 +36,25 @@ class Correction:
     light: Rgb
     estimate: Estimate
     info: PhotoInfo = field(repr=False)
+    mixing: Mixing = NO_MIXING
 
     @property
     def does_nothing(self) -> bool:
         """Whether it leaves a picture as it is, or a RAW file as it was shot."""
-        return math.dist(self.light, as_rgb(self.info.untouched)) < 1e-6
+        return math.dist(self.light, as_rgb(self.info.untouched)) < 1e-6 and self.mixing.does_nothing
 
     def scaled(self, strength: float) -> Self:
         """A share of this correction: 0 does nothing, and 1 is all of it."""
         strength = as_number("strength", strength, 0, 1)
         pairs = zip(self.light, self.info.untouched, strict=True)
         red, green, blue = (new**strength * old ** (1 - strength) for new, old in pairs)
-        return self.with_light((red, green, blue))
+        return replace(self.with_light((red, green, blue)), mixing=self.mixing.scaled(strength))
 
     def with_light(self, light: Rgb) -> Self:
-        """The correction that makes another colour white, given in the photo's linear RGB at any scale."""
+        """The correction that makes another colour white, given in the photo's linear RGB at any scale.
+
+        Its `mixing` stays as it is.
+        """
         values = as_list(light)
         if len(values) != 3 or not all(isinstance(v, Real) and 0 < float(v) < math.inf for v in values):
             raise UsageError("a light is three positive numbers: red, green and blue")
@@ -69,18 +75,23 @@ class Correction:
         """The correction that `to_json` wrote."""
         try:
             # `int` refuses NaN and Infinity.
-            stored = json.loads(text, object_hook=_with_tuples, parse_constant=int)
+            stored = json.loads(text, object_hook=_with_our_types, parse_constant=int)
             if stored["version"] > VERSION:
                 raise TruewhiteError("this correction is from a later version of Truewhite")
             light = as_rgb(stored["light"])
             estimate, info = Estimate(**stored["estimate"]), PhotoInfo(**stored["info"])
+            mixing = stored.get("mixing", NO_MIXING)
+            if not (isinstance(mixing, Mixing) and isinstance(estimate.mixing, Mixing)):
+                raise TypeError
             if min(*light, *estimate.multipliers, *as_rgb(info.untouched)) <= 0:
                 raise ValueError
             info.matrices.chromaticity(light)  # raises if the matrices are damaged
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None
-        return cls(light, estimate, info)
+        return cls(light, estimate, info, mixing)
 
 
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+def _with_our_types(fields: dict[str, Any]) -> dict[str, Any] | Mixing:
+    if "veil" in fields:
+        return Mixing.of(*Mixing(**fields).numbers)
     return {name: as_tuples(value) for name, value in fields.items()}

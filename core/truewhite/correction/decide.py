@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from truewhite.color.difference import angular_error
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65, xyz_to_xy
 from truewhite.correction.assigned import convert_assigned_light, light_of_reference
 from truewhite.correction.correction import Correction
+from truewhite.correction.doubt import risk_of, share_to_remove
 from truewhite.correction.options import NEUTRAL, AssignedLight, Taste
 from truewhite.correction.taste import adjust_to_taste
 from truewhite.estimation.chroma import clip_to_gamut
@@ -24,9 +24,6 @@ from truewhite.estimation.sample import Sample
 from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
 from truewhite.formats.reading import Photo
 
-# The less sure the model is, the less of a cast is removed. A cast of 5 degrees is removed fully if the
-# uncertainty is under 4.5 degrees, and not at all if it is over 9. docs/accuracy.md says how this was chosen.
-_DOUBT = (0.9, 1.8)
 _NO_AS_SHOT = "its as-shot white balance is missing or impossible, so the light was estimated"
 
 
@@ -44,17 +41,21 @@ def measure_and_decide(
     if found.light is None and finding.method == "as-shot":
         found = measure(photo, Finding(calibration=False))
         found = replace(found, note=found.note or _NO_AS_SHOT)
-    return decide(found, photo.info, taste)
+    return decide(found, photo.info, taste, finding.assume_cast)
 
 
-def decide(found: Measurement | AssignedLight, info: PhotoInfo, taste: Taste = NEUTRAL) -> Correction:
+def decide(
+    found: Measurement | AssignedLight, info: PhotoInfo, taste: Taste = NEUTRAL, assume_cast: bool = False
+) -> Correction:
     """It needs no pixels, so a shoot can decide again without reading the photo again."""
     measured = convert_assigned_light(found, info) if isinstance(found, AssignedLight) else found
     if measured.light is None:
         measured = _fallback(measured, info)
     may_be_right_already = measured.belief and not info.is_raw
-    estimate = _reduce_if_unsure(measured, info) if may_be_right_already else _describe(measured, info)
-    correction = Correction(estimate.illuminant, estimate, info)
+    estimate = (
+        _reduce_if_unsure(measured, info, assume_cast) if may_be_right_already else _describe(measured, info)
+    )
+    correction = Correction(estimate.illuminant, estimate, info, estimate.mixing)
     if isinstance(found, AssignedLight) and found.applied:
         return correction.with_light(as_rgb(clip_to_gamut(info.matrices.light(np.array(found.applied)))))
     return adjust_to_taste(correction, taste)
@@ -80,14 +81,14 @@ def _fallback(failed: Measurement, info: PhotoInfo) -> Measurement:
     return Measurement("as-shot", np.array(info.as_shot), f"{failed.note}, so it keeps {kept}")
 
 
-def _reduce_if_unsure(found: Measurement, info: PhotoInfo) -> Estimate:
+def _reduce_if_unsure(found: Measurement, info: PhotoInfo, assume_cast: bool) -> Estimate:
     """Spoiling a good picture is worse than leaving a cast, so a cast that is in doubt is removed in part."""
-    assert found.light is not None and found.belief and found.uncertainty
-    doubt = found.uncertainty / max(float(angular_error(found.light, np.ones(3))), 1e-9)
-    share = 0 if found.belief.is_centred_on_white else float(np.interp(doubt, _DOUBT, (1, 0)))
-    light = found.light**share
-    estimate = _describe(replace(found, light=light, uncertainty=found.belief.uncertainty_of(light)), info)
-    return estimate if share == 1 else replace(estimate, measured=as_rgb(found.light))
+    assert found.light is not None and found.belief
+    share = 1 if assume_cast else share_to_remove(found)
+    light, mixing = found.light**share, found.mixing.scaled(share)
+    reduced = replace(found, light=light, mixing=mixing, uncertainty=found.belief.uncertainty_of(light))
+    measured = None if share == 1 else as_rgb(found.light)
+    return replace(_describe(reduced, info), measured=measured, risk=risk_of(found, info, share, assume_cast))
 
 
 def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
@@ -103,4 +104,5 @@ def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
         group=found.group,
         calibration=found.calibration,
         model=found.model,
+        mixing=found.mixing,
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from truewhite.checks import as_number, check_choice
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
@@ -67,6 +68,7 @@ class AssignedLight:
     uncertainty: float | None = None
     group: int | None = None
     calibration: str | None = None
+    mixing: Mixing = NO_MIXING  # for a rendered picture
 
 
 NEUTRAL, DEFAULT_RENDERING = Taste(), Rendering()

@@ -74,18 +74,31 @@ def split_at_jumps(lights: Array) -> list[slice]:
     return [slice(*pair) for pair in pairwise([0, *np.flatnonzero(is_jump).tolist(), len(lights)])]
 
 
-def smoothed_lights(lights: Array, uncertainty: Array) -> Array:
-    """A line fitted around each frame, looking as far ahead as back, so that a steady change has no lag."""
+def _around(values: Array, power: int) -> Array:
+    """For each frame, the sum of its neighbours' values, each weighted by nearness times offset ** power."""
     offsets = np.arange(-4 * _SMOOTHING, 4 * _SMOOTHING + 1)
     window = np.exp(-((offsets / _SMOOTHING) ** 2) / 2)
+    return np.correlate(np.pad(values, offsets[-1]), window * offsets**power)
 
-    def around(values: Array, power: int) -> Array:
-        return np.correlate(np.pad(values, offsets[-1]), window * offsets**power)
+
+def running_mean(values: Array, weights: Array) -> Array:
+    """Of any values (frames, n), over as many frames as `smoothed_lights` looks at."""
+    return np.asarray(
+        (np.array([_around(weights * column, 0) for column in values.T]) / _around(weights, 0)).T
+    )
+
+
+def smoothed_lights(lights: Array, uncertainty: Array) -> Array:
+    """A line fitted around each frame, looking as far ahead as back, so that a steady change has no lag."""
 
     def fit(weights: Array) -> Array:
         # A few frames cannot tell a slope from noise, so it is held back a little.
-        total, lean, spread = around(weights, 0), around(weights, 1), around(weights, 2) + 20 * weights.mean()
-        lines = [spread * around(weights * axis, 0) - lean * around(weights * axis, 1) for axis in lights.T]
+        total, lean, spread = (
+            _around(weights, 0),
+            _around(weights, 1),
+            _around(weights, 2) + 20 * weights.mean(),
+        )
+        lines = [spread * _around(weights * axis, 0) - lean * _around(weights * axis, 1) for axis in lights.T]
         return np.asarray((lines / (total * spread - lean**2)).T)
 
     # From a weighted fit, one sure frame could win against its neighbours.

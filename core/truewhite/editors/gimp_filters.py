@@ -12,7 +12,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
-from truewhite.correction.apply import apply, matrix_in
+from truewhite.correction.apply import apply, veil_and_matrix
 from truewhite.correction.correction import Correction
 from truewhite.correction.highlights import floor_matrix
 from truewhite.formats.picture import Picture
@@ -39,7 +39,7 @@ class GimpFilterPlanner:
         if encoding.encode is None:
             matrix, luminance = _fitted(self.picture, correction), SRGB.to_xyz()[1]
         else:
-            matrix, luminance = matrix_in(self.picture, correction), encoding.to_xyz[1]
+            matrix, luminance = veil_and_matrix(encoding.to_xyz, correction)[1], encoding.to_xyz[1]
         filters = [{"kind": "mix", "gains": mixer.ravel().tolist()} for mixer in _equal_steps(matrix)]
         if self._can_clip:
             lift = np.clip(_lift(matrix, luminance), -_MIXER_LIMIT, _MIXER_LIMIT)

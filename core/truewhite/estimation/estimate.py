@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.formats.info import Rgb
 
 UNSURE = 8.0  # degrees of uncertainty
+RISKY = 0.25  # the chance of a visibly wrong result
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Estimate:
         calibration: The camera whose stored offset was used.
         measured: The light that the model saw, if it was in doubt and less of the cast is removed.
         model: The kind of model that was used, and the start of its file's SHA-256.
+        mixing: What a rendered picture needs besides a new white.
+        risk: For a rendered picture, the chance that the result is visibly wrong: over 6 CIEDE2000 off.
     """
 
     method: str
@@ -38,6 +42,8 @@ class Estimate:
     calibration: str | None = None
     measured: Rgb | None = None
     model: str | None = None
+    mixing: Mixing = NO_MIXING
+    risk: float | None = None
 
     @property
     def multipliers(self) -> Rgb:
@@ -48,4 +54,6 @@ class Estimate:
     @property
     def is_unsure(self) -> bool:
         """Whether the photo deserves a look."""
+        if self.risk is not None:
+            return self.risk > RISKY
         return self.uncertainty is not None and self.uncertainty > UNSURE

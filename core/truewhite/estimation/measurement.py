@@ -1,11 +1,13 @@
 """What a method says about a photo's light, before anything is decided."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 FINEST = 1.0  # degrees: half a step of a model's grid, within which its belief says nothing
 
@@ -25,6 +27,13 @@ class Belief:
         return max(float(np.interp(0.9, np.cumsum(self.probabilities[order]), angles[order])), FINEST)
 
 
+class Chances(NamedTuple):
+    """What the scene model makes of a rendered picture, each from 0 to 1."""
+
+    has_cast: float  # a tint that is meant, like a sunset's, is no cast
+    is_missed: float  # that if it has one, the full correction leaves it visibly wrong
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """Its fields mean what those of `Estimate` do."""
@@ -37,3 +46,5 @@ class Measurement:
     model: str | None = None
     calibration: str | None = None
     group: int | None = None
+    mixing: Mixing = NO_MIXING
+    chances: Chances | None = None

@@ -22,12 +22,14 @@ class Finding:
     grey: Rectangle | None = None
     model: Path | None = None  # from `truewhite train`, in place of the shipped one
     calibration: bool = True  # whether `auto` uses what `truewhite calibrate` stored
+    assume_cast: bool = False  # `auto` then corrects a rendered picture in full, whatever its doubt
     cameras: tuple[tuple[str, Gains], ...] | None = None  # stands in for this machine's cameras.json
 
     def __post_init__(self) -> None:
         checked = vars(self)  # the class is frozen
         check_choice("method", self.method, METHODS)
         checked["calibration"] = as_flag("calibration", self.calibration)
+        checked["assume_cast"] = as_flag("assume_cast", self.assume_cast)
         if self.temperature is not None:
             checked["temperature"] = as_number("temperature", self.temperature, 2000, 50000)
         if self.tint is not None:

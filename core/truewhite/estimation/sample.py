@@ -10,6 +10,7 @@ from truewhite.color import Array
 from truewhite.formats.info import PhotoInfo
 
 GRID = 64
+THUMBNAIL = 176  # pixels a side of the picture that the scene model sees
 BLOCK = 8  # pixels a side, averaged into each sample to calm noise
 DARK = 2**-10  # below this in every channel there is only noise
 EMPTY = 2**-13  # a channel below this holds nothing, so the pixel's colour is unknown

@@ -108,6 +108,11 @@ finding_options = with_options(
 )
 _LIGHT = (
     finding_options,
+    click.option(
+        "--assume-cast",
+        is_flag=True,
+        help="You know that the colour is wrong: correct a JPEG, TIFF or PNG in full, whatever the doubt.",
+    ),
     model_option,
     click.option(
         "--strength",

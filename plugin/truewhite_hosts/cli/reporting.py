@@ -23,7 +23,9 @@ _WORDS = {"finished": "already done"}
 
 
 def json_fields(estimate: Estimate) -> dict[str, Any]:
-    fields = asdict(estimate) | {"note": None}
+    fields = asdict(estimate) | {"note": None, "unsure": estimate.is_unsure}
+    if estimate.mixing.does_nothing:
+        del fields["mixing"]
     return {name: value for name, value in fields.items() if value is not None or name == "uncertainty"}
 
 

@@ -18,6 +18,7 @@ from truewhite.correction import series
 from truewhite.correction.decide import decide
 from truewhite.correction.options import AssignedLight
 from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
 _PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
@@ -65,12 +66,22 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
             shared = (series.smoothed_lights if mode == "smooth" else series.pooled_light)(
                 own[part], doubt[part]
             )
-            lights |= dict(
-                _assign(
-                    run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
-                )
+            assigned = _assign(
+                run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
             )
+            for (path, light), mixing in zip(assigned, _mixings(run[part], doubt[part], mode), strict=True):
+                lights[path] = replace(light, mixing=mixing)
     return lights
+
+
+def _mixings(shots: list[Shot], doubt: Array, mode: str) -> list[Mixing]:
+    """Each is a weighted mean of the frames' own, so it leaves greys grey as they do."""
+    own, weights = np.array([shot.own.mixing.numbers for shot in shots]), doubt**-2.0
+    if (own == NO_MIXING.numbers).all():
+        return [NO_MIXING] * len(shots)
+    if mode == "smooth":
+        return [Mixing.of(*numbers) for numbers in series.running_mean(own, weights)]
+    return [Mixing.of(*np.average(own, axis=0, weights=weights))] * len(shots)
 
 
 def _uncertainty_of(shot: Shot) -> float:

@@ -17,16 +17,25 @@ from truewhite.batch.result import Result
 from truewhite.color.temperature import temperature_to_xy, xy_to_temperature
 from truewhite.correction.options import AssignedLight
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
-HEADER = "path,temperature,tint,uncertainty,method,group,x,y,note"
-_COLUMNS = {"path": PHOTO_COLUMNS, "temperature": ("kelvin", "temp", "cct"), "tint": (), "x": (), "y": ()}
+HEADER = "path,temperature,tint,uncertainty,method,group,x,y,note,mixing"
+_COLUMNS = {
+    "path": PHOTO_COLUMNS,
+    "temperature": ("kelvin", "temp", "cct"),
+    "tint": (),
+    "x": (),
+    "y": (),
+    "mixing": (),
+}
 _FORMULA_STARTS = ("=", "+", "-", "@", " ", "\t", "\r", "\n")
 
 
 def csv_row(result: Result) -> str:
     path, note = _as_text(result.path), result.message or ""
     cells: list[object] = [""] * 7
+    mixing = ""
     if found := result.estimate:
         uncertainty = found.uncertainty and f"{found.uncertainty:.1f}"
         xy = (f"{value:.8f}" for value in found.xy)
@@ -38,18 +47,19 @@ def csv_row(result: Result) -> str:
             found.group,
             *xy,
         ]
+        if not found.mixing.does_nothing:
+            mixing = f"[{' '.join(f'{value:z.6f}' for value in found.mixing.numbers)}]"
     line = io.StringIO()
     # A spreadsheet would run a cell that starts like a formula.
     path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path
-    csv.writer(line).writerow(
-        [path, *cells, f"'{_as_text(note)}" if note.startswith(_FORMULA_STARTS) else _as_text(note)]
-    )
+    note = f"'{_as_text(note)}" if note.startswith(_FORMULA_STARTS) else _as_text(note)
+    csv.writer(line).writerow([path, *cells, note, mixing])
     return line.getvalue().removesuffix("\r\n")
 
 
 def from_table(jobs: list[Job], table: Path) -> list[Job | Result]:
     """A photo with no row, or with an empty temperature, is estimated as usual."""
-    rows = read_table(table, _COLUMNS, optional=["x", "y"])
+    rows = read_table(table, _COLUMNS, optional=["x", "y", "mixing"])
     by_place, by_name = defaultdict(list), defaultdict(list)
     for row in rows:
         path = Path(row.cells["path"].replace("\0", ""))
@@ -90,16 +100,24 @@ def _light(row: Row) -> AssignedLight:
         raise TruewhiteError(
             f"{row.place}: {temperature:g} K with a tint of {tint:g} is no light; check that row"
         )
-    xy = temperature_to_xy(temperature, tint)
+    xy, mixing = temperature_to_xy(temperature, tint), NO_MIXING
     if row.cells["x"] and row.cells["y"]:
         # Where the row was not edited, these are exact, and reach lights that have no temperature.
         exact = np.array([row.number("x"), row.number("y")])
         if exact.min() > 0 and np.allclose(
             xy_to_temperature(exact), (temperature, tint), rtol=0, atol=(0.51, 0.051)
         ):
-            xy = exact
+            xy, mixing = exact, _mixing(row)
     x, y = xy.tolist()
-    return AssignedLight("table", (x, y), (x, y))
+    return AssignedLight("table", (x, y), (x, y), mixing=mixing)
+
+
+def _mixing(row: Row) -> Mixing:
+    numbers = row.cells["mixing"].strip("[]").replace(",", ".").split()
+    try:
+        return Mixing.of(*map(float, numbers)) if numbers else NO_MIXING
+    except ValueError:
+        raise TruewhiteError(f"{row.place}: its mixing is damaged; empty that cell") from None
 
 
 def _as_text(text: object) -> str:
