@@ -14,15 +14,16 @@ from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.correction.apply import apply, veil_and_matrix
 from truewhite.correction.correction import Correction
-from truewhite.correction.highlights import floor_matrix
-from truewhite.formats.picture import Picture
+from truewhite.editors.gimp_highlights import lift_gains
+from truewhite.formats.picture import Encoding, Picture, space_encoding
 
 _MIXER_LIMIT = 2.0  # GEGL's channel mixer drops larger gains
+_MOST_STEPS = 8
 _NEARLY_WHITE = 0.93  # of the stored range
-# A pin light blends encoded values, which would lift bright colours that lack the channel. Resting the
-# floor more on the channel itself prevents that, and costs at most this much on a grey that is about to clip.
-_LEEWAY = 0.02
-_MOST_OWN = 0.56  # leaves the other channels too little weight to lift anything by themselves
+_OVERLAY_OPACITY = 1 / 128  # so faint that it hardly dims, of a colour so far below black that it subtracts
+_SAMPLE_SIDE = 48
+_ANY_COLOR = np.array(list(np.ndindex(6, 6, 6))) / 5  # the user may paint with any, or the sample miss some
+_ANY_COLOR_WEIGHT = 0.02  # beside the picture's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +33,63 @@ class GimpFilterPlanner:
     picture: Picture
 
     def filters(self, correction: Correction) -> list[dict[str, Any]]:
-        """In order: channel mixers ("mix"), one blended as a pin light ("lift"), and a cut at 1 ("clip")."""
+        """The filters in their order. Only the first kind is always there.
+
+        "mix" is a channel mixer, "veil" a colour overlay with its `color` in linear sRGB and alpha,
+        "lift" a channel mixer that is blended as a pin light, and "clip" a cut at 1.
+        """
         if correction.does_nothing:
             return []
+        before, after = self._colors_before_and_after(correction)
+        matrix, veil = self._matrix_and_veil(correction, before, after)
+        has_veil = any(correction.mixing.veil)
+        steps = _equal_steps(matrix / (1 - _OVERLAY_OPACITY * has_veil))
+        filters = [{"kind": "mix", "gains": step.ravel().tolist()} for step in steps]
+        if has_veil:
+            color = -SRGB.from_xyz() @ self._gimps_encoding.to_xyz @ veil / _OVERLAY_OPACITY
+            filters.append({"kind": "veil", "color": [*color.tolist(), _OVERLAY_OPACITY]})
+        if self._can_clip:
+            white = matrix.sum(axis=1) - veil
+            lift = lift_gains(before @ matrix.T - veil, after, self._weights, white, _MIXER_LIMIT)
+            filters.append({"kind": "lift", "gains": lift.ravel().tolist()})
+            filters += [{"kind": "clip"}] * self._has_whites
+        return filters
+
+    def _colors_before_and_after(self, correction: Correction) -> tuple[Array, Array]:
+        """Some colours (n, 3), in the linear RGB that GIMP works in, and what `apply` makes of them."""
+        probe = replace(self.picture, pixels=self._colors[None].copy(), white_level=1, alpha=None)
+        apply(probe, correction)
+        decode = self._gimps_encoding.decode
+        return decode(self._colors), decode(probe.pixels[0])
+
+    def _matrix_and_veil(self, correction: Correction, before: Array, after: Array) -> tuple[Array, Array]:
+        """The veil is as the matrix leaves it. Taken off first, it would give a soft selection a halo."""
         encoding = self.picture.encoding
         if encoding.encode is None:
-            matrix, luminance = _fitted(self.picture, correction), SRGB.to_xyz()[1]
-        else:
-            matrix, luminance = veil_and_matrix(encoding.to_xyz, correction)[1], encoding.to_xyz[1]
-        filters = [{"kind": "mix", "gains": mixer.ravel().tolist()} for mixer in _equal_steps(matrix)]
-        if self._can_clip:
-            lift = np.clip(_lift(matrix, luminance), -_MIXER_LIMIT, _MIXER_LIMIT)
-            filters += [{"kind": "lift", "gains": lift.ravel().tolist()}] + [
-                {"kind": "clip"}
-            ] * self._has_whites
-        return filters
+            return _fitted(before, after, self._weights, any(correction.mixing.veil))
+        veil, matrix = veil_and_matrix(encoding.to_xyz, correction)
+        matrix = matrix / (1 - veil)
+        return matrix, matrix @ veil
+
+    @property
+    def _gimps_encoding(self) -> Encoding:
+        """GIMP cannot mix through a look-up profile, and takes the values for sRGB."""
+        return self.picture.encoding if self.picture.encoding.encode else space_encoding(SRGB)
+
+    @cached_property
+    def _colors(self) -> Array:
+        """Stored values from 0 to 1: `_ANY_COLOR`, and then a sample of the picture."""
+        height, width = self.picture.shape
+        sample = self.picture.pixels[:: 1 + height // _SAMPLE_SIDE, :: 1 + width // _SAMPLE_SIDE]
+        if self.picture.alpha:
+            sample = sample[sample[..., self.picture.alpha] > 0]
+        own = np.nan_to_num(self.picture.normalised(sample)[0].reshape(-1, 3)).clip(0, 1)
+        return np.vstack([_ANY_COLOR, own]).astype(np.float32)
+
+    @cached_property
+    def _weights(self) -> Array:
+        others, own = len(_ANY_COLOR), len(self._colors) - len(_ANY_COLOR)
+        return np.repeat([_ANY_COLOR_WEIGHT / others, 1 / max(own, 1)], [others, own])
 
     @cached_property
     def _can_clip(self) -> bool:
@@ -64,34 +107,27 @@ class GimpFilterPlanner:
 
 def _equal_steps(matrix: Array) -> list[Array]:
     """The fewest within the limit. Scaling down and up again would leave a halo on a feathered selection."""
+    if np.abs(matrix).max() <= _MIXER_LIMIT:
+        return [matrix]
     gains, axes = np.linalg.eig(matrix)
-    step, count = matrix, 1
-    while np.abs(step).max() > _MIXER_LIMIT:
-        count += 1
-        step = (axes * gains.astype(complex) ** (1 / count) @ np.linalg.inv(axes)).real
-    return [step] * count
+    for count in range(2, _MOST_STEPS + 1):
+        step = (axes * gains.astype(complex) ** (1 / count) @ np.linalg.pinv(axes)).real
+        if np.abs(step).max() <= _MIXER_LIMIT and np.allclose(np.linalg.matrix_power(step, count), matrix):
+            return [step] * count
+    # Not every matrix has a real root.
+    count = int(np.log(np.abs(matrix).max()) / np.log(_MIXER_LIMIT))
+    return [matrix / _MIXER_LIMIT**count] + [np.eye(3) * _MIXER_LIMIT] * count
 
 
-def _lift(matrix: Array, luminance: Array) -> Array:
-    """A pin light keeps a channel from falling under twice the blended value, less 1."""
-    half = floor_matrix(matrix, luminance) / 2
-    own = np.minimum(_LEEWAY / np.maximum(1 - matrix.sum(axis=1), 1e-9), _MOST_OWN)[:, None]
-    half = (1 - own) * half + own * np.diag(half.sum(axis=1))
-    # Blended with half of itself, a channel stays as it is.
-    return np.where(half.any(axis=1, keepdims=True), half @ np.linalg.inv(matrix), np.eye(3) / 2)
-
-
-def _fitted(picture: Picture, correction: Correction) -> Array:
-    """An editor cannot mix through a look-up profile, and takes the values for sRGB. The nearest matrix."""
-    height, width = picture.shape
-    stored = picture.normalised(picture.pixels[:: 1 + height // 64, :: 1 + width // 64])[0].reshape(-1, 3)
-    corners = 0.3 + 0.3 * np.array(list(np.ndindex(2, 2, 2)))  # in case the picture has too few colours
-    stored = np.vstack([stored[stored.max(axis=1) < 0.9], corners])
-    probe = replace(picture, pixels=stored[None].astype(np.float32), white_level=1, alpha=None)
-    apply(probe, correction)
-    before, after = SRGB.curve.decode(stored), SRGB.curve.decode(probe.pixels[0])
+def _fitted(before: Array, after: Array, weights: Array, has_veil: bool) -> tuple[Array, Array]:
+    """The matrix and the veil that come nearest, in all but the highlights."""
+    terms = np.c_[before, np.full(len(before), -float(has_veil))]
     # The eye sees more of an error in the shadows, and none shows in a channel that is cut off.
-    weights = (after + 0.01) ** -0.6 * (after > 0) * (after < 1)
-    return np.array(
-        [np.linalg.lstsq(before * w[:, None], y * w)[0] for y, w in zip(after.T, weights.T, strict=True)]
-    )
+    shows = (np.abs(after) + 0.01) ** -0.6 * (after > 1e-4) * (after < 1)
+    shares, misses = weights * (before.max(axis=1) < 0.75), np.ones_like(after)
+    for _ in range(4):  # the colours that no matrix suits count less each time
+        scales = shows * np.sqrt(shares[:, None] / (misses + 0.005))
+        pairs = zip(after.T, scales.T, strict=True)
+        rows = np.array([np.linalg.lstsq(terms * scale[:, None], y * scale)[0] for y, scale in pairs])
+        misses = shows * np.abs(terms @ rows.T - after)
+    return rows[:, :3], rows[:, 3]

@@ -10,12 +10,17 @@ from array import array
 from itertools import count
 from typing import Any
 
-from gi.repository import Gimp
+from gi.repository import Gegl, Gimp
 
 from .flow import TITLE
 
 _PARASITE = "truewhite-runs-v1"
-_SUFFIXES = {"mix": "", "lift": ": highlights", "clip": ": whites"}
+_KINDS = {  # the operation, and the end of the filter's name
+    "mix": ("gegl:channel-mixer", ""),
+    "veil": ("gegl:color-overlay", ": veil"),
+    "lift": ("gegl:channel-mixer", ": highlights"),
+    "clip": ("gegl:rgb-clip", ": whites"),
+}
 _GAINS = [f"{output}{source}-gain" for output in "rgb" for source in "rgb"]
 
 
@@ -43,8 +48,8 @@ class Runs:
         title = next(each for each in titles if not self._filters(each))
         added = []
         for step in steps:
-            operation = "gegl:rgb-clip" if step["kind"] == "clip" else "gegl:channel-mixer"
-            added.append(Gimp.DrawableFilter.new(self._layer, operation, title + _SUFFIXES[step["kind"]]))
+            operation, suffix = _KINDS[step["kind"]]
+            added.append(Gimp.DrawableFilter.new(self._layer, operation, title + suffix))
             adjust(added[-1], step)
             self._layer.append_filter(added[-1])
         return added
@@ -68,6 +73,10 @@ def adjust(effect: Any, step: dict[str, Any]) -> None:
     config = effect.get_config()
     if step["kind"] == "clip":
         config.set_property("clip-low", False)
+    elif step["kind"] == "veil":
+        color = Gegl.Color.new("black")
+        color.set_rgba(*step["color"])
+        config.set_property("value", color)
     else:
         for name, gain in zip(_GAINS, step["gains"]):
             config.set_property(name, gain)
@@ -88,5 +97,6 @@ def _state(effect: Any) -> list[Any]:
     """All that the user can change. Numbers are in single precision, as XCF keeps them."""
     config = effect.get_config()
     values = [effect.get_opacity(), *(config.get_property(each.name) for each in config.list_properties())]
+    values += [part for value in values if isinstance(value, Gegl.Color) for part in value.get_rgba()]
     numbers = array("f", [value + 0 for value in values if isinstance(value, (bool, float))])  # no -0.0
     return [effect.get_name(), effect.get_visible(), int(effect.get_blend_mode()), numbers.tolist()]
