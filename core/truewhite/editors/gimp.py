@@ -55,14 +55,16 @@ class GimpLayer:
         self._picture = Picture(pixels, encoding, white_level, alpha=3 if pixels.shape[2] == 4 else None)
         self._selection, self._corner = selection, corner
         self._planner = GimpFilterPlanner(self._picture)
-        self._found: dict[str, Correction] = {}
+        self._found: dict[tuple[str, bool], Correction] = {}
 
-    def find_correction(self, method: str = "auto", grey: bool = False, **taste: float) -> Correction:
-        """With `grey`, the selection is taken to be grey. `taste` is as in `LightOptions`."""
-        method = "grey" if grey else method
-        if method not in self._found:
-            self._found[method] = self._measure(method)
-        return adjust_to_taste(self._found[method], from_options(Taste, taste))
+    def find_correction(
+        self, method: str = "auto", grey: bool = False, assume_cast: bool = False, **taste: float
+    ) -> Correction:
+        """With `grey`, the selection is taken to be grey. The others are as in `LightOptions`."""
+        way = "grey" if grey else method, bool(assume_cast)
+        if way not in self._found:
+            self._found[way] = self._measure(*way)
+        return adjust_to_taste(self._found[way], from_options(Taste, taste))
 
     def filters(self, correction: Correction) -> list[dict[str, Any]]:
         """GIMP 3's non-destructive filters that do what `apply` does."""
@@ -77,10 +79,10 @@ class GimpLayer:
         """A part of the layer that clips where the layer does, whichever of its pixels go past white."""
         return replace(part, has_headroom=self._picture.clip_level > 1)
 
-    def _measure(self, method: str) -> Correction:
+    def _measure(self, method: str, assume_cast: bool) -> Correction:
         picture, mask = self._picture, self._selection
         if mask is None:
-            return measure_and_decide(picture, Finding(method))
+            return measure_and_decide(picture, Finding(method, assume_cast=assume_cast))
         is_selected = mask >= mask.max() / 2
         pixels = picture.pixels[self._corner[0] :, self._corner[1] :][: len(mask), : mask.shape[1]]
         if method != "grey":
@@ -88,7 +90,9 @@ class GimpLayer:
                 pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.white_level)
             )
             selected = replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3)
-            return measure_and_decide(self._clipping_alike(selected), Finding(method))
+            return measure_and_decide(
+                self._clipping_alike(selected), Finding(method, assume_cast=assume_cast)
+            )
         # Packed into a square, a thin or scattered selection counts as well as a solid one.
         greys = pixels[is_selected]
         side = isqrt(len(greys))

@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 import truewhite
 from truewhite import Correction, GimpLayer, TruewhiteError, messages, one_line_errors
 from truewhite_hosts.gimp.inside import PROTOCOL
+from truewhite_hosts.gimp.inside.flow import ASSUME_CAST
 
 _DTYPES = {"u8": "u1", "u16": "u2", "u32": "u4", "half": "f2", "float": "f4", "double": "f8"}
+_ASSUME = f'tick "{ASSUME_CAST[1].replace("_", "")}" in the options'
+_SELECT = "select something grey and use the options"
 Fields = dict[str, Any]
 
 
@@ -39,9 +42,9 @@ def _describe(correction: Correction) -> Fields:
     if found.note:
         remark = _sentence(found.note)
     elif correction.does_nothing and not found.applied:
-        remark = "Found no cast to remove. If you see one, select something grey and use the options."
+        remark = f"Found no cast to remove. If you see one, {_ASSUME if found.measured else _SELECT}."
     elif found.is_unsure:
-        remark = "Unsure of this light. If the result looks wrong, select something grey and use the options."
+        remark = f"Unsure of this light. If the result looks wrong, {_SELECT}."
     return {
         "light": f"Light: {round(found.temperature, -1):.0f} K, tint {round(found.tint):+}.",
         "doubt": found.uncertainty

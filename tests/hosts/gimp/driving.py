@@ -11,6 +11,18 @@ from PIL import Image
 from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, run_in, running_in
 
 _VERSIONS = {OLD: "2.10", NEW: "3.0"}
+_FINDING = """
+from dataclasses import replace
+import numpy as np
+from truewhite.correction import decide
+from truewhite.estimation.measurement import Chances
+from truewhite.estimation.mixing import Mixing
+from truewhite_hosts.gimp import serve
+
+found = dict(light=np.array({light}), mixing=Mixing.of(*{mixing}), chances=Chances({has_cast}, 0))
+decide.measure = lambda *arguments, measure=decide.measure: replace(measure(*arguments), **found)
+serve.main()
+"""
 
 
 class Gimp(Remote):
@@ -70,3 +82,24 @@ def started(release, home, has_window=False):
     program = [*ON_A_SCREEN, "gimp", "-s"] if has_window else ["gimp-console", "-i", "-d"]
     with running_in(release, home, *program, "-n", "-f", *batch) as gimp.process:
         yield gimp
+
+
+@contextmanager
+def core_replaced(gimp, script):
+    """By a shell script, in which {python} is the real one, or by nothing."""
+    record = gimp.folder / "plug-ins/truewhite/installed.json"
+    sound, python = record.read_text(), gimp.home / f"p\N{LATIN SMALL LETTER Y WITH ACUTE}thon {bool(script)}"
+    if script:
+        python.write_text(f"#!/bin/sh\n{script.format(**json.loads(sound))}")
+        python.chmod(0o755)
+    record.write_text(json.dumps(json.loads(sound) | {"python": str(python)}))
+    try:
+        yield
+    finally:
+        record.write_text(sound)
+
+
+def model_finding(gimp, light, mixing, has_cast=1):
+    """In any picture, the model finds this light, these numbers of a mixing, and this chance of a cast."""
+    (gimp.home / "finding.py").write_text(_FINDING.format(light=light, mixing=mixing, has_cast=has_cast))
+    return core_replaced(gimp, f"exec {{python}} {gimp.home}/finding.py")

@@ -14,6 +14,13 @@ from truewhite.formats.reading import opened, read_photo
 
 PHOTO = SRGB.curve.decode(skimage.data.astronaut() / 255)
 CLICK = "error = balance(image)\nassert not error, error"
+CASTS = {  # a light, and a mixing's matrix and veil
+    "mild": ((1.3, 1, 0.6), (1.1, -0.08, 0.05, -0.04, 1.13, -0.02, 0.03, -0.1, 1.14, 0, 0, 0)),
+    "darkening": ((1.2, 1, 0.85), (0.95, -0.1, 0.03, 0.02, 0.9, -0.04, 0, 0.08, 0.8, 0, 0, 0)),
+    "sodium": ((3.5, 1, 0.035), (1.2, -0.3, 0.05, 0.15, 0.9, -0.1, -0.2, 0.5, 0.65, 0, 0, 0)),
+    "stage": ((4, 1, 9), (0.8, 0.3, -0.1, -0.15, 1.0, 0.15, 0.1, -0.3, 1.2, 0, 0, 0)),
+    "under water": ((0.1, 1, 0.7), (1.5, 0.4, -0.1, -0.2, 2.1, -0.1, 0.1, -0.3, 2.0, 0.005, 0.12, 0.05)),
+}
 
 
 def photo(

@@ -26,6 +26,8 @@ if sys.version_info[0] == 2:
                 "luminance-net": 10,
                 "shufflenet": 11,
             }[options["method"]]
+        if options.pop("assume_cast", False):
+            name, options = "plug-in-truewhite-assume-cast", dict(defaults, **options)
         order = "method strength ambience temperature_offset tint_offset grey".split()
         try:
             pdb[name](image, layer, *[dict(defaults, **options)[each] for each in order if options])

@@ -1,8 +1,5 @@
 """The plug-in in real GIMP 2.10 and 3, without a window."""
 
-import json
-from contextlib import contextmanager
-
 import numpy as np
 import pytest
 import tifffile
@@ -12,6 +9,7 @@ import truewhite
 from scripts.simulate import with_cast
 from tests.core.formats.test_icc import scanner_profile
 from tests.helpers import SAMPLES, corrected, dng, scene, still_life
+from tests.hosts.gimp.driving import core_replaced
 from tests.hosts.gimp.pictures import CLICK, PHOTO, after, assert_matches, lab, photo
 from truewhite.color.difference import delta_e2000
 from truewhite.color.spaces import ADOBE_RGB, LINEAR_REC2020, PROPHOTO, SRGB
@@ -153,21 +151,6 @@ def test_what_cannot_be_done_is_said_and_changes_nothing(gimp, code, cause):
     error = gimp(f"image = load('a.tif')\n{code}\nexport(image, 'b.tif')")
     assert error and cause in error + gimp.log[-300:]
     assert np.array_equal(tifffile.imread(gimp.home / "b.tif")[..., :3], tifffile.imread(original))
-
-
-@contextmanager
-def core_replaced(gimp, script):
-    """By a shell script, in which {python} is the real one, or by nothing."""
-    record = gimp.folder / "plug-ins/truewhite/installed.json"
-    sound, python = record.read_text(), gimp.home / f"p\N{LATIN SMALL LETTER Y WITH ACUTE}thon {bool(script)}"
-    if script:
-        python.write_text(f"#!/bin/sh\n{script.format(**json.loads(sound))}")
-        python.chmod(0o755)
-    record.write_text(json.dumps(json.loads(sound) | {"python": str(python)}))
-    try:
-        yield
-    finally:
-        record.write_text(sound)
 
 
 @pytest.mark.parametrize(

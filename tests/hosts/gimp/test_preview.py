@@ -6,7 +6,8 @@ from PIL import Image
 
 from tests.editors import NEW
 from tests.helpers import SAMPLES
-from tests.hosts.gimp.driving import soon, started
+from tests.hosts.gimp.driving import model_finding, soon, started
+from tests.hosts.gimp.pictures import CASTS
 
 DIALOG, WINDOW, SIDE = "^Auto Color Constancy$", "256x256", 256
 RUN = "assert not balance(image, layer)\n"
@@ -119,6 +120,25 @@ def test_an_earlier_run_shows_again_without_the_preview_and_after_cancel(window)
     soon(lambda: np.array_equal(window.canvas(), original))
     window.close_dialog("Escape")
     assert np.array_equal(window.canvas(), earlier)
+
+
+def test_the_preview_follows_as_filters_come_and_go(window):
+    def names():
+        return [name.partition(": ")[2] for name in window.gimp("result = filters(layer)")]
+
+    original = window.canvas()
+    with model_finding(window.gimp, *CASTS["under water"]):
+        window.open_dialog()
+    full, at_first = window.canvas(unlike=original), names()
+    window.press("alt+n ctrl+a period 2 Tab")
+    weak = window.canvas(unlike=full)
+    soon(lambda: names().count("") == 1 < at_first.count("") and "veil" in names())
+    window.press("alt+n ctrl+a period 3 Tab")
+    preview = window.canvas(unlike=weak)
+    window.close_dialog("alt+o")
+    assert np.array_equal(window.canvas(), preview)
+    window.press("ctrl+z", WINDOW)
+    soon(lambda: np.array_equal(window.canvas(), original))
 
 
 def test_work_beside_the_dialog_can_be_undone(window):

@@ -20,6 +20,8 @@ BLURB = "Remove the color cast of the light"
 AUTHOR, YEAR = "Truewhite", "2027"
 METHOD = ("method", "_Method", "How to find the light")
 GREY = ("grey", "The selection is _grey", "Take the light from the selection, and correct the whole layer")
+ASSUME_CAST = ("assume-cast", "Ass_ume a cast", "The color is wrong: correct it in full, whatever the doubt")
+SWITCHES = (GREY, ASSUME_CAST)
 SLIDERS = (  # name, label, help, lowest, highest, default
     ("strength", "Stre_ngth", "How much of the correction to make", 0.0, 1.0, 1.0),
     ("ambience", "Keep _ambience", "Keep some of the light's mood, such as a lamp's warmth", 0.0, 1.0, 0.0),
@@ -33,7 +35,7 @@ SLIDERS = (  # name, label, help, lowest, highest, default
     ),
     ("tint-offset", "_Tint offset", "Right is more magenta, and left is greener", -100.0, 100.0, 0.0),
 )
-NAMES = [METHOD[0]] + [slider[0] for slider in SLIDERS] + [GREY[0]]
+NAMES = [METHOD[0]] + [each[0] for each in SLIDERS + SWITCHES]
 WHOLE = "whole"  # the area of a run that is not confined to a selection
 _STRIP = 256  # rows: whole tiles in both versions
 

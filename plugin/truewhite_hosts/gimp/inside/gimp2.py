@@ -15,6 +15,7 @@ if MYPY:
     from typing import Any, Iterator, Sequence
 
 _DIALOG = "plug-in-truewhite-dialog"
+_ASSUMING_CAST = "plug-in-truewhite-assume-cast"
 _DTYPES = {1: "u8", 2: "u16", 3: "u32", 5: "half", 6: "float", 7: "double"}  # by the precision's hundreds
 
 
@@ -117,9 +118,9 @@ def _pixels(drawable, area, **description):
     )
 
 
-def _balance(core, methods, image, drawable, *values):
-    # type: (Core | None, Sequence[str], Any, Any, Any) -> None
-    choices = dict(zip(flow.NAMES, values))
+def _balance(core, methods, image, drawable, *values, **fixed):
+    # type: (Core | None, Sequence[str], Any, Any, Any, Any) -> None
+    choices = dict(zip(flow.NAMES, values), **fixed)
     if choices:
         choices["method"] = methods[choices["method"]]
     if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
@@ -138,13 +139,13 @@ def _tell(kind, error, traceback):
     gimp.message("{} could not run:\n{}".format(flow.TITLE, error))
 
 
-def _options(methods):
-    # type: (Sequence[str]) -> list[Any]
+def _options(methods, switches):
+    # type: (Sequence[str], Sequence[tuple[str, str, str]]) -> list[Any]
     options = [(gimpfu.PF_OPTION,) + flow.METHOD[:2] + (0, list(methods))]  # type: list[Any]
     for name, label, _, lowest, highest, default in flow.SLIDERS:
         step = 0.01 if highest == 1 else 1
         options.append((gimpfu.PF_SLIDER, name, label, default, (lowest, highest, step)))
-    return options + [(gimpfu.PF_TOGGLE,) + flow.GREY[:2] + (False,)]
+    return options + [(gimpfu.PF_TOGGLE, name, label, False) for name, label, _ in switches]
 
 
 def _register(name, label, options, run):
@@ -162,6 +163,10 @@ def main(core):
     methods = installation()["methods"]
     _register(flow.ONE_CLICK, flow.LABELS[flow.ONE_CLICK], [], partial(_balance, core, ()))
     # gimpfu passes a method's place in the list. The menu has its own order, so it has its own procedure.
-    _register(_DIALOG, flow.LABELS[flow.WITH_OPTIONS], _options(labels), partial(_balance, core, menu))
-    _register(flow.WITH_OPTIONS, "", _options(methods), partial(_balance, core, methods))
+    in_dialog = _options(labels, flow.SWITCHES)
+    _register(_DIALOG, flow.LABELS[flow.WITH_OPTIONS], in_dialog, partial(_balance, core, menu))
+    # A script must pass every argument, so one more would break those that exist.
+    in_scripts = _options(methods, [flow.GREY])
+    _register(flow.WITH_OPTIONS, "", in_scripts, partial(_balance, core, methods))
+    _register(_ASSUMING_CAST, "", in_scripts, partial(_balance, core, methods, assume_cast=True))
     gimpfu.main()

@@ -49,7 +49,8 @@ def _menu_entry(plug_in: Truewhite, name: str) -> Any:
         procedure.add_choice_argument(*flow.METHOD, methods, "auto", _EDITABLE)
         for slider in flow.SLIDERS:
             procedure.add_double_argument(*slider, _EDITABLE)
-        procedure.add_boolean_argument(*flow.GREY, False, _EDITABLE)
+        for switch in flow.SWITCHES:
+            procedure.add_boolean_argument(*switch, False, _EDITABLE)
     return procedure
 
 

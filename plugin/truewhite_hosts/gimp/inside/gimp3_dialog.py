@@ -68,7 +68,8 @@ def confirmed(procedure: Any, config: Any, balance: Balance, layer: FilteredLaye
         dialog.get_spin_scale(name, 1.0).set_digits(2 if highest == 1 else 0)
     dialog.fill(NAMES)
     dialog.set_sensitive("grey", balance.has_selection, None, None, False)
-    dialog.set_sensitive("method", True, config, "grey", True)
+    for name in ("method", "assume-cast"):
+        dialog.set_sensitive(name, True, config, "grey", True)
     is_previewed = Gtk.CheckButton(label="_Preview", use_underline=True, active=True, visible=True)
     words = Gtk.Label(xalign=0, wrap=True, max_width_chars=40, margin=6, visible=True)
     kept = Gtk.Label(label="An earlier run stays, and this one adds to it.", xalign=0, margin=6)
