@@ -25,10 +25,11 @@ class EditorWhiteBalance:
 
     light: Array  # in the photo's linear RGB
     info: PhotoInfo
+    correction: Correction | None = None  # for an editor that can do more than change the white
 
     @classmethod
     def of(cls, correction: Correction) -> "EditorWhiteBalance":
-        return cls(np.array(correction.light), correction.info)
+        return cls(np.array(correction.light), correction.info, correction)
 
     @property
     def as_shot(self) -> "EditorWhiteBalance | None":

@@ -8,7 +8,8 @@ script needs no JSON parser. The words are of three kinds:
 
 - Orders: `save`, `apply`, `discard`, `tag` and `untag`. The script adds a byte to REQUEST when it has
   carried one out, and we wait for that. So a history is read just before it is changed, and checked after.
-- An image's outcome: `balanced`, `unsure`, `taken_back`, `by_hand`, `undone`, `removed`, `kept`, `error`.
+- An image's outcome: `balanced`, `unsure`, `no_cast`, `unsure_no_cast`, `taken_back`, `by_hand`, `undone`,
+  `removed`, `kept` and `error`.
 - About the whole run: `total`, `note` and `stop`, and last of all `end`.
 """
 
@@ -29,7 +30,7 @@ import truewhite
 from truewhite import Correction, Result, TruewhiteError, editors, messages
 from truewhite_hosts.cli.reporting import printable
 
-PROTOCOL = 3
+PROTOCOL = 4
 Request = dict[str, Any]
 
 

@@ -11,12 +11,12 @@ import tifffile
 from tests.helpers import run
 from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown, started
 from tests.hosts.rendering import card_in, chroma, raw_photo
-from truewhite.editors.darktable.recipe import present
 from truewhite.editors.darktable.steps import (
     CALIBRATION,
     WHITE_BALANCE,
     Adaptation,
     Illuminant,
+    present,
     white_balance,
 )
 from truewhite.editors.xmp_packet import Packet

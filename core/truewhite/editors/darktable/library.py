@@ -25,7 +25,7 @@ _CUSTOM_ORDER = 0
 class History:
     """A photo's history, as far as it bears on the white balance."""
 
-    steps: list[Step]  # of white balance and color calibration, without those that are undone
+    steps: list[Step]  # of the modules that we may set, without those that are undone
     length: int  # of the whole, with the other modules' steps
     has_undone_steps: bool
     last_edit: int | None  # darktable's timestamp

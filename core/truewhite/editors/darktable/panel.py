@@ -8,16 +8,18 @@ from truewhite.correction.correction import Correction
 from truewhite.editors.darktable import recipe
 from truewhite.editors.darktable.journal import Change, Journal
 from truewhite.editors.darktable.library import History, NotInLibrary, history_in, library_in_use
-from truewhite.editors.darktable.recipe import Workflow, drops_mixing, fingerprint, present
+from truewhite.editors.darktable.recipe import Workflow, drops_mixing, fingerprint
 from truewhite.editors.darktable.sidecar import is_as_marked, mark_in
 from truewhite.editors.darktable.steps import (
     CALIBRATION,
+    LEVELS,
     WHITE_BALANCE,
     Adaptation,
     Illuminant,
     Step,
     calibration,
     for_four_colors,
+    present,
     white_balance,
 )
 from truewhite.editors.darktable.style import PANEL_STYLE, PANEL_TAG, style
@@ -68,13 +70,19 @@ class DarktablePanel:
         self._workflow, self._is_4_2, self._order = workflow, is_4_2, order
 
     def balance(self, photo: DarktablePhoto, correction: Correction, overwrite: bool, is_import: bool) -> str:
-        """Balance a photo. Returns `balanced` or `unsure`, or why not: `by_hand`, `undone` or `kept`."""
+        """Balance a photo, and return the outcome.
+
+        It is `balanced`, or `no_cast` for a picture in which none was found. If the photo deserves a look,
+        those become `unsure` and `unsure_no_cast`. A photo that is left is `by_hand`, `undone` or `kept`.
+        """
         outcome = self._set_light(photo, EditorWhiteBalance.of(correction), overwrite, is_import)
         if outcome != "balanced":
             return outcome
         is_unsure = bool(correction.estimate.is_unsure or correction.estimate.note)
         if is_unsure != (UNSURE_TAG in photo.tags):
             self._order("tag" if is_unsure else "untag", photo.id, UNSURE_TAG)
+        if _has_no_cast(correction):
+            return "unsure_no_cast" if is_unsure else "no_cast"
         return "unsure" if is_unsure else outcome
 
     def last_run(self) -> tuple[float, list[int]]:
@@ -125,9 +133,7 @@ class DarktablePanel:
                 raise TruewhiteError(_NOT_STORED)
         else:
             steps = [
-                self._restored_gains(before, history.steps)
-                if before.operation == WHITE_BALANCE
-                else _restored_calibration(before, after, history.steps)
+                self._restored(before, after, history.steps)
                 for before, after in zip(change.before, change.after, strict=True)
             ]
             if steps := [step for step in steps if not recipe.is_in_place([step], history.steps)]:
@@ -170,11 +176,18 @@ class DarktablePanel:
         if step.operation == CALIBRATION:
             as_shot = calibration().with_adaptation(Adaptation(Illuminant.AS_SHOT))
             return replace(as_shot, is_enabled=is_raw and is_modern and is_new, is_default=True)
+        if step.operation == LEVELS:
+            return replace(step, is_enabled=False)
         if not is_raw:
             return step
         light = balance.as_shot if balance.as_shot and not is_modern else balance.daylight(untuned=True)
         gains = white_balance(light.multipliers())
         return replace(gains if self._is_4_2 else for_four_colors(gains), is_default=True)
+
+    def _restored(self, before: Step, after: Step, history: Sequence[Step]) -> Step:
+        if before.operation == WHITE_BALANCE:
+            return self._restored_gains(before, history)
+        return before if before.operation == LEVELS else _restored_calibration(before, after, history)
 
     def _restored_gains(self, before: Step, history: Sequence[Step]) -> Step:
         """Where there was no step, a reset gives darktable's own values, which are better than our guess.
@@ -190,7 +203,7 @@ class DarktablePanel:
         )
 
     def _apply(self, number: int, path: Path, steps: Sequence[Step], history: History) -> History:
-        if any(step.instance for step in history.steps):
+        if any(step.instance for step in history.steps if step.operation == CALIBRATION):
             # Among several instances, darktable takes any that is switched off, unless we insist on the name.
             steps = [
                 replace(step, is_named_by_hand=bool(step.name)) if step.operation == CALIBRATION else step
@@ -203,11 +216,19 @@ class DarktablePanel:
         return now
 
 
+def _has_no_cast(correction: Correction) -> bool:
+    """Whether the model left a picture as it is by its own choice, which `assume_cast` would overrule."""
+    found = correction.estimate
+    is_own_choice = found.method == "auto" and not found.applied
+    return is_own_choice and correction.does_nothing and not correction.info.is_raw
+
+
 def _is_balanced(photo: DarktablePhoto, history: History, balance: EditorWhiteBalance) -> bool:
     """Whether anyone has set its white balance. After a step of ours, even the camera's is a choice."""
     if recipe.is_set_by_hand(history.steps, balance):
         return True
-    is_edited = photo.is_altered or any(not step.is_default for step in history.steps)  # not discarded
+    has_steps = any(not step.is_default for step in history.steps if step.operation != LEVELS)
+    is_edited = photo.is_altered or has_steps  # not discarded
     return is_edited and (PANEL_TAG in photo.tags or mark_in(photo.sidecar) is not None)
 
 
@@ -218,11 +239,13 @@ def _stored(step: Step, history: Sequence[Step]) -> Step | None:
 
 
 def _restored_calibration(before: Step, after: Step, history: Sequence[Step]) -> Step:
-    """The step that puts an instance's light back, and keeps what else has been set in it since."""
+    """The step that puts an instance's white balance back, and keeps what else has been set in it since."""
     now = _stored(after, history) or after
     if before.is_default:  # by now darktable may have put its own default in front of our step
         before = next((step for step in history if step.is_default and step.operation == CALIBRATION), before)
-    if (now.parameters, now.is_enabled) == (after.parameters, after.is_enabled):
+    is_unchanged = (now.parameters, now.is_enabled) == (after.parameters, after.is_enabled)
+    now = now.with_ours_of(before)
+    if is_unchanged:
         return replace(
             now, version=before.version, parameters=before.parameters, is_enabled=before.is_enabled
         )

@@ -4,12 +4,16 @@ Two of darktable's modules can balance a photo: white balance and color calibrat
 """
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from truewhite.editors.darktable.rendered import no_veil, veil_in, with_mixing
+from truewhite.editors.darktable.signatures import MASK, MATRIX
 from truewhite.editors.darktable.steps import (
     CALIBRATION,
+    MODULES,
     ORIENTATION,
     WHITE_BALANCE,
     Adaptation,
@@ -18,6 +22,7 @@ from truewhite.editors.darktable.steps import (
     Step,
     calibration,
     for_four_colors,
+    present,
     white_balance,
 )
 from truewhite.editors.white_balance import EditorWhiteBalance
@@ -32,9 +37,11 @@ _SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
 def steps_for(balance: EditorWhiteBalance, workflow: Workflow, history: Sequence[Step] = ()) -> list[Step]:
     """The steps that give a photo this white balance, when they are added to its history."""
     is_raw, gains = balance.info.is_raw, present(history, WHITE_BALANCE).get(0)
+    correction = None if is_raw else balance.correction
     if not is_raw:
+        has_mixing = correction is not None and not correction.mixing.does_nothing
         # Its white balance module would multiply encoded values.
-        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], not balance.is_white
+        first, adapts = [white_balance([1, 1, 1], is_enabled=False)], has_mixing or not balance.is_white
     elif workflow == "modern" and balance.has_daylight_matrix:
         first, adapts = [Step(WHITE_BALANCE, 4, b"")], True
     elif (
@@ -54,14 +61,16 @@ def steps_for(balance: EditorWhiteBalance, workflow: Workflow, history: Sequence
     if not main.parameters or (adapts and not main.is_enabled):
         fresh = calibration(compresses_gamut=is_raw)
         main = replace(main, version=fresh.version, parameters=fresh.parameters)
-    if adapts:
-        cones = main.adaptation.cones if main.mixes else Cones.CAT16 if is_raw else Cones.BRADFORD
-        x, y = balance.xy_under_d50(untuned=workflow == "modern-4.2")
-        light = Adaptation(Illuminant.CUSTOM, cones=Cones.CAT16 if cones == Cones.NONE else cones, x=x, y=y)
-        main = replace(main.with_adaptation(light), is_enabled=True)
-    else:
-        main = _idle(main)
-    return [*first, main, *map(_idle, adapting[1:])]
+    others = [_idle(step) for step in adapting[1:]]
+    if not adapts:
+        return [*first, _idle(main), *others, *no_veil(history)]
+    cones = main.adaptation.cones if main.mixes else Cones.CAT16 if is_raw else Cones.BRADFORD
+    x, y = balance.xy_under_d50(untuned=workflow == "modern-4.2")
+    light = Adaptation(Illuminant.CUSTOM, cones=Cones.CAT16 if cones == Cones.NONE else cones, x=x, y=y)
+    main = replace(main.with_adaptation(light), is_enabled=True)
+    if correction:
+        return [*first, *with_mixing(main, correction, history), *others]
+    return [*first, main.without_ours(), *others, *no_veil(history)]
 
 
 def chosen_white_balance(history: Sequence[Step], balance: EditorWhiteBalance) -> str:
@@ -113,7 +122,8 @@ def drops_mixing(steps: Sequence[Step], history: Sequence[Step]) -> bool:
 def fingerprint(history: Sequence[Step]) -> str:
     """The white balance that a history ends with, as text that changes whenever the user changes it.
 
-    It stays the same when darktable adds its defaults or upgrades a step, and when channels are mixed.
+    It stays the same when darktable adds its defaults or upgrades a step, and when the user mixes channels,
+    unless that changes a matrix of ours.
     """
     gains = present(history, WHITE_BALANCE).get(0)
     if gains and not gains.is_enabled:
@@ -127,6 +137,11 @@ def fingerprint(history: Sequence[Step]) -> str:
         if step.adapts:
             light, blend = step.adaptation, step.blend[0] if step.blend else 0
             words.append(f"light={light.illuminant},{light.cones},{light.x:.4f},{light.y:.4f},{blend}")
+            for name, signature, data in (("matrix", MATRIX, step.parameters), ("mask", MASK, step.blend)):
+                if signature.is_in(data):
+                    words.append(f"{name}={signature.checksum(data).hex()}")
+    if (veil := veil_in(history)) and veil.is_enabled:
+        words.append(f"veil={zlib.crc32(veil.parameters):08x},{int(veil.has_users_blend)}")
     return " ".join(words)
 
 
@@ -156,7 +171,7 @@ def with_defaults_marked(history: Sequence[Step]) -> list[Step]:
     return [
         replace(step, is_default=settings(step) in map(settings, defaults))
         for step in history
-        if step.operation in (WHITE_BALANCE, CALIBRATION)
+        if step.operation in MODULES
     ]
 
 
@@ -167,17 +182,12 @@ def is_in_place(steps: Sequence[Step], history: Sequence[Step]) -> bool:
         stored = present(history, step.operation).get(step.instance)
         if stored is None or stored.is_enabled != step.is_enabled:
             return False
-        if step.operation == CALIBRATION:
+        if step.operation != WHITE_BALANCE:
             return stored.parameters == step.parameters
         # darktable brings a white balance up to its own version.
         return stored.is_reference if step.is_reference else fingerprint([stored]) == fingerprint([step])
 
     return all(map(is_same, steps))
-
-
-def present(history: Sequence[Step], operation: str) -> dict[int, Step]:
-    """The present state of each instance of a module, in their order."""
-    return dict(sorted({step.instance: step for step in history if step.operation == operation}.items()))
 
 
 def _is_default_light(step: Step, history: Sequence[Step], balance: EditorWhiteBalance) -> bool:
@@ -197,7 +207,8 @@ def _idle(step: Step) -> Step:
     """A color calibration that no longer adapts. If the user mixes channels in it, that goes on."""
     if not step.parameters:
         return replace(step, is_enabled=False)
-    return replace(step.with_adaptation(Adaptation(cones=step.adaptation.cones)), is_enabled=step.mixes)
+    idle = step.without_ours().with_adaptation(Adaptation(cones=step.adaptation.cones))
+    return replace(idle, is_enabled=step.mixes)
 
 
 def _is_daylight(gains: Step, balance: EditorWhiteBalance) -> bool:

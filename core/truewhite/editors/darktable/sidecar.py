@@ -17,7 +17,7 @@ from truewhite.editors.darktable.recipe import (
     steps_for,
     with_defaults_marked,
 )
-from truewhite.editors.darktable.steps import CALIBRATION, ORIENTATION, WHITE_BALANCE, Step, decoded
+from truewhite.editors.darktable.steps import MODULES, ORIENTATION, Step, decoded
 from truewhite.editors.darktable.style import PANEL_TAG
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import EMPTY, Fields, Packet
@@ -67,10 +67,8 @@ def _set_light(
     items = fields.items(_HISTORY)
     end = min(_number(fields, "history_end", len(items)), len(items))
     named = [(item.get("darktable:operation"), item) for item in items[:end]]
-    ours = [item for name, item in named if name in (WHITE_BALANCE, CALIBRATION)]
-    history = with_defaults_marked(
-        [_step(item) for name, item in named if name in (WHITE_BALANCE, CALIBRATION, ORIENTATION)]
-    )
+    ours = [item for name, item in named if name in MODULES]
+    history = with_defaults_marked([_step(item) for name, item in named if name in (*MODULES, ORIENTATION)])
     is_ours = is_as_marked(mark := fields.get(_MARK), history, balance)
     # A step of ours that was reset or undone leaves the camera's white balance, which is then a choice too.
     was_balanced = bool(items) and (had_panel or mark is not None)
@@ -147,12 +145,16 @@ def _store(step: Step, item: Fields) -> None:
         "enabled": int(step.is_enabled),
         "modversion": step.version,
         "params": step.parameters.hex(),
-        "multi_name": step.name,
+        # In this order: darktable 4.2 takes both for the name, and keeps the last.
         "multi_name_hand_edited": int(step.is_named_by_hand),
+        "multi_name": step.name,
         "multi_priority": step.instance,
     }
     if step.blend:
         values |= {"blendop_version": step.blend_version, "blendop_params": step.blend.hex()}
+    else:  # the step that it replaces may have had our mask
+        item.remove("darktable:blendop_version")
+        item.remove("darktable:blendop_params")
     for name, value in values.items():
         item.set(f"darktable:{name}", value)
 

@@ -1,19 +1,25 @@
-"""The two modules that hold a white balance in darktable, and their parameters as it stores them."""
+"""The modules that hold a white balance in darktable, and their parameters as it stores them."""
 
 import base64
 import binascii
 import math
 import struct
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from truewhite.color import Array
+from truewhite.editors.darktable.signatures import MASK, MATRIX
 from truewhite.errors import TruewhiteError
 
 WHITE_BALANCE, CALIBRATION, ORIENTATION = "temperature", "channelmixerrgb", "flip"
+LEVELS, VEIL_NAME = "rgblevels", "Truewhite"  # the instance with this name takes off a veil
+MODULES = WHITE_BALANCE, CALIBRATION, LEVELS
 _ADAPTATION = struct.Struct("<4i3f")  # bytes 120 to 147 of color calibration, in all of its versions
 _ADAPTATION_START = 120
+_NO_MATRIX = struct.pack("<12f", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0)  # the channel mixer's rows
 _MOST_PARAMETERS = 1 << 16
 _USERS = 2  # among the presets of white balance
 _MASKED = 0b1110  # drawn, parametric or raster
@@ -28,6 +34,7 @@ class Illuminant(IntEnum):
 class Cones(IntEnum):
     BRADFORD = 0
     CAT16 = 1
+    XYZ = 3
     NONE = 4
 
 
@@ -100,18 +107,61 @@ class Step:
 
     @property
     def is_masked(self) -> bool:
-        return bool(self.blend and self.blend[0] & _MASKED)
+        """Whether the user has confined it to a part of the photo."""
+        return bool(self.blend and self.blend[0] & _MASKED) and not MASK.is_in(self.blend)
+
+    @property
+    def has_our_mask(self) -> bool:
+        return MASK.is_intact_in(self.blend)
+
+    @property
+    def has_users_blend(self) -> bool:
+        """Also if its blending is off, but still holds their shapes or ranges."""
+        return any(self.blend[:1] + self.blend[24:30]) and not self.has_our_mask
+
+    @property
+    def has_our_matrix(self) -> bool:
+        return MATRIX.is_intact_in(self.parameters)
+
+    @property
+    def has_users_matrix(self) -> bool:
+        return self.parameters[:48] not in (b"", _NO_MATRIX) and not self.has_our_matrix
 
     @property
     def mixes(self) -> bool:
-        """Whether a color calibration does anything besides adapting."""
-        return self.is_enabled and self.parameters[:96] not in (b"", calibration().parameters[:96])
+        """Whether a color calibration does anything for the user besides adapting."""
+        return self.is_enabled and (self.has_users_matrix or any(self.parameters[48:96]))
+
+    def with_our_matrix(self, matrix: Array) -> "Step":
+        """It also unticks "normalize channels", which would scale the rows."""
+        rows = b"".join(struct.pack("<3f4x", *row) for row in matrix)
+        parameters = rows + self.parameters[48:96] + bytes(12) + self.parameters[108:]
+        return replace(self, parameters=MATRIX.added_to(parameters))
+
+    def without_ours(self) -> "Step":
+        """A color calibration without the matrix and the mask that we gave it."""
+        step = replace(self, blend=b"", blend_version=0) if self.has_our_mask else self
+        return replace(step, parameters=_NO_MATRIX + self.parameters[48:]) if self.has_our_matrix else step
+
+    def with_ours_of(self, other: "Step") -> "Step":
+        """With the matrix and the mask that we gave another step, where the user has none in this one."""
+        step = self.without_ours()
+        if other.has_our_mask and not step.has_users_blend:
+            step = replace(step, blend=other.blend, blend_version=other.blend_version)
+        if other.has_our_matrix and not step.has_users_matrix:
+            step = replace(step, parameters=other.parameters[:48] + step.parameters[48:])
+        return step
 
     def with_adaptation(self, adaptation: Adaptation) -> "Step":
         start, end = _ADAPTATION_START, _ADAPTATION_START + _ADAPTATION.size
         return replace(
             self, parameters=self.parameters[:start] + _ADAPTATION.pack(*adaptation) + self.parameters[end:]
         )
+
+
+def present(history: Sequence[Step], operation: str) -> dict[int, Step]:
+    """The present state of each instance of a module, in their order."""
+    return dict(sorted({step.instance: step for step in history if step.operation == operation}.items()))
 
 
 def white_balance(multipliers: list[float], is_enabled: bool = True) -> Step:
@@ -126,7 +176,7 @@ def for_four_colors(step: Step) -> Step:
 
 def calibration(compresses_gamut: bool = True) -> Step:
     """One that mixes nothing and adapts nothing."""
-    mixer = struct.pack("<12f72x", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0)
+    mixer = _NO_MATRIX + bytes(72)
     return Step(
         CALIBRATION, 3, mixer + _ADAPTATION.pack(*Adaptation()) + struct.pack("<f2i", compresses_gamut, 1, 2)
     )

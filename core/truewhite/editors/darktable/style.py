@@ -14,7 +14,7 @@ PANEL_TAG = f"darktable|style|{PANEL_STYLE}"
 
 
 def style_file(name: str, correction: Correction, workflow: Workflow) -> bytes:
-    """The content of a .dtstyle file that gives any photo this correction's light."""
+    """The content of a .dtstyle file that gives any photo this correction."""
     steps = steps_for(EditorWhiteBalance.of(correction), workflow)
     return f"{style(name, describe(correction), steps)}\n".encode()
 

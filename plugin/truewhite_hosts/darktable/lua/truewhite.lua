@@ -68,6 +68,13 @@ local controls = {
   strength = percent("strength", "strength", "how much of the colour cast to remove, in percent", 100),
   ambience = percent("ambience", "keep ambience",
     "how much of the light's warmth or blue to keep, in percent\ntry 30 for lamps or a sunset", 0),
+  -- It is not remembered: left on, it would spoil the good photos of a later session.
+  assume_cast = dt.new_widget("check_button") {
+    label = "assume a cast",
+    tooltip = "you know that the colour is wrong: correct JPEG, TIFF and PNG files in full, whatever the doubt\n"
+      .. "it does not apply on import",
+    value = false,
+  },
   series = menu("series", SERIES, "off: balance each photo by itself\n"
     .. "auto: give photos that were taken in the same light the same white balance\n"
     .. "lock: give all selected photos the same white balance\n"
@@ -106,6 +113,7 @@ local function run(images, manner)
     options.reference = reference
   else
     options.method = METHODS[controls.method.selected].name
+    options.assume_cast = controls.assume_cast.value and manner ~= "import"
     options.series = SERIES[controls.series.selected].name
   end
   controls.outcome.label = ""
@@ -138,7 +146,7 @@ local function overwrite_chosen(event) run_on_chosen(event, "overwrite") end
 local function set_reference(image)
   reference = image and balance.path_of(image)
   controls.reference.label = image and "light from " .. image.filename or NO_REFERENCE
-  controls.method.sensitive, controls.series.sensitive = not image, not image
+  for _, name in ipairs { "method", "assume_cast", "series" } do controls[name].sensitive = not image end
 end
 
 local function queue_import(_, image)
@@ -191,7 +199,7 @@ local function add_panel()
   has_panel = true
   local box = dt.new_widget("box") {
     orientation = "vertical",
-    controls.method, controls.strength, controls.ambience, controls.series, controls.reference,
+    controls.method, controls.strength, controls.ambience, controls.assume_cast, controls.series, controls.reference,
     dt.new_widget("box") { orientation = "horizontal", controls.set_reference, controls.clear_reference },
     controls.on_import, controls.run,
     dt.new_widget("box") { orientation = "horizontal", controls.overwrite, controls.take_back },

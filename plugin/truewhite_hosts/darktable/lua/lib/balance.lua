@@ -71,7 +71,6 @@ local ORDERS = {
 }
 
 local OUTCOMES = {
-  { "unsure", "%d tagged as unsure" },
   { "by_hand", "%d skipped (set by hand)" },
   { "undone", "%d skipped (undone history steps)" },
   { "removed", "%d no longer in the library" },
@@ -85,6 +84,12 @@ local function summary(task, counts, remarks, is_cancelled)
     task == "balance" and ("%d balanced"):format(count("balanced") + count("unsure"))
       or ("%d taken back"):format(count("taken_back")),
   }
+  local no_cast, unsure = count("no_cast") + count("unsure_no_cast"), count("unsure") + count("unsure_no_cast")
+  if no_cast > 0 then
+    parts[#parts + 1] = ("%d with no cast found"):format(no_cast)
+    table.insert(remarks, 1, 'if you see a cast, tick "assume a cast" and press the button again')
+  end
+  if unsure > 0 then parts[#parts + 1] = ("%d tagged as unsure"):format(unsure) end
   for _, outcome in ipairs(OUTCOMES) do
     if count(outcome[1]) > 0 then parts[#parts + 1] = outcome[2]:format(count(outcome[1])) end
   end

@@ -4,7 +4,7 @@ local dt = require "darktable"
 local installed = require "truewhite/lib/installed"
 
 local core = {}
-local PROTOCOL = 3
+local PROTOCOL = 4
 local IS_WINDOWS = dt.configuration.running_os == "windows"
 
 local function json(value)
