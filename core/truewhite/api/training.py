@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from truewhite import labelled, training
 from truewhite.api.arguments import as_some_paths, checked_output, checks_arguments
 from truewhite.checks import PathLike, as_callback, as_flag, as_list, check_choice
 from truewhite.errors import UsageError, missing_extra, one_line_errors
 from truewhite.estimation.methods import VARIANTS
-from truewhite.estimation.model_files import kind_of_model, shipped_model
+from truewhite.estimation.model_files import shipped_model
 from truewhite.labelled.failures import Failures
 
 _STEPS_FROM_SCRATCH = {
     "sensor": 2000,
     "rendered": 3000,
+    "scene": 3000,
     "luminance-table": 2000,
     "luminance-net": 2400,
     "shufflenet": 2500,
@@ -31,7 +33,7 @@ class Training:
 
     Attributes:
         output: The model's file.
-        kind: "sensor" or "rendered" for the method "auto", and otherwise the method's name.
+        kind: "sensor", "rendered" or "scene" for the method "auto", and otherwise the method's name.
         photos: How many photos it learns from.
         is_fine_tuning: Whether it starts from the built-in model.
         steps: How many steps were planned.
@@ -71,14 +73,16 @@ def train(
     It needs the `train` extra. If a run is interrupted, the same call resumes it.
 
     Args:
-        sets: Labelled sets, as `evaluate` takes them.
+        sets: Labelled sets, as `evaluate` takes them. With the kind "rendered", they may instead be folders
+            of photos whose colour is right, with no CSV file. Those train the scene model.
         output: The ONNX file to write.
         overwrite: Replace that file if it exists.
         method: The method that the model is for: "auto", or a key of `VARIANTS`.
         variants: Names from `VARIANTS[method]`. A variant starts from scratch.
         kind: With "auto": "sensor" for RAW files, or "rendered" for TIFF, JPEG and PNG. The default is
             "sensor" if the sets have any RAW files.
-        fine_tune: Whether to start from the built-in model. The default is to do so under 2,000 photos.
+        fine_tune: Whether to start from the built-in model. The default is to do so for the scene model,
+            and under 2,000 photos.
         steps: How long to train. The default is 300 when fine-tuning, and 2,000 to 3,000 from scratch.
         seed: From 0 to 2**32. The same seed, photos and options give the same model on the same machine.
         on_error: Called with each error's message, as soon as it is known.
@@ -111,23 +115,42 @@ def train(
     with one_line_errors():  # torch is loaded here, and may be broken
         loop = training.loop
 
-    read = [photo for path in paths for photo in failures.sift(labelled.sets.read_set(path))]
-    kind = kind or kind_of_model(method, is_raw=any(photo.sample.info.is_raw for photo in read))
-    usable = [photo for photo in read if photo.sample.usable.any()]
-    photos = [photo for photo in usable if photo.sample.info.is_raw or kind != "sensor"]
-    left_out = {"have no usable pixels": len(read) - len(usable), "are not RAW": len(usable) - len(photos)}
-    notes = [f"left out {count} of the photos, which {why}" for why, count in left_out.items() if count]
+    photos: list[Any]
+    learn: Callable[..., int]
+    if kind == "rendered" and all(map(labelled.good_photos.is_folder_of_photos, paths)):
+        kind, notes, learn = "scene", list[str](), loop.train_scene_on_good_photos
+        photos = failures.sift(labelled.good_photos.read_good_photos(paths))
+    else:
+        (kind, photos, notes), learn = _read_sets(paths, method, kind, failures), loop.train
     if not photos:
         raise failures.fatal("; ".join(["there are no photos to train on", *notes]))
 
     if fine_tune is None:
-        fine_tune = len(photos) < _ENOUGH_FROM_SCRATCH and not variants
+        fine_tune = kind == "scene" or (len(photos) < _ENOUGH_FROM_SCRATCH and not variants)
     total = int(steps or (_FINE_TUNING_STEPS if fine_tune else _STEPS_FROM_SCRATCH[kind]))
     run = Training(output, kind, len(photos), fine_tune, total, 0, tuple(failures.messages), tuple(notes))
     on_start(run)
     recipe = loop.Recipe(kind, total, int(seed), shipped_model(kind) if fine_tune else None, variants)
-    done = loop.train(photos, recipe, output, overwrite, lambda step, error: on_step(step, total, error))
+    done = learn(photos, recipe, output, overwrite, lambda step, error: on_step(step, total, error))
     return replace(run, steps_done=done)
+
+
+def _read_sets(
+    paths: list[Path], method: str, kind: str | None, failures: Failures
+) -> tuple[str, list["labelled.sets.LabelledPhoto"], list[str]]:
+    """The kind of model, the photos that it can learn from, and notes on the others."""
+    read = [photo for path in paths for photo in failures.sift(labelled.sets.read_set(path))]
+    if kind is None:
+        has_raw = any(photo.sample.info.is_raw for photo in read)
+        kind = method if method != "auto" else "sensor" if has_raw else "rendered"
+    usable = [photo for photo in read if photo.sample.usable.any()]
+    photos = [photo for photo in usable if photo.sample.info.is_raw or kind != "sensor"]
+    left_out = {"have no usable pixels": len(read) - len(usable), "are not RAW": len(usable) - len(photos)}
+    return (
+        kind,
+        photos,
+        [f"left out {count} of the photos, which {why}" for why, count in left_out.items() if count],
+    )
 
 
 def _checked_variants(method: str, variants: object) -> tuple[str, ...]:

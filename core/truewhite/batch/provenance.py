@@ -47,7 +47,7 @@ def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
         if not (is_raw or assigned.mixing.does_nothing):
             used["given"] += [round(value, 4) for value in assigned.mixing.numbers]
     elif job.finding.uses_model or used_auto:
-        kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw)
+        kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw, job.finding.model)
         used["model"] = digest_of(model_for(kind, job.finding.model))
         if is_raw and (gains := _gains_of_camera(source, job.finding.camera_offsets())):
             used["calibration"] = gains
@@ -101,6 +101,7 @@ def _upgraded(old: dict[str, Any], source: Source, job: Job) -> dict[str, Any]:
     if "given" in old or not job.finding.uses_model:
         return new
     kind = kind_of_model(job.finding.method, type_of(source.path, source.data) == "raw")
+    kind = "rendered" if kind == "scene" else kind  # version 1 had no scene model
     # Version 1 names the user's model even if it is of another kind, and the shipped one did the work.
     own = job.finding.model
     was_unused = own and model_for(kind, own) != own and old.get("model") == digest_of(own)

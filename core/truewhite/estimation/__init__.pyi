@@ -1,2 +1,3 @@
 from . import chart as chart
 from . import model as model
+from . import scene as scene

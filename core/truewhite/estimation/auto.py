@@ -1,4 +1,4 @@
-"""`auto`: a model's belief about the light, weighed against the as-shot value and turned into one answer."""
+"""`auto` by histograms: a model's belief about the light, weighed against the as-shot value."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,6 @@ from truewhite.estimation.chroma import (
 )
 from truewhite.estimation.measurement import FINEST, Belief, Measurement
 from truewhite.estimation.model import name_of_model, run
-from truewhite.estimation.model_files import kind_of_model
 from truewhite.estimation.sample import Sample
 
 # docs/accuracy.md says what these were chosen on.
@@ -31,7 +30,7 @@ _DIRECTIONS = NODES / np.maximum(np.linalg.norm(NODES, axis=1, keepdims=True), 1
 
 
 def estimate(frames: Sequence[Sample], model: Path | None = None) -> Measurement:
-    kind = kind_of_model("auto", frames[0].info.is_raw)
+    kind = "sensor" if frames[0].info.is_raw else "rendered"
     return replace(summarise(run(kind, frames[:1], model)[0], frames[0]), model=name_of_model(kind, model))
 
 
@@ -44,12 +43,12 @@ def summarise(probabilities: Array, sample: Sample) -> Measurement:
     probabilities = probabilities / probabilities.sum()
     is_centred_on_white = np.linalg.norm(probabilities @ _DIRECTIONS) <= probabilities[_WHITE]
     belief = Belief(from_chroma(NODES) @ to_file.T, probabilities, bool(is_centred_on_white))
-    light = _refined_on_card(clip_to_gamut(to_file @ from_chroma(_median(probabilities))), sample)
+    light = refined_on_card(clip_to_gamut(to_file @ from_chroma(_median(probabilities))), sample)
     uncertainty = np.hypot(belief.uncertainty_of(light), _UNKNOWN_BODY if info.is_raw else 0)
     return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
 
 
-def _refined_on_card(light: Array, sample: Sample) -> Array:
+def refined_on_card(light: Array, sample: Sample) -> Array:
     """Where the model takes a frame of one colour for a grey card, the card is more exact than its grid."""
     colors = sample.rgb[sample.usable]
     card = colors.mean(axis=0)

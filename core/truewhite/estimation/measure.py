@@ -12,15 +12,17 @@ from truewhite.color.temperature import temperature_to_xy
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.methods import METHODS
+from truewhite.estimation.model_files import kind_of_model
 from truewhite.estimation.options import Finding
-from truewhite.estimation.sample import Grid, Sample
+from truewhite.estimation.sample import FEWEST_USABLE, Grid, Sample
 from truewhite.estimation.sampling import sample_photo
 from truewhite.estimation.statistics import grey_world
 from truewhite.formats.info import PhotoInfo
+from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo, read_photo, with_camera
 from truewhite.formats.source import Source
 
-_FEWEST_USABLE = 0.005  # of the sample; fewer are stray pixels along the edges of clipped areas
+_NO_PIXELS = "no usable pixels (too dark, blown out or transparent)"
 
 
 def read_to_measure(source: Source, finding: Finding) -> Photo:
@@ -46,8 +48,13 @@ def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Samp
 
     grid = Grid(method.sample_side, method.sample_side)
     sample = photo if isinstance(photo, Sample) else sample_photo(photo, grid=grid)
-    if sample.usable.mean() < _FEWEST_USABLE:
-        return Measurement(finding.method, None, "no usable pixels (too dark, blown out or transparent)")
+    if kind_of_model(finding.method, info.is_raw, finding.model) == "scene":
+        assert not isinstance(photo, Raw)
+        return estimation.scene.estimate(photo, sample, finding.model) or Measurement(
+            "auto", None, _NO_PIXELS
+        )
+    if sample.usable.mean() < FEWEST_USABLE:
+        return Measurement(finding.method, None, _NO_PIXELS)
     estimator = resolve_name(method.estimator)
     if method.has_model:
         return _with_camera_offset(estimator([sample, *later_frames], finding.model), info, finding)

@@ -1,4 +1,4 @@
-"""Running a trained model on a Sample."""
+"""Loading and running the trained models."""
 
 import os
 from collections.abc import Sequence
@@ -20,7 +20,8 @@ import onnxruntime
 
 VERSION = 1
 INPUTS = ("rgb", "usable", "has_matrix")
-KINDS = {"sensor": "auto", "rendered": "auto"} | {method: method for method in VARIANTS}  # and their methods
+# Each kind of model, and its method.
+KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method for method in VARIANTS}
 SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
 
 
@@ -64,11 +65,15 @@ def name_of_model(kind: str, own: Path | None) -> str:
     return f"{kind} {digest_of(model_for(kind, own))}"
 
 
+def run_scene(thumbnail: Array, own: Path | None) -> list[Array]:
+    """The scene model's outputs."""
+    picture = np.ascontiguousarray(thumbnail.transpose(2, 0, 1)[None], np.float32)
+    return _outputs(_session("scene", own), {"picture": picture})
+
+
 def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
-    """A model's outputs."""
-    if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
-        raise TruewhiteError(f"{own}: it is a model for the method {method}; add --method {method}")
-    session = load(model_for(kind, own))[1]
+    """The outputs of any other model."""
+    session = _session(kind, own)
     count = session.get_inputs()[0].shape[1] // 3
     planes = [
         model_input(sample, to_working_space(sample.info))
@@ -76,8 +81,17 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     ]
     has_matrix = np.array([not frames[0].info.matrix_is_unknown], np.float32)
     inputs = (np.concatenate([frame[:3] for frame in planes])[None], planes[0][None, 3:], has_matrix)
-    outputs = session.run(None, dict(zip(INPUTS, inputs, strict=True)))
-    return [np.asarray(output[0], dtype=float) for output in outputs]
+    return _outputs(session, dict(zip(INPUTS, inputs, strict=True)))
+
+
+def _session(kind: str, own: Path | None) -> onnxruntime.InferenceSession:
+    if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
+        raise TruewhiteError(f"{own}: it is a model for the method {method}; add --method {method}")
+    return load(model_for(kind, own))[1]
+
+
+def _outputs(session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:
+    return [np.asarray(output[0], dtype=float) for output in session.run(None, inputs)]
 
 
 def model_input(sample: Sample, matrix: Array) -> Array:

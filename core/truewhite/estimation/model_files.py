@@ -11,9 +11,14 @@ def shipped_model(kind: str) -> Path:
     return Path(__file__).parents[1] / "models" / f"{kind}.onnx"
 
 
-def kind_of_model(method: str, is_raw: bool) -> str:
-    """`auto` has one model for RAW files and one for rendered pictures."""
-    return method if method != "auto" else "sensor" if is_raw else "rendered"
+def kind_of_model(method: str, is_raw: bool, own: Path | None = None) -> str:
+    """`auto` has a model for RAW files, and one that looks at the scene in rendered pictures.
+
+    A user's `own` model of rendered pictures' histograms knows their subjects better, and works alone.
+    """
+    if method != "auto":
+        return method
+    return "sensor" if is_raw else "rendered" if own and model_for("rendered", own) == own else "scene"
 
 
 def model_for(kind: str, own: Path | None) -> Path:

@@ -16,6 +16,7 @@ DARK = 2**-10  # below this in every channel there is only noise
 EMPTY = 2**-13  # a channel below this holds nothing, so the pixel's colour is unknown
 PUREST = 1 / 200  # a surface whose weakest channel is below this share of its strongest is a pure primary
 CLIPPED = 0.975  # in a rendered picture: 253 of 255 in sRGB, as JPEG coding scatters clipped values
+FEWEST_USABLE = 0.005  # of a sample; fewer are stray pixels along the edges of clipped areas
 
 Reader = Callable[[Array, Array], tuple[Array, Array]]
 """Given row and column numbers, returns linear values (rows, columns[, channels]) there, and a mask

@@ -41,29 +41,33 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
     return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.info)
 
 
-def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
-    encoding, ceiling = picture.encoding, picture.clip_level
+def read_pixels(picture: Picture, rows: Array, columns: Array) -> tuple[Array, Array, Array]:
+    """The linear colours (rows, columns, 3), which of them are clipped, and the transparent pixels."""
+    source, encoding = picture.pixels if picture.indices is None else picture.indices, picture.encoding
+    stored = np.array([source[row].take(columns, axis=0) for row in rows])  # faster than one index
+    if picture.indices is not None:
+        stored = picture.pixels[0].take(stored, axis=0, mode="clip")
+    if (table := picture.linear_table) is not None:
+        colors = stored[..., :3]
+        linear = table.take(colors if table.ndim == 1 else colors * np.intp(3) + np.arange(3))
+        clipped = linear >= CLIPPED
+    else:
+        values = picture.normalised(stored)[0]
+        unknown = ~np.isfinite(values)
+        values[unknown] = 0
+        linear = encoding.decode(values)
+        # A look-up profile does not put the device's limits at 1.
+        levels = values**2.2 if encoding.encode is None else linear
+        clipped = unknown | (levels >= CLIPPED * picture.clip_level)
+    if picture.alpha is None:
+        return linear, clipped, np.zeros(stored.shape[:2], bool)
+    return linear, clipped, stored[..., picture.alpha] < picture.white_level / 2
 
+
+def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
-        source = picture.pixels if picture.indices is None else picture.indices
-        stored = np.array([source[row].take(columns, axis=0) for row in rows])  # faster than one index
-        if picture.indices is not None:
-            stored = picture.pixels[0].take(stored, axis=0, mode="clip")
-        if (table := picture.linear_table) is not None:
-            colors = stored[..., :3]
-            linear = table.take(colors if table.ndim == 1 else colors * np.intp(3) + np.arange(3))
-            clipped = linear >= CLIPPED
-        else:
-            values = picture.normalised(stored)[0]
-            unknown = ~np.isfinite(values)
-            values[unknown] = 0
-            linear = encoding.decode(values)
-            # A look-up profile does not put the device's limits at 1.
-            clipped = unknown | ((values**2.2 if encoding.encode is None else linear) >= CLIPPED * ceiling)
-        spoiled = clipped[..., 0] | clipped[..., 1] | clipped[..., 2]
-        return linear, spoiled if picture.alpha is None else spoiled | (
-            stored[..., picture.alpha] < picture.white_level / 2
-        )
+        linear, clipped, is_transparent = read_pixels(picture, rows, columns)
+        return linear, clipped[..., 0] | clipped[..., 1] | clipped[..., 2] | is_transparent
 
     height, width = picture.shape
     area = stored_area(rectangle, range(height), range(width), picture.orientation)

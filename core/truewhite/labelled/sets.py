@@ -83,8 +83,16 @@ def sample_thumbnail(thumbnail: Array, matrices: CameraMatrices) -> Sample:
     return Sample(rgb.astype(np.float32), usable, PhotoInfo.of(matrices))
 
 
+def tables_in(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".csv"]
+
+
+def reader_count() -> int:
+    return min(core_count(), _MOST_READERS)
+
+
 def _only_table(folder: Path) -> Path:
-    tables = [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".csv"]
+    tables = tables_in(folder)
     if len(tables) != 1:
         raise TruewhiteError(f"{folder}: holds {len(tables)} CSV files; give the one that lists the lights")
     return tables[0]
@@ -120,7 +128,7 @@ def _photos(folder: Path, rows: list[Row]) -> Iterator[_Read | TruewhiteError]:
         relative = photo.relative
         for name in (relative, relative.with_suffix(""), relative.name, relative.stem):
             by_name[_comparable(str(name))].add(photo.path)
-    readers = ThreadPoolExecutor(min(core_count(), _MOST_READERS))
+    readers = ThreadPoolExecutor(reader_count())
     try:
         yield from readers.map(partial(_photo, folder, by_name), rows)
     finally:

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -13,24 +14,20 @@ from onnxscript import optimizer
 
 from truewhite.errors import TruewhiteError
 from truewhite.estimation import model
-from truewhite.estimation.sample import GRID
 from truewhite.storage.outputs import write_output
 from truewhite.training.learner import Learner
-from truewhite.training.photos import Batch
 
 
-def export(network: Learner, kind: str, batch: Batch, path: Path, overwrite: bool) -> None:
+def export(network: Learner, kind: str, batch: Any, path: Path, overwrite: bool) -> None:
     """Write the model, once it has given the same answers as torch on the batch."""
     network.eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    rgb, usable = (torch.nn.functional.interpolate(planes, GRID) for planes in (batch.rgb, batch.usable))
-    rgb = rgb.repeat(1, network.frames, 1, 1)
-    pictures = list(zip(rgb.split(1), usable.split(1), batch.has_matrix.split(1), strict=True))
+    pictures = network.examples(batch)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # about torch's own insides
         program = torch.onnx.export(
             network,
             pictures[0],
-            input_names=model.INPUTS,
+            input_names=network.INPUTS,
             output_names=network.OUTPUTS,
             opset_version=18,
             optimize=False,  # keeps the weights as they are, for fine-tuning
@@ -46,7 +43,9 @@ def export(network: Learner, kind: str, batch: Batch, path: Path, overwrite: boo
         with torch.no_grad():
             outputs = network(*picture)
         expected = (outputs[0] if isinstance(outputs, tuple) else outputs).numpy()
-        found = session.run(None, {name: x.numpy() for name, x in zip(model.INPUTS, picture, strict=True)})[0]
+        found = session.run(None, {name: x.numpy() for name, x in zip(network.INPUTS, picture, strict=True)})[
+            0
+        ]
         if not np.abs(found - expected).sum() < 0.01:
             raise TruewhiteError("the exported model does not give the same answers as the trained one")
     write_output(path, data, overwrite)
@@ -73,11 +72,11 @@ def _tidied(graph: onnx_ir.Model) -> onnx.ModelProto:
     return stored
 
 
-def load_weights(network: Learner, path: Path) -> None:
+def load_weights(network: torch.nn.Module, path: Path, prefix: str = "") -> None:
     stored = {
         weights.name: weights for weights in onnx.load(path, load_external_data=False).graph.initializer
     }
-    for name, tensor in network.state_dict().items():
+    for name, tensor in network.state_dict(prefix=prefix).items():
         if tensor.is_floating_point():
             if name not in stored or tuple(stored[name].dims) != tensor.shape:
                 raise TruewhiteError(f"{path}: its network is not the one that this version trains")

@@ -48,10 +48,10 @@ def histograms(rgb: Tensor, usable: Tensor) -> Tensor:
     """(batch, COUNT, rows, columns), of pictures (batch, 3, h, w) and their masks (batch, 1, h, w)."""
     rgb = (rgb / mean_level(rgb.mean(1, keepdim=True), usable)).clamp(1e-3, 1e4)
     level = rgb.mean(1, keepdim=True)
-    left, right, above, below = _neighbours(usable)
+    left, right, above, below = neighbours(usable)
     inside = usable * left * right * above * below
 
-    left, right, above, below = _neighbours(rgb)
+    left, right, above, below = neighbours(rgb)
     edge = ((left - rgb).abs() + (right - rgb).abs() + (above - rgb).abs() + (below - rgb).abs()) / 4 + 1e-4
     strength = edge.mean(1, keepdim=True)
     contrast = strength / (level + strength)
@@ -80,6 +80,6 @@ def _of_regions(colors: Tensor) -> Tensor:
     return histogram(to_chroma(colors + 1e-5), colors.mean(1, keepdim=True))
 
 
-def _neighbours(planes: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def neighbours(planes: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     padded = functional.pad(planes, (1, 1, 1, 1), "replicate")
     return padded[..., 1:-1, :-2], padded[..., 1:-1, 2:], padded[..., :-2, 1:-1], padded[..., 2:, 1:-1]

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
+from truewhite.estimation import model
+from truewhite.estimation.sample import GRID
 from truewhite.training.optimizer import Optimizer
 from truewhite.training.photos import Batch
 
@@ -15,8 +17,9 @@ Draw = Callable[[int], Batch]
 
 
 class Learner(nn.Module):
-    """Its `forward` takes `rgb`, `usable` and `has_matrix`, and gives the OUTPUTS."""
+    """Its `forward` takes the INPUTS, and gives the OUTPUTS."""
 
+    INPUTS: ClassVar[tuple[str, ...]] = model.INPUTS
     OUTPUTS: ClassVar[tuple[str, ...]] = ("light",)
     STOPS_EARLY: ClassVar[bool] = False
     FINE_TUNING_RATE_FACTOR: ClassVar[float] = 0.3
@@ -25,6 +28,12 @@ class Learner(nn.Module):
     def prepare(self, draw: Draw) -> None:
         """Before a run from scratch, set whatever is counted or measured rather than learned."""
 
+    def examples(self, batch: Any) -> list[tuple[Tensor, ...]]:
+        """The INPUTS for each photo of a batch, as they are in use."""
+        rgb, usable = (nn.functional.interpolate(planes, GRID) for planes in (batch.rgb, batch.usable))
+        rgb = rgb.repeat(1, self.frames, 1, 1)
+        return list(zip(rgb.split(1), usable.split(1), batch.has_matrix.split(1), strict=True))
+
     def optimizer(self) -> Optimizer:
         raise NotImplementedError
 
@@ -32,7 +41,7 @@ class Learner(nn.Module):
         """The share of the full learning rate: half a cosine, after a short warm-up."""
         return min(warm_up(step, steps), 1) * (1 + math.cos(math.pi * step / steps)) / 2
 
-    def losses(self, draw: Draw) -> Iterator[tuple[Tensor, Tensor]]:
+    def losses(self, draw: Callable[[int], Any]) -> Iterator[tuple[Tensor, Tensor]]:
         """The losses of one step, each with its batch's mean error in degrees."""
         raise NotImplementedError
 

@@ -5,13 +5,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_FILTER_RATE, _DECAY = 0.05, 0.02
+_FILTER_RATE = 0.05
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module, rate: float, muon: bool, decay: float = 0.01) -> None:
+    def __init__(
+        self, network: nn.Module, rate: float, muon: bool, decay: float = 0.01, filter_decay: float = 0.02
+    ) -> None:
         """`rate` and `decay` are AdamW's, which moves all the weights if there is no `muon`."""
-        self._rate = rate
+        self._rate, self._filter_decay = rate, filter_decay
         self._filters = [weights for weights in network.parameters() if muon and _is_filter(weights)]
         self._momenta = [torch.zeros_like(weights) for weights in self._filters]
         others = [weights for weights in network.parameters() if not (muon and _is_filter(weights))]
@@ -25,7 +27,8 @@ class Optimizer:
         for weights, momentum in zip(self._filters, self._momenta, strict=True):
             assert weights.grad is not None
             direction = _orthogonal(weights.grad.lerp(momentum.lerp_(weights.grad, 0.1), 0.9).flatten(1))
-            weights.lerp_(direction.view(weights.shape) / -_DECAY, rate_factor * _FILTER_RATE * _DECAY)
+            decay = self._filter_decay
+            weights.lerp_(direction.view(weights.shape) / -decay, rate_factor * _FILTER_RATE * decay)
 
     def state(self) -> dict[str, Tensor]:
         """The tensors that a checkpoint saves or fills in. Some exist only after the first step."""

@@ -32,7 +32,7 @@ def estimate(paths: tuple[Path, ...], as_json: bool, as_csv: bool, **options: An
     """Show the light that photos were taken in, without changing or writing anything.
 
     The columns are the light's temperature and tint, its red, green and blue, and how many degrees the
-    estimate may be off: under 4 is sure, and over 8 is worth a look.
+    estimate may be off: under 4 is sure. Photos that are worth a look are named at the end.
     """
     if as_json and as_csv:
         raise click.UsageError("give only one of --json and --csv")

@@ -111,6 +111,9 @@ class BatchReport:
         if self.advice and counts["written"]:
             _tell(f"note: {self.advice}")
         _name_the_unsure(unsure)
+        if left_alone := sum(map(_saw_no_cast, self._results)):
+            photos = "1 photo" if left_alone == 1 else f"{left_alone} photos"
+            _tell(f"note: found no cast in {photos}; if you see one, add --assume-cast and --overwrite")
         order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
         parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
         if with_notes := sum(bool(light.note) for light in lights):
@@ -129,9 +132,16 @@ def _tell(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
+def _saw_no_cast(result: Result) -> bool:
+    found = result.estimate
+    return bool(result.unchanged and found and found.measured and not found.applied)
+
+
 def _name_the_unsure(results: list[Result]) -> None:
     unsure = [(each.path, each.correction) for each in results if each.correction]
-    unsure.sort(key=lambda pair: pair[1].estimate.uncertainty or 0, reverse=True)
+    unsure.sort(
+        key=lambda pair: (pair[1].estimate.risk or 0, pair[1].estimate.uncertainty or 0), reverse=True
+    )
     for path, correction in unsure[:_MOST_NAMED]:
         is_unchanged = correction.does_nothing and not correction.info.is_raw
         doubt = "left as it is, but it may have a cast" if is_unchanged else "its white balance may be wrong"

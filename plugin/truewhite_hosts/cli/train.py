@@ -37,7 +37,7 @@ _REPORT_EVERY = 10  # seconds
 @click.option(
     "--fine-tune/--from-scratch",
     default=None,
-    help="Start from the built-in model, or from nothing.  [default: fine-tune on fewer than 2,000 photos]",
+    help="Start from the built-in model, or from nothing.  [default: fine-tune under 2,000 labelled photos]",
 )
 @click.option(
     "--steps",
@@ -55,7 +55,8 @@ _REPORT_EVERY = 10  # seconds
 def train(sets: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Train your own model, to use with --model, on photos whose true light is known.
 
-    A SET is as for `truewhite evaluate`. If a run is interrupted, the same command resumes it.
+    A SET is as for `truewhite evaluate`. With --kind rendered it may simply be a folder of JPEG, TIFF or
+    PNG files whose colour is right. If a run is interrupted, the same command resumes it.
     """
     progress = _Progress()
     callbacks: dict[str, Any] = {"on_error": tell_error, "on_start": progress.start, "on_step": progress.step}

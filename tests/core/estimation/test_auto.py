@@ -157,4 +157,4 @@ def test_the_runtime_starts_no_telemetry(tmp_path):
 
 
 def test_the_models_are_small():
-    assert sum(path.stat().st_size for path in model.SHIPPED.values()) < 10_000_000
+    assert sum(path.stat().st_size for path in model.SHIPPED.values()) < 20_000_000

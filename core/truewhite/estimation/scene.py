@@ -1,0 +1,88 @@
+"""`auto` for rendered pictures: what the scene model proposes, weighed against the histograms' belief.
+
+The two err differently. The scene model knows a face from a wall, but sees colour only coarsely. The
+histograms count the colours of edges and highlights, but cannot tell what they belong to.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.estimation.auto import refined_on_card
+from truewhite.estimation.chroma import (
+    COLUMNS,
+    NODES,
+    ORIGIN,
+    ROWS,
+    STEP,
+    clip_to_gamut,
+    from_chroma,
+    to_working_space,
+)
+from truewhite.estimation.measurement import Belief, Chances, Measurement
+from truewhite.estimation.mixing import Mixing
+from truewhite.estimation.model import name_of_model, run, run_scene
+from truewhite.estimation.sample import FEWEST_USABLE, Sample
+from truewhite.estimation.thumbnail import thumbnail_of
+from truewhite.formats.picture import Picture
+
+# docs/accuracy.md says what these were chosen on.
+_WIDENING = 1.5  # of the scene model's spread, which it learned on photos that it knew
+_SAY_IN_LIGHT = 1.0  # the power to which the histograms' belief is raised
+_SAY_IN_CAST = (
+    0.8,
+    0.4,
+    -0.2,
+)  # the weights of the scene model's and the histograms' log-odds, and an offset
+_THINNEST_VEIL = 0.004  # less would not show, and would cost the editors a step
+_AROUND = np.mgrid[-6:6:25j, -6:6:25j].reshape(2, -1).T  # the lights that are considered, in spreads
+_PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
+_IS_WHITE = np.linalg.norm(NODES, axis=1) < 0.03
+
+
+def estimate(picture: Picture | Sample, sample: Sample, model: Path | None = None) -> Measurement | None:
+    """None if the picture has nothing to go by."""
+    thumbnail, has_histograms = thumbnail_of(picture), sample.usable.mean() >= FEWEST_USABLE
+    if not (has_histograms or _has_two_channels(thumbnail)):
+        return None
+    proposed, mix, veil, spread, cast_odds, miss_odds = run_scene(thumbnail, model)
+    histograms = run("rendered", [sample], None)[0] if has_histograms else np.full(len(NODES), 1 / len(NODES))
+    candidates = proposed + _WIDENING * spread * _AROUND
+    probabilities = _PRIOR * (_belief_at(candidates, histograms) + 1e-3) ** _SAY_IN_LIGHT
+    probabilities /= probabilities.sum()
+    to_file = np.linalg.inv(to_working_space(sample.info))
+    light = clip_to_gamut(to_file @ from_chroma(probabilities @ candidates))
+    light = refined_on_card(light, sample) if has_histograms else light
+
+    white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
+    has_cast = _chance(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))
+    lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
+    belief = Belief(lights, np.append(has_cast * probabilities, 1 - has_cast), is_centred_on_white=False)
+    return Measurement(
+        "auto",
+        light,
+        uncertainty=belief.uncertainty_of(light),
+        belief=belief,
+        model=name_of_model("scene", model),
+        mixing=Mixing.of(*mix.ravel(), *(veil * np.clip(veil.max() / _THINNEST_VEIL - 1, 0, 1))),
+        chances=Chances(has_cast, _chance(float(miss_odds))),
+    )
+
+
+def _has_two_channels(thumbnail: Array) -> bool:
+    """Deep water leaves no red, and so no pixel for the histograms. Green and blue still tell a lot."""
+    middle = np.median(thumbnail, axis=2)
+    return bool(((middle > 0.1) & (middle < 0.95)).mean() > 0.2)
+
+
+def _chance(log_odds: float) -> float:
+    return float(1 + np.tanh(log_odds / 2)) / 2
+
+
+def _belief_at(lights: Array, belief: Array) -> Array:
+    """Between the nodes of the grid it is interpolated, and past its edges it is that of the edge."""
+    across, down = np.clip((lights - ORIGIN) / STEP, 0, (COLUMNS - 1.001, ROWS - 1.001)).T
+    node, right, lower = down.astype(int) * COLUMNS + across.astype(int), across % 1, down % 1
+    above, below = (belief[row] * (1 - right) + belief[row + 1] * right for row in (node, node + COLUMNS))
+    return np.asarray(above * (1 - lower) + below * lower)

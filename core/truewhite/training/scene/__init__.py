@@ -1,0 +1,1 @@
+"""The scene model, which looks at a rendered picture and proposes its whole correction."""

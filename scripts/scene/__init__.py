@@ -1,0 +1,1 @@
+"""Making the scene model that ships. `python -m scripts.scene.train` does it all."""
