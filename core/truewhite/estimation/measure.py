@@ -46,13 +46,11 @@ def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Samp
             return Measurement("grey", _mean_color(sample_photo(photo, finding.grey)))
         return estimation.chart.greys_of(photo).measurement()
 
-    grid = Grid(method.sample_side, method.sample_side)
-    sample = photo if isinstance(photo, Sample) else sample_photo(photo, grid=grid)
     if kind_of_model(finding.method, info.is_raw, finding.model) == "scene":
         assert not isinstance(photo, Raw)
-        return estimation.scene.estimate(photo, sample, finding.model) or Measurement(
-            "auto", None, _NO_PIXELS
-        )
+        return estimation.scene.estimate(photo, finding.model) or Measurement("auto", None, _NO_PIXELS)
+    grid = Grid(method.sample_side, method.sample_side)
+    sample = photo if isinstance(photo, Sample) else sample_photo(photo, grid=grid)
     if sample.usable.mean() < FEWEST_USABLE:
         return Measurement(finding.method, None, _NO_PIXELS)
     estimator = resolve_name(method.estimator)

@@ -14,6 +14,7 @@ THUMBNAIL = 176  # pixels a side of the picture that the scene model sees
 BLOCK = 8  # pixels a side, averaged into each sample to calm noise
 DARK = 2**-10  # below this in every channel there is only noise
 EMPTY = 2**-13  # a channel below this holds nothing, so the pixel's colour is unknown
+EMPTY_IN_8_BITS = 4 * EMPTY  # there the lowest steps are mostly rounding
 PUREST = 1 / 200  # a surface whose weakest channel is below this share of its strongest is a pure primary
 CLIPPED = 0.975  # in a rendered picture: 253 of 255 in sRGB, as JPEG coding scatters clipped values
 FEWEST_USABLE = 0.005  # of a sample; fewer are stray pixels along the edges of clipped areas

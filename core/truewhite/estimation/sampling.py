@@ -4,7 +4,16 @@ import numpy as np
 
 from truewhite.checks import Rectangle
 from truewhite.color import Array
-from truewhite.estimation.sample import CLIPPED, EMPTY, FOR_ESTIMATORS, Grid, Reader, Sample, sample_grid
+from truewhite.estimation.sample import (
+    CLIPPED,
+    EMPTY,
+    EMPTY_IN_8_BITS,
+    FOR_ESTIMATORS,
+    Grid,
+    Reader,
+    Sample,
+    sample_grid,
+)
 from truewhite.formats.orientation import in_upright_order, is_sideways, stored_area
 from truewhite.formats.picture import Picture
 from truewhite.formats.raw.sensor import Raw
@@ -42,7 +51,7 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
 
 
 def read_pixels(picture: Picture, rows: Array, columns: Array) -> tuple[Array, Array, Array]:
-    """The linear colours (rows, columns, 3), which of them are clipped, and the transparent pixels."""
+    """The linear colours (rows, columns, 3), which pixels are clipped, and which are transparent."""
     source, encoding = picture.pixels if picture.indices is None else picture.indices, picture.encoding
     stored = np.array([source[row].take(columns, axis=0) for row in rows])  # faster than one index
     if picture.indices is not None:
@@ -59,6 +68,7 @@ def read_pixels(picture: Picture, rows: Array, columns: Array) -> tuple[Array, A
         # A look-up profile does not put the device's limits at 1.
         levels = values**2.2 if encoding.encode is None else linear
         clipped = unknown | (levels >= CLIPPED * picture.clip_level)
+    clipped = clipped[..., 0] | clipped[..., 1] | clipped[..., 2]
     if picture.alpha is None:
         return linear, clipped, np.zeros(stored.shape[:2], bool)
     return linear, clipped, stored[..., picture.alpha] < picture.white_level / 2
@@ -67,12 +77,11 @@ def read_pixels(picture: Picture, rows: Array, columns: Array) -> tuple[Array, A
 def _sample_picture(picture: Picture, rectangle: Rectangle | None, grid: Grid) -> Sample:
     def read(rows: Array, columns: Array) -> tuple[Array, Array]:
         linear, clipped, is_transparent = read_pixels(picture, rows, columns)
-        return linear, clipped[..., 0] | clipped[..., 1] | clipped[..., 2] | is_transparent
+        return linear, clipped | is_transparent
 
     height, width = picture.shape
     area = stored_area(rectangle, range(height), range(width), picture.orientation)
-    # In eight bits, the lowest steps are mostly rounding.
-    empty = 4 * EMPTY if picture.white_level <= 255 and not picture.is_float else EMPTY
+    empty = EMPTY_IN_8_BITS if picture.white_level <= 255 and not picture.is_float else EMPTY
     rgb, usable = _upright_blocks(read, area, picture.orientation, grid, empty=empty)
     return Sample(rgb, usable, picture.info)
 

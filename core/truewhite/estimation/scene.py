@@ -24,7 +24,7 @@ from truewhite.estimation.measurement import Belief, Chances, Measurement
 from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.model import name_of_model, run, run_scene
 from truewhite.estimation.sample import FEWEST_USABLE, Sample
-from truewhite.estimation.thumbnail import thumbnail_of
+from truewhite.estimation.thumbnail import thumbnail_and_sample
 from truewhite.formats.picture import Picture
 
 # docs/accuracy.md says what these were chosen on.
@@ -41,9 +41,10 @@ _PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
 _IS_WHITE = np.linalg.norm(NODES, axis=1) < 0.03
 
 
-def estimate(picture: Picture | Sample, sample: Sample, model: Path | None = None) -> Measurement | None:
+def estimate(picture: Picture | Sample, model: Path | None = None) -> Measurement | None:
     """None if the picture has nothing to go by."""
-    thumbnail, has_histograms = thumbnail_of(picture), sample.usable.mean() >= FEWEST_USABLE
+    thumbnail, sample = thumbnail_and_sample(picture)
+    has_histograms = sample.usable.mean() >= FEWEST_USABLE
     if not (has_histograms or _has_two_channels(thumbnail)):
         return None
     proposed, mix, veil, spread, cast_odds, miss_odds = run_scene(thumbnail, model)
@@ -51,9 +52,10 @@ def estimate(picture: Picture | Sample, sample: Sample, model: Path | None = Non
     candidates = proposed + _WIDENING * spread * _AROUND
     probabilities = _PRIOR * (_belief_at(candidates, histograms) + 1e-3) ** _SAY_IN_LIGHT
     probabilities /= probabilities.sum()
-    to_file = np.linalg.inv(to_working_space(sample.info))
-    light = clip_to_gamut(to_file @ from_chroma(probabilities @ candidates))
+    to_srgb, to_file = (np.linalg.inv(to_working_space(each.info)) for each in (sample, picture))
+    light = clip_to_gamut(to_srgb @ from_chroma(probabilities @ candidates))
     light = refined_on_card(light, sample) if has_histograms else light
+    light = clip_to_gamut(to_file @ np.linalg.solve(to_srgb, light))
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
     has_cast = _chance(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))

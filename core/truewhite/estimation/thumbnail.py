@@ -1,41 +1,49 @@
-"""The small, square, upright copy of a rendered picture that the scene model looks at."""
+"""What `auto` sees of a rendered picture. It is in sRGB, so the picture's size and space change little."""
 
 import cv2
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
-from truewhite.estimation.sample import THUMBNAIL, Sample
+from truewhite.estimation.sample import CLIPPED, EMPTY_IN_8_BITS, THUMBNAIL, Sample, sample_grid
 from truewhite.estimation.sampling import read_pixels
 from truewhite.formats.orientation import in_upright_order, is_sideways
-from truewhite.formats.picture import Picture
+from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 
 _PICKED = 3 * THUMBNAIL  # pixels along each side that are read of a large picture
 _BRIGHTEST = (0.1, 1)  # a picture whose highlights are outside these linear levels is scaled into them
+_LINEAR_SRGB = Picture(np.empty((0, 0, 3)), UNTAGGED_FLOAT, 1).info
 
 
-def thumbnail_of(picture: Picture | Sample) -> Array:
-    """(THUMBNAIL, THUMBNAIL, 3) in encoded sRGB, from 0 to 1. What is transparent is black."""
-    if isinstance(picture, Sample):
-        linear = _squared(picture.rgb)
-    else:
-        rows, columns = in_upright_order(*map(range, picture.shape), picture.orientation)
-        linear, _, is_transparent = read_pixels(picture, _spread_over(rows), _spread_over(columns))
-        linear[is_transparent] = 0
-        linear = _squared(linear.swapaxes(0, 1) if is_sideways(picture.orientation) else linear)
-    colors = linear @ (SRGB.from_xyz() @ np.linalg.inv(picture.info.matrices.matrix())).T.astype(np.float32)
-    brightest = max(float(np.percentile(colors[::2, ::2], 99.9)), 1e-20)
-    colors *= np.clip(brightest, *_BRIGHTEST) / brightest
-    return SRGB.curve.encode(colors.clip(0, 1))
+def thumbnail_and_sample(picture: Picture | Sample) -> tuple[Array, Sample]:
+    """The thumbnail is upright, square and encoded from 0 to 1. Transparent parts are black."""
+    linear, spoiled = (picture.rgb, ~picture.usable) if isinstance(picture, Sample) else _picked(picture)
+    to_srgb = SRGB.from_xyz() @ np.linalg.inv(picture.info.matrices.matrix())
+    linear = linear.clip(-1e30, 1e30).astype(np.float32, copy=False)
+    brightest = max(float(np.percentile(linear[::4, ::4] @ to_srgb.T, 99.9)), 1e-20)
+    linear = cv2.transform(linear, to_srgb * np.clip(brightest, *_BRIGHTEST) / brightest)
+    spoiled = spoiled | (cv2.inRange(linear, np.full(3, -np.inf), np.full(3, CLIPPED)) == 0)
+    linear.clip(0, 1, out=linear)
+
+    def read(rows: Array, columns: Array) -> tuple[Array, Array]:
+        return linear[rows].take(columns, axis=1), spoiled[rows].take(columns, axis=1)
+
+    rgb, usable = sample_grid(read, range(len(spoiled)), range(spoiled.shape[1]), empty=EMPTY_IN_8_BITS)
+    how = cv2.INTER_AREA if max(spoiled.shape) > THUMBNAIL else cv2.INTER_LINEAR
+    square = cv2.resize(linear, (THUMBNAIL, THUMBNAIL), interpolation=how)
+    return SRGB.curve.encode(square), Sample(rgb, usable, _LINEAR_SRGB)
+
+
+def _picked(picture: Picture) -> tuple[Array, Array]:
+    """Upright linear colours from all over the picture, and which of them are clipped or transparent."""
+    height, width = picture.shape
+    rows, columns = in_upright_order(range(height), range(width), picture.orientation)
+    linear, clipped, is_transparent = read_pixels(picture, _spread_over(rows), _spread_over(columns))
+    linear[is_transparent] = 0
+    spoiled = clipped | is_transparent
+    return (linear.swapaxes(0, 1), spoiled.T) if is_sideways(picture.orientation) else (linear, spoiled)
 
 
 def _spread_over(span: range) -> Array:
-    count = len(span) if len(span) < 1.5 * _PICKED else _PICKED
+    count = min(len(span), _PICKED)
     return span.start + span.step * ((2 * np.arange(count) + 1) * len(span) // (2 * count))
-
-
-def _squared(linear: Array) -> Array:
-    how = cv2.INTER_AREA if max(linear.shape[:2]) > THUMBNAIL else cv2.INTER_LINEAR
-    return cv2.resize(
-        linear.clip(-1e9, 1e9).astype(np.float32, copy=False), (THUMBNAIL, THUMBNAIL), interpolation=how
-    )

@@ -10,7 +10,7 @@ import numpy as np
 from truewhite.batch.inputs import find_photos
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
-from truewhite.estimation.thumbnail import thumbnail_of
+from truewhite.estimation.thumbnail import thumbnail_and_sample
 from truewhite.formats.file_types import SUFFIXES
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import opened, read_photo
@@ -42,6 +42,6 @@ def _thumbnail(path: Path) -> Array | TruewhiteError:
         with opened(path) as source:
             if isinstance(picture := read_photo(source), Raw):
                 raise TruewhiteError("it is a RAW file, which has no finished colour to learn from")
-            return np.rint(255 * thumbnail_of(picture)).astype(np.uint8)
+            return np.rint(255 * thumbnail_and_sample(picture)[0]).astype(np.uint8)
     except TruewhiteError as error:
         return error

@@ -18,7 +18,7 @@ from truewhite.correction.apply import apply
 from truewhite.correction.decide import measure_and_decide
 from truewhite.estimation import model
 from truewhite.estimation.options import Finding
-from truewhite.estimation.thumbnail import thumbnail_of
+from truewhite.estimation.thumbnail import thumbnail_and_sample
 from truewhite.formats.picture import Picture, space_encoding
 
 ASTRONAUT = skimage.data.astronaut()
@@ -87,7 +87,8 @@ def test_depth_and_colour_space_change_nothing():
 def test_the_thumbnail_is_upright(orientation):
     pixels = np.random.default_rng(0).integers(0, 255, (900, 300, 3), np.uint8)
     stored = Picture(pixels, space_encoding(ADOBE_RGB), 255, orientation=orientation)
-    assert np.allclose(thumbnail_of(stored), thumbnail_of(stored.upright()), atol=1e-5)
+    found, wanted = (thumbnail_and_sample(each) for each in (stored, stored.upright()))
+    assert np.allclose(found[0], wanted[0], atol=1e-5) and np.allclose(found[1].rgb, wanted[1].rgb)
 
 
 def test_a_picture_with_no_red_at_all_is_corrected():
