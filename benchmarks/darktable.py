@@ -36,7 +36,8 @@ def report(home: Path, workflow: str, results: list[truewhite.Result]) -> None:
     for result in results:
         errors = difference(renderings[result.path.name], result.path, result.correction)
         means[result.path.name] = errors.mean()
-        blown.append(errors[truewhite.read(result.path).pixels.min(axis=-1) >= BLOWN_WHITE])
+        with Image.open(result.path) as photo:
+            blown.append(errors[np.asarray(photo).min(axis=-1) >= BLOWN_WHITE])
     worst = max(means, key=means.__getitem__)
     print(
         f"darktable {workflow}: mean {np.mean(list(means.values())):.2f} over {len(means)} photos, "
