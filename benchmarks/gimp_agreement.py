@@ -24,7 +24,7 @@ def main() -> None:
             for path in paths:
                 # As a TIFF, so that no two JPEG decoders are compared.
                 pixels = np.array(Image.open(path).convert("RGB"))
-                tifffile.imwrite(gimp.home / "a.tif", pixels)
+                tifffile.imwrite(gimp.home / "a.tif", pixels, metadata=None)
                 gimp(_RUN)
                 wanted = truewhite.correct(gimp.home / "a.tif", assume_cast=True)
                 errors[path.name] = difference(tifffile.imread(gimp.home / "b.tif")[..., :3], wanted)
