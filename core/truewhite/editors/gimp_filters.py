@@ -44,14 +44,14 @@ class GimpFilterPlanner:
         matrix, veil = self._matrix_and_veil(correction, before, after)
         has_veil = any(correction.mixing.veil)
         steps = _equal_steps(matrix / (1 - _OVERLAY_OPACITY * has_veil))
-        filters = [{"kind": "mix", "gains": step.ravel().tolist()} for step in steps]
+        filters = [{"kind": "mix", "gains": _listed(step)} for step in steps]
         if has_veil:
             color = -SRGB.from_xyz() @ self._gimps_encoding.to_xyz @ veil / _OVERLAY_OPACITY
             filters.append({"kind": "veil", "color": [*color.tolist(), _OVERLAY_OPACITY]})
         if self._can_clip:
             white = matrix.sum(axis=1) - veil
             lift = lift_gains(before @ matrix.T - veil, after, self._weights, white, _MIXER_LIMIT)
-            filters.append({"kind": "lift", "gains": lift.ravel().tolist()})
+            filters.append({"kind": "lift", "gains": _listed(lift)})
             filters += [{"kind": "clip"}] * self._has_whites
         return filters
 
@@ -103,6 +103,11 @@ class GimpFilterPlanner:
         ]
         strips = np.array_split(pixels, 1 + pixels.size // 1_000_000)
         return any(cv2.inRange(strip, lowest, highest).any() for strip in strips if len(strip))
+
+
+def _listed(gains: Array) -> list[float]:
+    """In single precision, as XCF keeps them, so that saving changes no pixel."""
+    return [float(gain) for gain in gains.astype(np.float32).flat]
 
 
 def _equal_steps(matrix: Array) -> list[Array]:
