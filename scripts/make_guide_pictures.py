@@ -1,4 +1,4 @@
-"""Write sample_jpegs/, and the pictures of the README and the guides: python -m scripts.make_guide_pictures
+"""Write three of sample_jpegs/, and the pictures of the manual: python -m scripts.make_guide_pictures
 
 The picture of the report needs Chromium.
 """
@@ -12,13 +12,14 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import truewhite
+from scripts.make_samples import CUP
 from truewhite.color import Array
 
 ROOT = Path(__file__).parents[1]
 JPEGS, GUIDES = ROOT / "sample_jpegs", ROOT / "docs/guides"
 RAW = ROOT / "sample_images/astronaut_tungsten.dng"
-CAT, COFFEE, ROCKET = (JPEGS / f"{name}.jpg" for name in ("cat", "coffee", "rocket"))
-RIM = (290, 28, 30, 8)  # of the coffee cup; the guide gives the same rectangle to --grey
+CAT, COFFEE, ROCKET, ROOM = (JPEGS / f"{name}.jpg" for name in "cat coffee rocket room".split())
+FLUORESCENT = ROOT / "sample_images/astronaut_fluorescent.jpg"
 WIDTH, HEIGHT, GAP = 330, 220, 4
 
 
@@ -43,10 +44,10 @@ def save_sheet(name: str, rows: list[list[Image.Image]]) -> None:
 
 def save_results() -> None:
     labels = {
-        CAT: ("Before: a real pink cast", "After: reduced"),
-        COFFEE: ("Before: a real warm cast", "After: missed"),
+        ROOM: ("Before: a real warm cast", "After: removed"),
+        FLUORESCENT: ("Before: a simulated green cast", "After: removed"),
         ROCKET: ("Before: a real blue dusk", "After: left as it is"),
-        RAW: ("Before: a simulated tungsten cast", "After: removed"),
+        COFFEE: ("Before: a real warm cast", "After: missed"),
     }
     before = [tile(truewhite.correct(path, method="as-shot"), words[0]) for path, words in labels.items()]
     after = [tile(truewhite.correct(path), words[1]) for path, words in labels.items()]
@@ -54,10 +55,10 @@ def save_results() -> None:
 
 
 def save_remedies() -> None:
-    x, y, width, height = RIM
+    x, y, width, height = CUP
     marked = Image.fromarray(truewhite.correct(COFFEE))
     ImageDraw.Draw(marked).rectangle((x - 3, y - 3, x + width + 3, y + height + 3), outline="blue", width=3)
-    grey = tile(truewhite.correct(COFFEE, grey=RIM), "--grey on the rim")
+    grey = tile(truewhite.correct(COFFEE, grey=CUP), "--grey on the rim")
     save_sheet("grey.jpg", [[tile(np.asarray(marked), "Default, with the rectangle marked"), grey]])
     warmth = [tile(truewhite.correct(RAW, ambience=share), f"--ambience {share}") for share in (0, 0.3, 0.6)]
     save_sheet("ambience.jpg", [warmth])

@@ -7,12 +7,14 @@ import skimage.data
 import tifffile
 from PIL import Image
 
+import truewhite
 from scripts.simulate import camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from truewhite.color import Array
 from truewhite.color.spaces import ADOBE_RGB, SRGB, RgbSpace
 from truewhite.formats.icc import write_profile
 
 FOLDER = Path(__file__).parents[1] / "sample_images"
+CUP = (290, 28, 30, 8)  # the white rim in the coffee photo
 LIGHTS = {  # kelvin and tint
     "astronaut_tungsten.dng": (2900, 0),
     "astronaut_fluorescent.jpg": (4300, 35),
@@ -37,7 +39,8 @@ def main() -> None:
     pixels = np.rint(255 * rendered(skimage.data.astronaut(), jpeg, SRGB)).astype(np.uint8)
     Image.fromarray(pixels).save(FOLDER / jpeg, quality=92, icc_profile=write_profile(SRGB))
 
-    deep = np.rint(65535 * rendered(skimage.data.coffee(), tiff, ADOBE_RGB)).astype(np.uint16)
+    coffee = truewhite.correct(skimage.data.coffee(), grey=CUP)  # it was published with a warm cast
+    deep = np.rint(65535 * rendered(coffee, tiff, ADOBE_RGB)).astype(np.uint16)
     tifffile.imwrite(
         FOLDER / tiff,
         deep,

@@ -121,7 +121,7 @@ def test_wrong_positional_arguments_are_a_usage_error(arguments):
 
 @pytest.mark.parametrize("photo", [PHOTO, ARRAY], ids=["file", "array"])
 def test_a_bug_of_ours_is_not_blamed_on_the_photo(monkeypatch, photo):
-    monkeypatch.setattr("truewhite.estimation.measure.sample_photo", lambda *_, **__: [][0])
+    monkeypatch.setattr("truewhite.estimation.thumbnail.sample_grid", lambda *_, **__: [][0])
     with pytest.raises(truewhite.TruewhiteError, match=r"a bug in Truewhite \(IndexError") as caught:
         truewhite.estimate(photo)
     assert "damaged" not in str(caught.value)

@@ -33,7 +33,10 @@ def test_table_and_json(tmp_path):
     result = run("estimate", tmp_path, "--json")
     good, bad, grey, black = map(json.loads, result.stdout.splitlines())
     assert result.returncode == 1
-    assert list(good) == ["path", "method", "illuminant", "xy", "temperature", "tint", "uncertainty", "model"]
+    assert (
+        list(good)
+        == "path method illuminant xy temperature tint uncertainty model mixing risk unsure".split()
+    )
     assert (good["illuminant"][1], round(good["temperature"], -3)) == (1, 4000)
     assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a RAW, TIFF, JPEG or PNG file"}
     assert grey["skipped"] and "greyscale" in grey["error"]

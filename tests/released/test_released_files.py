@@ -107,17 +107,24 @@ def test_calibrating_keeps_the_stored_cameras():
 
 @cases("copies")
 def test_a_rerun_knows_its_finished_copies(answer):
+    """Those that `auto` made of rendered pictures are kept too, with a note that today's model is another."""
     before = contents("copies")
-    assert rows_of(answer["command"]) == answer["rows"]
+    by_auto = not re.search("--(method|temperature|grey|from)", answer["command"])
+    for row, then in zip(rows_of(answer["command"]), answer["rows"], strict=True):
+        if by_auto and not row["path"].endswith(".dng"):
+            assert "another model" in row.pop("note")
+        assert row == then
     assert contents("copies") == before
 
 
 @each_release
 def test_copies_with_other_settings_or_times_are_redone_only_on_request():
-    os.utime("photos/png.png", (0, 1e9))
+    os.utime("photos/raw.dng", (0, 1e9))
     before = contents("copies/defaults")
-    rows = rows_of("correct photos -o copies/defaults")
-    assert [row["path"] for row in rows if "note" in row] == ["photos/png.png"]
+    notes = {row["path"]: row.get("note", "") for row in rows_of("correct photos -o copies/defaults")}
+    assert [path for path, note in notes.items() if note and "another model" not in note] == [
+        "photos/raw.dng"
+    ]
     command = f"correct photos -o copies/defaults {OTHER_LIGHT}"
     assert all(row["skipped"] and "--overwrite" in row["note"] for row in rows_of(command))
     assert contents("copies/defaults") == before
@@ -143,7 +150,8 @@ def test_copies_that_an_editor_saved_again_are_never_replaced():
 def test_a_sidecar_is_known_as_ours(answer):
     """It is finished for the same light, and takes another with no --overwrite."""
     before = contents()
-    assert rows_of(answer["command"]) == answer["rows"] and contents() == before
+    rows = [{name: row[name] for name in row.keys() - {"unsure"}} for row in rows_of(answer["command"])]
+    assert rows == answer["rows"] and contents() == before
     assert not any("skipped" in row for row in rows_of(f"{answer['command']} {OTHER_LIGHT}"))
     changed = {name for name, content in contents().items() if content != before.get(name)}
     assert changed == {row["output"] for row in answer["rows"]}

@@ -10,18 +10,21 @@ from truewhite.estimation.chroma import to_chroma, to_working_space
 from truewhite.estimation.measurement import Measurement
 from truewhite.formats.info import PhotoInfo
 
-_SURE_OF_CAST = (0.65, 0.92)  # the chances of a cast at which none of it is removed, and all of it
+_SURE_OF_CAST = (0.5, 0.87)  # the chances of a cast at which none of it is removed, and all of it
+_UNSEEN = 0.7  # degrees: a smaller change is not worth compressing a JPEG again
 _DOUBT = (0.9, 1.8)  # the uncertainties, as multiples of the cast, at which all of it is removed, and none
-_VISIBLE = (0.15, 0.35)  # in chroma: casts that are hardly ever over 6 CIEDE2000, and nearly always
+_VISIBLE = (0.1, 0.4)  # in chroma: casts that are hardly ever over 6 CIEDE2000, and nearly always
 
 
 def share_to_remove(found: Measurement) -> float:
     """It changes gradually, so that two frames of a burst come out alike."""
-    if found.chances:
-        return float(np.interp(found.chances.has_cast, _SURE_OF_CAST, (0, 1)))
-    # A user's model of histograms says nothing of the scene, so only its uncertainty can tell.
     assert found.light is not None and found.belief and found.uncertainty
-    doubt = found.uncertainty / max(float(angular_error(found.light, np.ones(3))), 1e-9)
+    cast = max(float(angular_error(found.light, np.ones(3))), 1e-9)
+    if found.chances:
+        share = float(np.interp(found.chances.has_cast, _SURE_OF_CAST, (0, 1)))
+        return share if share * cast > _UNSEEN else 0
+    # A user's model of histograms says nothing of the scene, so only its uncertainty can tell.
+    doubt = found.uncertainty / cast
     return 0 if found.belief.is_centred_on_white else float(np.interp(doubt, _DOUBT, (1, 0)))
 
 

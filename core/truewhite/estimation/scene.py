@@ -28,14 +28,11 @@ from truewhite.estimation.thumbnail import thumbnail_and_sample
 from truewhite.formats.picture import Picture
 
 # docs/accuracy.md says what these were chosen on.
-_WIDENING = 1.5  # of the scene model's spread, which it learned on photos that it knew
-_SAY_IN_LIGHT = 1.0  # the power to which the histograms' belief is raised
-_SAY_IN_CAST = (
-    0.8,
-    0.4,
-    -0.2,
-)  # the weights of the scene model's and the histograms' log-odds, and an offset
-_THINNEST_VEIL = 0.004  # less would not show, and would cost the editors a step
+_WIDENING = 2.5  # of the scene model's spread, which it learned on photos that it knew
+_STRAY_BELIEF = 1e-3  # added to the histograms' belief in each light, so that they can rule none out
+# The log-odds of a cast: the weights of the scene model's and of the histograms' own, and an offset.
+_SAY_IN_CAST = (0.6, 0.18, -0.35)
+_MORE_MISSES = 0.7  # in log-odds: it misses twice as often on photos that it does not know
 _AROUND = np.mgrid[-6:6:25j, -6:6:25j].reshape(2, -1).T  # the lights that are considered, in spreads
 _PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
 _IS_WHITE = np.linalg.norm(NODES, axis=1) < 0.03
@@ -50,7 +47,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     proposed, mix, veil, spread, cast_odds, miss_odds = run_scene(thumbnail, model)
     histograms = run("rendered", [sample], None)[0] if has_histograms else np.full(len(NODES), 1 / len(NODES))
     candidates = proposed + _WIDENING * spread * _AROUND
-    probabilities = _PRIOR * (_belief_at(candidates, histograms) + 1e-3) ** _SAY_IN_LIGHT
+    probabilities = _PRIOR * (_belief_at(candidates, histograms) + _STRAY_BELIEF)
     probabilities /= probabilities.sum()
     to_srgb, to_file = (np.linalg.inv(to_working_space(each.info)) for each in (sample, picture))
     light = clip_to_gamut(to_srgb @ from_chroma(probabilities @ candidates))
@@ -67,8 +64,8 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
         uncertainty=belief.uncertainty_of(light),
         belief=belief,
         model=name_of_model("scene", model),
-        mixing=Mixing.of(*mix.ravel(), *(veil * np.clip(veil.max() / _THINNEST_VEIL - 1, 0, 1))),
-        chances=Chances(has_cast, _chance(float(miss_odds))),
+        mixing=Mixing.of(*mix.ravel(), *veil),
+        chances=Chances(has_cast, _chance(float(miss_odds) + _MORE_MISSES)),
     )
 
 

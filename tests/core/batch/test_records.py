@@ -61,7 +61,7 @@ def test_a_calibration_bears_only_on_its_own_cameras_raw_files():
 
 def test_a_new_shipped_model_bears_on_the_copies_that_used_it(monkeypatch):
     truewhite.correct("in", "out")
-    ship_another(monkeypatch, "rendered")
+    ship_another(monkeypatch, "scene")
     assert rerun() == ["finished", "finished", "skipped"]
     ship_another(monkeypatch, "shufflenet")
     assert rerun() == ["finished"] * 3
@@ -105,11 +105,11 @@ def test_copies_with_version_1_of_the_record_are_judged_alike(monkeypatch):
     ):
         copy_as_version_1(monkeypatch, Path("in", photo), name, settings)
     write_cameras(cameras)
-    assert rerun() == ["finished"] * 3
+    assert rerun() == ["finished", "finished", "skipped"]  # the JPEG's model was that of histograms
+    with_old_model = truewhite.correct("in", "out", model=shipped_model("rendered"))
+    assert [result.status for result in with_old_model] == ["finished"] * 3
     write_cameras(cameras | {"Truewhite Another": GAINS})
-    assert rerun() == ["finished", "skipped", "finished"]
-    ship_another(monkeypatch, "rendered")
-    assert rerun()[2] == "skipped"
+    assert rerun()[:2] == ["finished", "skipped"]
     assert [result.status for result in truewhite.correct("in", "out", overwrite=True)] == ["corrected"] * 3
 
 

@@ -15,7 +15,7 @@ HARD = "deselect(image)\nselect(image, 60, 50, 120, 150)\n"
 SOFT = "deselect(image)\nselect(image, 60, 50, 120, 150, 40)\n"
 OTHER = "deselect(image)\nselect(image, 0, 0, 50, 256)\n"
 FAINT = "Gimp.Selection.all(image)\nimage.get_selection().levels(0, 0, 1, True, 1, 0, 0.4, True)\n"
-GREY, WARMER = "alt+g", "alt+e ctrl+a 9 0 Tab"
+GREY, WARMER = "alt+g", "alt+e ctrl+a 1 8 0 Tab"
 
 
 class Window:

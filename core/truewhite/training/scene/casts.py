@@ -28,7 +28,7 @@ from truewhite.training.scene.colors import (
 Pairs = tuple[Tensor, Tensor]
 _WHITES = np.array([xy_to_xyz(temperature_to_xy(1e6 / max(mired, 20), 10)) for mired in range(500)])
 _LOG_WHITES = torch.tensor(_WHITES @ MEAN_CAMERA.T, dtype=torch.float32).log()  # by mired
-_SEA = torch.tensor([0.55, 1.08, 1.3]).view(3, 1, 1)  # the colour of open water under white light
+_SEA = torch.tensor([0.5, 1.09, 1.4]).view(3, 1, 1)  # the colour of open water under white light
 
 
 def each(low: float, high: float, pictures: Tensor) -> Tensor:
@@ -95,8 +95,12 @@ def under_water(right: Tensor) -> Pairs:
     count, haze = len(right), sometimes(0.7, each(0.05, 0.5, right), each(0, 0.1, right))
     glow = luminance(right).mean((2, 3), keepdim=True) * each(0.8, 1.8, right) * _SEA
 
-    logs = torch.stack([uniform(-1.3, -0.25, count), torch.zeros(count), uniform(-1.3, 0.4, count)], 1)
-    sensor = transform(TO_CAMERA, right.lerp(glow, haze)) * logs.exp()[..., None, None]
+    logs = torch.stack([uniform(-1.3, -0.25, count), torch.zeros(count), uniform(-1.5, 0.4, count)], 1)
+    # The light of a near or torch-lit subject has been through less water than the blue behind it.
+    is_open_water = ((right[:, 2:] / (right[:, :1] + 1e-3)).log1p() - 0.9).clamp(0, 0.5) * 2
+    way = sometimes(0.7, each(0.3, 1, right), 1.0).lerp(torch.ones(()), is_open_water)
+    near, far = (transform(TO_CAMERA, colors) for colors in (right, glow))
+    sensor = (near * (way * logs[..., None, None]).exp()).lerp(far * logs[..., None, None].exp(), haze)
     shown = transform(FROM_CAMERA, sensor).clamp(min=0)
     shown = as_bright_as(right, shown + 0.2 * each(0, 1, right) ** 3 * luminance(shown))
     shown = (shown * each(0.8, 1.6, right)).clamp(max=1).lerp(right, sometimes(0.6, blown(right), 0.0))

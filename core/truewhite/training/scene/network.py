@@ -34,6 +34,7 @@ _VOTES, _EDGE_VOTES = 6, 2
 _CLUES = 20  # for each cell
 _DROPOUT = 0.2
 _MOST_BRIGHTENING = 0.12  # as a logarithm: about 2 L* on a middle grey
+_THINNEST_VEIL = 0.008
 _VISIBLY_OFF = 6.0  # CIEDE2000
 
 
@@ -146,6 +147,8 @@ class _Member(nn.Module):
         half = torch.eye(3) + (size * mixing.tanh()).view(-1, 3, 2) @ AXES / 2
         # No more can be taken off than the darkest cell has, and the brightness that goes with it comes back.
         veil = torch.sigmoid(4 * clearing - 2.5) * colors.amin((2, 3)).clamp(max=0.3)
+        if not self.training:  # a thin one would hardly show, and would cost the editors a step
+            veil = veil * (veil.amax(1, keepdim=True) / _THINNEST_VEIL - 1).clamp(0, 1)
         level = colors.mean((2, 3)) @ LUMINANCE + 1e-4
         gain = (
             (_MOST_BRIGHTENING * (3 * size * brightening).tanh())[:, 0].exp()
@@ -191,7 +194,7 @@ class SceneNetwork(Learner):
     OUTPUTS = ("light", "mix", "veil", "spread", "cast_odds", "miss_odds")
     FINE_TUNING_RATE_FACTOR = 0.1
 
-    def __init__(self, members: int = 3) -> None:
+    def __init__(self, members: int = 2) -> None:
         super().__init__()
         self.backbone = Backbone()
         self.scalers = nn.ModuleList(_Scaler(channels) for channels in CHANNELS)

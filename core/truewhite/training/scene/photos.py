@@ -68,7 +68,17 @@ def views_of(photos: Sequence[TrainingPhoto], backbone: Backbone) -> Views:
     chances = [
         [(photo.label == label) * photo.weight / photo.views for photo, _ in order] for label in _LABELS
     ]
-    return Views(stores[0], stores[1:], torch.tensor(chances))
+    return Views(stores[0], stores[1:], with_vivid_as_meant(torch.tensor(chances), stores[0]))
+
+
+def with_vivid_as_meant(chances: Tensor, colors: Tensor) -> Tensor:
+    """A frame full of petals or leaves looks like a strong cast, and in real life it seldom has one."""
+    mean = colors.mean((2, 3), dtype=torch.float32)
+    purity = 1 - mean.amin(1) / (mean.amax(1) + 1e-3)
+    vivid = chances[_LABELS.index("good")] * ((purity - 0.72) / 0.12).clamp(0, 1)
+    chances[_LABELS.index("good")] -= 0.7 * vivid
+    chances[_LABELS.index("meant")] += 3 * vivid
+    return chances
 
 
 def _view(pixels: Array, number: int) -> Tensor:
@@ -88,15 +98,15 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
     by_preset = casts.by_camera if presets is None else partial(casts.by_preset, presets=presets)
     # Each kind: its share, the photos it starts from, what is done to them, `has_cast` and `trust`.
     kinds: list[tuple[float, Label, Callable[[Tensor], casts.Pairs], float, float]] = [
-        (0.265, "good", casts.untouched, 0, 0.4),
-        (0.345, "good", casts.by_camera, 1, 1),
+        (0.245, "good", casts.untouched, 0, 0.4),
+        (0.315, "good", casts.by_camera, 1, 1),
         (0.1, "good", by_preset, 1, 1),
         (0.1, "good", casts.by_editor, 1, 1),
         (0.03, "good", casts.under_water, 1, 1),
-        (0.045, "sea", casts.under_water, 1, 1),
+        (0.06, "sea", casts.under_water, 1, 1),
         (0.015, "sea", casts.untouched, 0, 0.4),
         (0.015, "good", casts.toned, 0, 0),
-        (0.065, "meant", _varied, 0, 0),
+        (0.1, "meant", _varied, 0, 0),
         (0.02, "cast", _varied, 1, 0),
     ]
     parts = []
