@@ -161,7 +161,7 @@ def score_validation_photos() -> None:
             found = click(with_wrong_preset(face.pixels, preset), face.pixels)
             skin = [pixels[70:120, 48:128] for pixels in (found.after, found.right)]
             chroma = [np.linalg.norm(tint_at(pixels, 0.5, 0.5, reach=0.5)) for pixels in skin]
-            errors[groups[face.name]].append((difference(*skin), chroma[0] / chroma[1]))
+            errors[groups[face.name]].append((difference(*skin), float(chroma[0] / chroma[1])))
     for group, values in sorted(errors.items()):
         error, chroma_kept = np.mean(values, axis=0)
         print(f"skin, {group}, {len(values) // 12} faces: {error:.2f}, with {chroma_kept:.0%} of its chroma")

@@ -121,7 +121,7 @@ def graphic(rng: Generator) -> Array:
             corners = [np.array(first) + rng.integers(-90, 90, (rng.integers(3, 6), 2))]
             cv2.fillPoly(canvas, corners, color, cv2.LINE_AA)
             cv2.polylines(canvas, corners, True, (30, 30, 30), int(rng.integers(1, 3)), cv2.LINE_AA)
-    _write(rng, canvas, rng.integers(0, 3) if is_drawing else rng.integers(6, 30), palette)
+    _write(rng, canvas, int(rng.integers(0, 3) if is_drawing else rng.integers(6, 30)), palette)
     return _finished(canvas / 255)
 
 
@@ -129,7 +129,7 @@ def painted(rng: Generator, photo: Array | None = None) -> Array:
     """A frame of one strong colour: a wall or a cloth. With a photo, it is the backdrop of a part of that."""
     hue = np.array([[[rng.uniform(0, 360), rng.uniform(0.65, 1), rng.uniform(0.4, 0.95)]]], np.float32)
     picture = cv2.cvtColor(hue, cv2.COLOR_HSV2RGB) * (
-        1 + rng.choice([0, 0.03, 0.08]) * _noise(rng, 1, octaves=rng.integers(1, 7))
+        1 + rng.choice([0, 0.03, 0.08]) * _noise(rng, 1, octaves=int(rng.integers(1, 7)))
     )
     if photo is not None:
         outline = np.hypot(_ACROSS - 0.5, _DOWN - 0.55) + 0.05 * _noise(rng, 1, octaves=3)

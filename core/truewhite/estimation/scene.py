@@ -55,7 +55,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     light = clip_to_gamut(to_file @ np.linalg.solve(to_srgb, light))
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
-    has_cast = _chance(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))
+    has_cast = _chance(np.dot(_SAY_IN_CAST, (float(cast_odds), np.log((1 - white) / white), 1)))
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     belief = Belief(lights, np.append(has_cast * probabilities, 1 - has_cast), is_centred_on_white=False)
     return Measurement(

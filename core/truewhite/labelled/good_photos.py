@@ -42,6 +42,6 @@ def _thumbnail(path: Path) -> Array | TruewhiteError:
         with opened(path) as source:
             if isinstance(picture := read_photo(source), Raw):
                 raise TruewhiteError("it is a RAW file, which has no finished colour to learn from")
-            return np.rint(255 * thumbnail_and_sample(picture)[0]).astype(np.uint8)
+            return np.asarray(np.rint(255 * thumbnail_and_sample(picture)[0]), np.uint8)
     except TruewhiteError as error:
         return error

@@ -141,9 +141,7 @@ def _join_scenes(maps: list[Tensor]) -> None:
     for planes in maps:
         across = (torch.arange(planes.shape[3]) + 0.5) / planes.shape[3]
         strip = torch.where(is_left, across, 1 - across) < edge
-        planes.index_copy_(
-            0, target, torch.where(strip, *(planes.index_select(0, each) for each in (source, target)))
-        )
+        planes[target] = torch.where(strip, planes.index_select(0, source), planes.index_select(0, target))
 
 
 def _restyled(colors: Tensor) -> Tensor:
