@@ -68,6 +68,7 @@ def convert_assigned_light(assigned: AssignedLight, info: PhotoInfo) -> Measurem
         calibration=assigned.calibration,
         group=assigned.group,
         mixing=NO_MIXING if info.is_raw else assigned.mixing,
+        risk=None if info.is_raw else assigned.risk,
     )
 
 

@@ -105,4 +105,5 @@ def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
         calibration=found.calibration,
         model=found.model,
         mixing=found.mixing,
+        risk=found.risk,
     )

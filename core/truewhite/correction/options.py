@@ -69,6 +69,7 @@ class AssignedLight:
     group: int | None = None
     calibration: str | None = None
     mixing: Mixing = NO_MIXING  # for a rendered picture
+    risk: float | None = None
 
 
 NEUTRAL, DEFAULT_RENDERING = Taste(), Rendering()

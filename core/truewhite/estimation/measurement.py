@@ -47,4 +47,5 @@ class Measurement:
     calibration: str | None = None
     group: int | None = None
     mixing: Mixing = NO_MIXING
+    risk: float | None = None
     chances: Chances | None = None

@@ -126,6 +126,14 @@ def test_a_table_a_reference_and_a_series_carry_the_mixing(tmp_path):
         assert (numbers.min(axis=0) - 1e-9 <= shared).all() and (shared <= numbers.max(axis=0) + 1e-9).all()
 
 
+def test_a_series_names_the_same_photos_and_any_that_differ_from_it(tmp_path):
+    photos = [saved(tmp_path / f"{n}.png", TUNGSTEN[n * 20 :]) for n in range(3)]
+    photos.append(saved(tmp_path / "3.png", skimage.data.rocket()))
+    alone, locked = (truewhite.estimate_files(photos, series=mode) for mode in (None, "lock"))
+    assert [each.estimate.risk for each in locked[:3]] == [each.estimate.risk for each in alone[:3]]
+    assert locked[3].estimate.is_unsure and not alone[3].estimate.is_unsure
+
+
 @needs_shared
 def test_real_casts_go_and_good_photos_stay():
     """The bounds are those that the model reaches, so that a new one cannot fall behind it unnoticed."""

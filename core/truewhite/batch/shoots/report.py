@@ -70,11 +70,13 @@ def _section(result: Result) -> str:
     return f"Group {found.group}" if found.group else "Photos"
 
 
-def _rank(result: Result) -> tuple[int, float]:
+def _rank(result: Result) -> tuple[float, ...]:
     found = result.estimate
     if found is None:
         return 0 if result.status == "failed" else 3, 0
-    return (1, -(found.uncertainty or 0)) if found.is_unsure or found.note else (2, found.group or 0)
+    if found.is_unsure or found.note:
+        return 1, -(found.risk or 0), -(found.uncertainty or 0)
+    return 2, found.group or 0
 
 
 def _figure(number: int, result: Result, shared: int) -> str:

@@ -18,6 +18,7 @@ from truewhite.correction import series
 from truewhite.correction.decide import decide
 from truewhite.correction.options import AssignedLight
 from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
+from truewhite.estimation.estimate import UNSURE
 from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
@@ -99,11 +100,14 @@ def _assign(
 ) -> Iterator[tuple[Path, AssignedLight]]:
     # Frames of one scene err alike, so the group is no surer than its frames. One that differs gets a look.
     usual = np.mean(doubt[doubt < _NO_ANSWER] ** -2.0) ** -0.5
-    uncertainty = np.maximum(usual, angular_error(from_chroma(shared), from_chroma(own))).tolist()
+    distances = angular_error(from_chroma(shared), from_chroma(own)).tolist()
     leader = next(shot.own for shot in shots if not _found_no_light(shot))
-    for shot, (x, y), degrees in zip(shots, chroma_to_xy(shared).tolist(), uncertainty, strict=True):
+    for shot, (x, y), degrees in zip(shots, chroma_to_xy(shared).tolist(), distances, strict=True):
         assigned = AssignedLight(leader.method, (x, y), (x, y), group=group, calibration=shot.own.calibration)
-        yield shot.path, replace(assigned, uncertainty=degrees) if leader.uncertainty else assigned
+        if leader.uncertainty:
+            risk = shot.own.risk if degrees <= UNSURE else None  # then the uncertainty decides
+            assigned = replace(assigned, uncertainty=max(float(usual), degrees), risk=risk)
+        yield shot.path, assigned
 
 
 def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array]]:

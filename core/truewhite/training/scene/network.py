@@ -1,31 +1,26 @@
-"""The scene model: a fixed backbone, and a few small networks that weigh the colours by what they are of.
-
-They see colour only in cells of 8 x 8 pixels. Codecs store finer detail without colour, so a cast that is
-added for training tints that detail as no real light does, and a network would read the cast from it.
-"""
+"""The scene model: a fixed backbone, and small networks that weigh the colours by what they belong to."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from truewhite.estimation.sample import THUMBNAIL
-from truewhite.training.histograms import AXES, neighbours
+from truewhite.training.histograms import AXES
 from truewhite.training.learner import Learner, degrees_between, warm_up
 from truewhite.training.optimizer import Optimizer
 from truewhite.training.photos import transform
 from truewhite.training.scene.backbone import CHANNELS, Backbone
+from truewhite.training.scene.cells import Cells, cells_of, listed
 from truewhite.training.scene.colors import (
     LUMINANCE,
     TO_CAMERA,
-    corrected,
     decode,
-    difference,
     encode,
-    to_lab,
 )
+from truewhite.training.scene.loss import Proposal, loss_of
 from truewhite.training.scene.photos import SceneBatch
 
 BATCH = 64
@@ -35,51 +30,6 @@ _CLUES = 20  # for each cell
 _DROPOUT = 0.2
 _MOST_BRIGHTENING = 0.12  # as a logarithm: about 2 L* on a middle grey
 _THINNEST_VEIL = 0.008
-_VISIBLY_OFF = 6.0  # CIEDE2000
-
-
-class _Cells(NamedTuple):
-    """Each is (batch, cells, values)."""
-
-    chroma: Tensor
-    edge_chroma: Tensor
-    clues: Tensor  # those that do not depend on a guess at the light
-
-
-class Proposal(NamedTuple):
-    lights: list[Tensor]  # each stage's chroma (batch, 2); the last one counts
-    mix: Tensor  # (batch, 3, 3)
-    veil: Tensor  # (batch, 3)
-    log_spread: Tensor  # (batch, 2), of the light's error
-    cast_odds: Tensor  # (batch,): the logarithm of the odds that the picture has a cast
-    miss_odds: Tensor  # and of those that the correction leaves it visibly off
-
-
-def _listed(planes: Tensor) -> Tensor:
-    return planes.flatten(2).mT
-
-
-def _cells_of(colors: Tensor) -> _Cells:
-    camera = transform(TO_CAMERA, colors).clamp(min=0) + 0.002
-    around = neighbours(camera)
-    edges = torch.stack([(other - camera).abs() for other in around]).sum(0) + 0.001
-    logs, level = camera.log(), camera.mean(1, keepdim=True)
-    chroma, edge_chroma = _listed(logs) @ AXES.T, _listed(edges.log()) @ AXES.T
-    peaks = _listed(logs - (torch.stack(around).mean(0)).log())
-    planes = [
-        0.7 * (level.log() - level.log().mean((2, 3), keepdim=True)),
-        2 * level / level.amax((2, 3), keepdim=True),
-        3 * colors.sqrt() - 1.3,
-        10 * (colors.amax(1, keepdim=True) - 0.8).clamp(min=0),
-        0.7 * (edges.mean(1, keepdim=True) / level).log(),
-        torch.linspace(-1, 1, colors.shape[2])[:, None].expand_as(level),
-    ]
-    contrasts = [
-        (15 * peaks @ AXES.T).tanh(),
-        3 * peaks.mean(2, keepdim=True),
-        (5 * (edge_chroma - chroma)).tanh(),
-    ]
-    return _Cells(chroma, edge_chroma, torch.cat([_listed(torch.cat(planes, 1)), *contrasts], 2))
 
 
 def _coarse_and_fine(chroma: Tensor) -> Tensor:
@@ -107,7 +57,7 @@ class _Stage(nn.Module):
         )
         self.normalise, self.to_step = nn.LayerNorm(_SUMMARY), _zeroed(nn.Linear(_SUMMARY, 2 + votes))
 
-    def forward(self, cells: _Cells, things: Tensor, summary: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, cells: Cells, things: Tensor, summary: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
         colors, edges = cells.chroma - light[:, None], cells.edge_chroma - light[:, None]
         greyness = 2 * (-(8 * colors).square().sum(2, keepdim=True)).exp()
         clues = torch.cat([_coarse_and_fine(colors), greyness, (4 * edges).tanh(), cells.clues], 2)
@@ -132,7 +82,7 @@ class _Member(nn.Module):
             nn.Linear(_SUMMARY + 4, _SUMMARY), nn.SiLU(), _zeroed(nn.Linear(_SUMMARY, 14))
         )
 
-    def forward(self, colors: Tensor, cells: _Cells, features: list[Tensor]) -> Proposal:
+    def forward(self, colors: Tensor, cells: Cells, features: list[Tensor]) -> Proposal:
         things = self._things(features)
         light = 0.7 * (transform(TO_CAMERA, colors).mean((2, 3)).clamp(min=0) + 0.002).log() @ AXES.T
         summary, lights = colors.new_zeros(len(colors), _SUMMARY), []
@@ -171,7 +121,7 @@ class _Member(nn.Module):
                 else own + functional.interpolate(things, own.shape[2:], mode="bilinear")
             )
         assert things is not None
-        return _listed(things)
+        return listed(things)
 
 
 class _Scaler(nn.Module):
@@ -206,7 +156,7 @@ class SceneNetwork(Learner):
 
     def answer(self, colors: Tensor, features: list[Tensor]) -> tuple[Tensor, ...]:
         """The members' mean. Where they disagree about the light, its spread grows."""
-        cells, features = _cells_of(colors), self._scaled(features)
+        cells, features = cells_of(colors), self._scaled(features)
         proposals = [member(colors, cells, features) for member in self.members]
         lights = torch.stack([proposal.lights[-1] for proposal in proposals])
         mix, veil, log_spread, *odds = (
@@ -220,9 +170,7 @@ class SceneNetwork(Learner):
 
     def prepare(self, draw: Callable[[int], Any]) -> None:
         for scaler, planes in zip(self.scalers, draw(512).features, strict=True):
-            scaler.mean, scaler.spread = (
-                each[0] for each in reversed(torch.std_mean(planes, (0, 2, 3), keepdim=True))
-            )
+            scaler.mean[:, 0, 0], scaler.spread[:, 0, 0] = planes.mean((0, 2, 3)), planes.std((0, 2, 3))
 
     def examples(self, batch: SceneBatch) -> list[tuple[Tensor, ...]]:
         return [(picture,) for picture in functional.interpolate(encode(batch.shown), THUMBNAIL).split(1)]
@@ -236,33 +184,6 @@ class SceneNetwork(Learner):
     def losses(self, draw: Callable[[int], SceneBatch]) -> Iterator[tuple[Tensor, Tensor]]:
         for member in self.members:  # given the same batches, they would all make the same mistakes
             batch = draw(BATCH)
-            proposal = member(batch.shown, _cells_of(batch.shown), self._scaled(batch.features))
+            proposal = member(batch.shown, cells_of(batch.shown), self._scaled(batch.features))
             errors = degrees_between((proposal.lights[-1] @ AXES).exp(), (batch.light @ AXES).exp())
-            yield _loss(proposal, batch), errors[batch.trust > 0].mean()
-
-
-def _loss(proposal: Proposal, batch: SceneBatch) -> Tensor:
-    light = proposal.lights[-1]
-    found = to_lab(corrected(batch.shown[..., ::2, ::2], light, proposal.mix, proposal.veil))
-    right = to_lab(batch.right[..., ::2, ::2])
-    error = difference(found, right)
-    # Draining all colours would lower the error of a wrong light, and leave skin grey.
-    variety, right_variety = ((lab[:, 1:].var((2, 3)).sum(1) + 4).log() / 2 for lab in (found, right))
-    misses = [
-        (((each - batch.light) * torch.tensor([1, 1.6])).square().sum(1) + 1e-4).sqrt()
-        for each in proposal.lights
-    ]
-    surprise = ((light.detach() - batch.light) / proposal.log_spread.exp()).square().sum(1)
-    likelihood = proposal.log_spread.sum(1) + 3 * (1 + surprise / 4).log()  # of Student's t
-    is_off = torch.sigmoid(2 * (error.detach() - _VISIBLY_OFF))
-    foresight = functional.binary_cross_entropy_with_logits(proposal.miss_odds, is_off, reduction="none")
-    of_correction = (
-        error
-        + 3 * (variety - right_variety).abs()
-        + 7 * misses[-1]
-        + 5 * sum(misses)
-        + likelihood / 2
-        + foresight
-    )
-    of_cast = functional.binary_cross_entropy_with_logits(proposal.cast_odds, batch.has_cast)
-    return (batch.trust * of_correction).mean() + 4 * of_cast
+            yield loss_of(proposal, batch), errors[batch.trust > 0].mean()
