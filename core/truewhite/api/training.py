@@ -123,6 +123,10 @@ def train(
     else:
         (kind, photos, notes), learn = _read_sets(paths, method, kind, failures), loop.train
     if not photos:
+        if kind == "rendered":
+            notes.append(
+                "to learn from photos whose colour is right, give --kind rendered and a folder with no CSV file"
+            )
         raise failures.fatal("; ".join(["there are no photos to train on", *notes]))
 
     if fine_tune is None:

@@ -1,5 +1,7 @@
 """Correcting for another light than the one that was found, as a matter of taste."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from truewhite.color import Array
@@ -23,7 +25,9 @@ def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
         light, neutral = np.array(correction.light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
         mood = 1e6 / xy_to_temperature(matrices.chromaticity(light))[0] - 1e6 / neutral
         cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + taste.ambience * mood, 10))
-        correction = correction.with_light(as_rgb(_keep_cast(cast, light, info)))
+        kept = _keep_cast(cast, light, info)
+        mixing = correction.mixing.following(matrices.chromaticity(light), matrices.chromaticity(kept))
+        correction = replace(correction.with_light(as_rgb(kept)), mixing=mixing)
     if taste.strength != 1:
         correction = correction.scaled(taste.strength)
     if taste.temperature_offset or taste.tint_offset:

@@ -1,12 +1,14 @@
 """The part of a rendered picture's correction that no light describes."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from truewhite.formats.info import Matrix, Rgb
 
 _IDENTITY = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+_WHITE = complex(0.3127, 0.3290)  # D65
 _LARGEST_GAIN, _THICKEST_VEIL = 8, 0.5
 
 
@@ -50,6 +52,11 @@ class Mixing:
         """A share of it, from 0 to 1."""
         pairs = zip(self.numbers, NO_MIXING.numbers, strict=True)
         return self.of(*(share * new + (1 - share) * old for new, old in pairs))
+
+    def following(self, old: Iterable[float], new: Iterable[float]) -> Self:
+        """The share of it that goes with another light, both as xy. With white, none of it is left."""
+        before, after = (complex(*xy) - _WHITE for xy in (old, new))
+        return self.scaled(min(max((after / before).real, 0), 1)) if before else self
 
 
 NO_MIXING = Mixing()

@@ -25,6 +25,7 @@ from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.model import name_of_model, run, run_scene
 from truewhite.estimation.sample import FEWEST_USABLE, Sample
 from truewhite.estimation.thumbnail import thumbnail_and_sample
+from truewhite.estimation.toning import chance_of_toning
 from truewhite.formats.picture import Picture
 
 # docs/accuracy.md says what these were chosen on.
@@ -56,6 +57,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
     has_cast = _chance(np.dot(_SAY_IN_CAST, (float(cast_odds), np.log((1 - white) / white), 1)))
+    has_cast *= 1 - chance_of_toning(thumbnail)
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     belief = Belief(lights, np.append(has_cast * probabilities, 1 - has_cast), is_centred_on_white=False)
     return Measurement(

@@ -113,7 +113,9 @@ class BatchReport:
         _name_the_unsure(unsure)
         if left_alone := sum(map(_saw_no_cast, self._results)):
             photos = "1 photo" if left_alone == 1 else f"{left_alone} photos"
-            _tell(f"note: found no cast in {photos}; if you see one, add --assume-cast and --overwrite")
+            _tell(
+                f"note: found no clear cast in {photos}; to correct one, run it alone with --assume-cast --overwrite"
+            )
         order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
         parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
         if with_notes := sum(bool(light.note) for light in lights):
@@ -144,10 +146,14 @@ def _name_the_unsure(results: list[Result]) -> None:
     )
     for path, correction in unsure[:_MOST_NAMED]:
         is_unchanged = correction.does_nothing and not correction.info.is_raw
-        doubt = "left as it is, but it may have a cast" if is_unchanged else "its white balance may be wrong"
-        _tell(f"unsure: {path}: {doubt} (uncertainty {correction.estimate.uncertainty:.1f})")
+        doubt = (
+            "left as it is, but --assume-cast may help" if is_unchanged else "its white balance may be wrong"
+        )
+        found = correction.estimate
+        figure = f"uncertainty {found.uncertainty:.1f}" if found.risk is None else f"risk {found.risk:.0%}"
+        _tell(f"unsure: {path}: {doubt} ({figure})")
     if len(unsure) > _MOST_NAMED:
-        _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json gives each uncertainty")
+        _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json names them all")
     if unsure:
         _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
 

@@ -40,11 +40,21 @@ def test_a_face_under_tungsten_gets_its_colour_back():
     assert difference(truewhite.correct(once), once) < 0.3
 
 
-@pytest.mark.parametrize("name", ["camera", "coins", "moon"])
+@pytest.mark.parametrize("name", ["camera", "coins", "moon", "astronaut", "chelsea"])
 def test_sepia_stays(name):
-    grey = getattr(skimage.data, name)()[..., None] / 255
-    sepia = np.rint(255 * (grey + grey * (1 - grey) * (0.45, 0.1, -0.35))).astype(np.uint8)
-    assert difference(truewhite.correct(sepia), sepia) < 0.5
+    grey = np.atleast_3d(getattr(skimage.data, name)()).mean(axis=2, keepdims=True) / 255
+    for toned in (
+        grey + grey * (1 - grey) * (0.45, 0.1, -0.35),
+        grey * (1.35, 1.2, 0.94),
+        grey * (1, 0.85, 0.65),
+    ):
+        sepia = np.rint(255 * toned.clip(0, 1)).astype(np.uint8)
+        assert difference(truewhite.correct(sepia), sepia) < 0.5
+
+
+def test_ambience_keeps_the_colours_with_the_light():
+    full, kept = (truewhite.correct(TUNGSTEN, ambience=share) for share in (0, 1))
+    assert difference(kept, TUNGSTEN) < 0.15 * difference(full, TUNGSTEN)
 
 
 @pytest.mark.parametrize("name", ["gimp.jpg", "darktable.jpg", "spectra-curves.png"])
@@ -108,10 +118,15 @@ def test_a_table_a_reference_and_a_series_carry_the_mixing(tmp_path):
     (table := tmp_path / "lights.csv").write_text(text := truewhite.to_csv(own))
     for read, wanted in zip(truewhite.estimate_files(photos, table=table), own, strict=True):
         assert read.correction.mixing.numbers == pytest.approx(wanted.correction.mixing.numbers, abs=1e-6)
-    edited = text.replace(f",{own[0].estimate.temperature:.0f},", ",5000,", 1)
+    white, nudged = (f",{each.estimate.temperature:.0f},{each.estimate.tint:z.1f}," for each in own[:2])
+    edited = text.replace(white, ",6504,9.6,", 1).replace(
+        nudged, f",{own[1].estimate.temperature + 5:.0f},{own[1].estimate.tint:.1f},", 1
+    )
     table.write_text(edited[:-3] + "x]\n")
     first, second, third = truewhite.estimate_files(photos, table=table)
-    assert first.correction.mixing.does_nothing and not second.correction.mixing.does_nothing
+    assert first.correction.mixing.numbers == pytest.approx(truewhite.Mixing().numbers, abs=1e-3)
+    assert second.estimate.xy != own[1].estimate.xy
+    assert second.correction.mixing.numbers == pytest.approx(own[1].correction.mixing.numbers, abs=2e-3)
     assert "mixing is damaged" in third.message
 
     assert (

@@ -24,6 +24,7 @@ from truewhite.estimation.mixing import NO_MIXING, Mixing
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
 _PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
 _SUREST = 2.0  # degrees: whatever a model claims, one frame's light says no more than this of the next
+_VAGUEST = 10.0  # a rendered picture that is in more doubt still tells orange from white
 
 
 def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | Result]:
@@ -87,7 +88,7 @@ def _mixings(shots: list[Shot], doubt: Array, mode: str) -> list[Mixing]:
 
 def _uncertainty_of(shot: Shot) -> float:
     if shot.own.uncertainty is not None:
-        return max(shot.own.uncertainty, _SUREST)
+        return float(np.clip(shot.own.uncertainty, _SUREST, np.inf if shot.own.risk is None else _VAGUEST))
     return _NO_ANSWER if _found_no_light(shot) else _PLAIN
 
 

@@ -107,7 +107,8 @@ def _light(row: Row) -> AssignedLight:
         if exact.min() > 0 and np.allclose(
             xy_to_temperature(exact), (temperature, tint), rtol=0, atol=(0.51, 0.051)
         ):
-            xy, mixing = exact, _mixing(row)
+            xy = exact
+        mixing = _mixing(row).following(exact, xy)
     x, y = xy.tolist()
     return AssignedLight("table", (x, y), (x, y), mixing=mixing)
 
