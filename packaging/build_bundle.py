@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PYTHON = "3.13"
+PYTHON = "3.14"
 HERE = Path(__file__).parent
 IS_WINDOWS = sys.platform == "win32"
 _UNUSED = ("conda-meta", "include", "man", "share/doc", "share/man", "lib/pkgconfig", "lib/python3.*/idlelib")

@@ -7,7 +7,8 @@ set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 hosts=${TRUEWHITE_HOSTS:-/opt/truewhite-hosts}
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | head -1 || true)
-recipe=$(cat "$0" "$repository/pyproject.toml" | sha256sum)
+python=$(cat "$repository/.python-version")
+recipe=$(cat "$0" "$repository"/{pyproject.toml,.python-version} | sha256sum)
 
 inside() { chroot "$root" env DEBIAN_FRONTEND=noninteractive LANG=C.UTF-8 "$@"; }
 install() { inside apt-get install -y -qq --no-install-recommends "$@"; }
@@ -21,7 +22,7 @@ base() {
     chmod +x "$root/usr/sbin/policy-rc.d"
   fi
   inside apt-get update -qq
-  install gimp darktable rawtherapee xvfb xauth xdotool openbox x11-apps fonts-dejavu-core python3-venv "$@"
+  install gimp darktable rawtherapee xvfb xauth xdotool openbox x11-apps fonts-dejavu-core python3 ca-certificates "$@"
   cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/" # this machine's proxy may need its own
 }
 
@@ -47,11 +48,12 @@ LUA
 
 # Only the dependencies: in_host.sh shows the checkout under test at /opt/truewhite.
 core() {
-  inside python3 -m venv /opt/core
+  rm -rf "$root/opt/core" # Debian's own Python is too old for the core
+  micromamba create -y -q -p "$root/opt/core" --relocate-prefix /opt/core -c conda-forge "python=$python" pip
   inside python3 -c 'import sys, tomllib; print("\n".join(tomllib.load(sys.stdin.buffer)["project"]["dependencies"]))' \
     <"$repository/pyproject.toml" >"$root/opt/requirements.txt"
-  inside /opt/core/bin/pip install -q --no-cache-dir -r /opt/requirements.txt
-  printf '/opt/truewhite/%s\n' core plugin >"$(echo "$root"/opt/core/lib/*/site-packages)/truewhite.pth"
+  inside LD_LIBRARY_PATH=/opt/core/lib /opt/core/bin/python -m pip install -q --no-cache-dir -r /opt/requirements.txt
+  printf '/opt/truewhite/%s\n' core plugin >"$root/opt/core/lib/python$python/site-packages/truewhite.pth"
   printf '#!/opt/core/bin/python\nfrom truewhite_hosts.__main__ import start\nstart()\n' >"$root/usr/local/bin/truewhite"
   chmod +x "$root/usr/local/bin/truewhite"
   mkdir -p "$root/opt/truewhite"

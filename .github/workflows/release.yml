@@ -33,7 +33,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/download-artifact@v4
         with:

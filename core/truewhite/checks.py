@@ -7,14 +7,13 @@ from contextlib import suppress
 from dataclasses import fields
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from truewhite.errors import UsageError
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-_Options = TypeVar("_Options", bound="DataclassInstance")
 PathLike = str | os.PathLike[str]
 Rectangle = tuple[int, int, int, int]  # x, y, width and height in the upright picture
 
@@ -72,6 +71,6 @@ def as_tuples(value: Any) -> Any:
     return tuple(map(as_tuples, value)) if isinstance(value, list) else value
 
 
-def from_options(kind: type[_Options], options: Mapping[str, Any]) -> _Options:
+def from_options[Options: DataclassInstance](kind: type[Options], options: Mapping[str, Any]) -> Options:
     """A dataclass of options, such as `Taste`, from those of the keywords that are its own."""
     return kind(**{field.name: options[field.name] for field in fields(kind) if field.name in options})

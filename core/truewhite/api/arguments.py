@@ -2,19 +2,17 @@
 
 import inspect
 import os
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from truewhite import storage
 from truewhite.batch.result import Result
 from truewhite.checks import PathLike, Rectangle, as_flag, as_path
 from truewhite.correction.correction import Correction
 from truewhite.errors import UsageError
-
-_Arguments = ParamSpec("_Arguments")
-_Returned = TypeVar("_Returned")
 
 
 class FindingOptions(TypedDict, total=False):
@@ -112,16 +110,18 @@ _OPTION_LINES = [
 ]
 
 
-def checks_arguments(
+def checks_arguments[**Arguments, Returned](
     options: type[Any] | None = None,
-) -> Callable[[Callable[_Arguments, _Returned]], Callable[_Arguments, _Returned]]:
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """A missing or unknown argument raises UsageError, as a wrong value does. `options` types `**options`."""
 
-    def decorate(call: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
-        signature, known = inspect.signature(call), options.__annotations__.keys() if options else ()
+    def decorate(call: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        # Evaluating the annotations would load the libraries that they name.
+        signature = inspect.signature(call, annotation_format=Format.STRING)
+        known = options.__annotations__.keys() if options else ()
 
         @wraps(call)
-        def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Returned:
+        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
             try:
                 given = signature.bind(*arguments, **keywords).arguments
             except TypeError as error:

@@ -1,7 +1,5 @@
 """Estimating and correcting files and folders, in worker processes. Loading this imports no NumPy."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import partial

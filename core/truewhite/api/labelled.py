@@ -1,7 +1,5 @@
 """Scoring a method, and calibrating a camera, on photos whose true light is known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path

@@ -64,7 +64,7 @@ class Profile:
 
     @staticmethod
     @checks_arguments()
-    def load(path: PathLike) -> "Profile":
+    def load(path: PathLike) -> Profile:
         """Read an ICC profile, which any program may have made."""
         device = Device.read(path := as_path("a profile", path))
         return Profile(lambda: device, str(path))
@@ -192,7 +192,7 @@ class FittedProfile(Profile):
         notes: What the user should know, such as which patches were left out.
     """
 
-    def __init__(self, fit: "Fit") -> None:
+    def __init__(self, fit: Fit) -> None:
         super().__init__(lambda: Device(profiles.export.icc_profile(fit, "Truewhite")), "the profile")
         self._fit, patches = fit, fit.patches
         self.errors = PatchErrors(patches.names, patches.lab, fit.predicted)
@@ -315,14 +315,14 @@ def _read_patches(
     reference: PathLike | None,
     full_scale: float | None,
     device: Device | None = None,
-) -> "Patches":
+) -> Patches:
     check_full_scale(full_scale)
     colors = None if reference is None else str(as_path("reference", reference))
     source = measurements if isinstance(measurements, tuple) else _path_or_photo(measurements)
     return profiles.patches.read_patches(source, device_class, colors, full_scale, device)
 
 
-def _cor_wgan() -> "Method":
+def _cor_wgan() -> Method:
     try:
         network = training.cor_wgan.CorWgan
     except ImportError:

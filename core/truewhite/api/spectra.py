@@ -1,7 +1,5 @@
 """Recovering the reflectance spectra of a photo, and showing its scene under another light."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field

@@ -124,9 +124,7 @@ def train(
         (kind, photos, notes), learn = _read_sets(paths, method, kind, failures), loop.train
     if not photos:
         if kind == "rendered":
-            notes.append(
-                "to learn from photos whose colour is right, give --kind rendered and a folder with no CSV file"
-            )
+            notes.append("to learn from good photos, give --kind rendered and a folder with no CSV file")
         raise failures.fatal("; ".join(["there are no photos to train on", *notes]))
 
     if fine_tune is None:
@@ -141,7 +139,7 @@ def train(
 
 def _read_sets(
     paths: list[Path], method: str, kind: str | None, failures: Failures
-) -> tuple[str, list["labelled.sets.LabelledPhoto"], list[str]]:
+) -> tuple[str, list[labelled.sets.LabelledPhoto], list[str]]:
     """The kind of model, the photos that it can learn from, and notes on the others."""
     read = [photo for path in paths for photo in failures.sift(labelled.sets.read_set(path))]
     if kind is None:

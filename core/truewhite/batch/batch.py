@@ -21,7 +21,7 @@ from truewhite.estimation.options import Finding
 
 Plan = Sequence[Job | Result]
 """For each file, the job to run, or its result if that is known already."""
-Results = Generator[Result, None, None]
+Results = Generator[Result]
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def angular_error(first: ArrayLike, second: ArrayLike) -> Array:
 
 def delta_e76(first: ArrayLike, second: ArrayLike) -> Array:
     """The straight distance between two Lab colours."""
-    return np.asarray(np.linalg.norm(np.subtract(first, second), axis=-1))
+    return np.asarray(np.linalg.norm(np.asarray(first) - np.asarray(second), axis=-1))
 
 
 def delta_e2000(first: ArrayLike, second: ArrayLike) -> Array:

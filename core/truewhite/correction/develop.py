@@ -68,7 +68,7 @@ def _render(raw: Raw, gains: Array, matrix: Array, table: Array, threads: int) -
     if raw.pattern is not None:
         pattern, margin, period = np.roll(raw.pattern, MARGIN, (0, 1)), MARGIN, raw.pattern.shape
         largest = _TILE if is_bayer(pattern) else _LIBRAW_TILE
-    tops, lefts = map(_tile_starts, (raw.rows, raw.columns), period, largest)
+    tops, lefts = map(_tile_starts, (raw.rows, raw.columns), period, largest, strict=True)
     height, width = tops.step, lefts.step
     if pattern is not None:
         gains = gains[

@@ -32,6 +32,7 @@ def risk_of(found: Measurement, info: PhotoInfo, share: float, assume_cast: bool
     """A result is wrong if a cast is left or badly removed, or if a good picture is changed."""
     if found.chances is None:
         return None
+    assert found.light is not None
     has_cast = 1 if assume_cast else found.chances.has_cast
     size = np.linalg.norm(to_chroma(to_working_space(info) @ found.light))
     left, removed = np.interp([(1 - share) * size, share * size], _VISIBLE, (0, 1))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,12 +10,11 @@ from truewhite.color import Array
 from truewhite.formats.orientation import stored_view
 from truewhite.formats.picture import Picture, as_opencv_table
 
-_Piece = TypeVar("_Piece")
 _STEPS = 65535
 _LONGEST_SIDE = 16_000  # OpenCV takes none over 32,767
 
 
-def for_each(work: Callable[[_Piece], None], pieces: Iterable[_Piece], threads: int) -> None:
+def for_each[Piece](work: Callable[[Piece], None], pieces: Iterable[Piece], threads: int) -> None:
     if threads == 1:
         for piece in pieces:
             work(piece)

@@ -70,7 +70,7 @@ class GimpLayer:
         """GIMP 3's non-destructive filters that do what `apply` does."""
         return self._planner.filters(correction)
 
-    def apply(self, correction: Correction, member: "GimpLayer | None" = None) -> Array:
+    def apply(self, correction: Correction, member: GimpLayer | None = None) -> Array:
         """Correct the pixels in place, or those of a member if this layer is a group, and return them."""
         picture = self._clipping_alike(member._picture) if member else self._picture
         return apply(picture, correction, threads=threads_for_one()).pixels

@@ -28,16 +28,16 @@ class EditorWhiteBalance:
     correction: Correction | None = None  # for an editor that can do more than change the white
 
     @classmethod
-    def of(cls, correction: Correction) -> "EditorWhiteBalance":
+    def of(cls, correction: Correction) -> EditorWhiteBalance:
         return cls(np.array(correction.light), correction.info, correction)
 
     @property
-    def as_shot(self) -> "EditorWhiteBalance | None":
+    def as_shot(self) -> EditorWhiteBalance | None:
         return (
             None if self.info.as_shot is None else EditorWhiteBalance(np.array(self.info.as_shot), self.info)
         )
 
-    def daylight(self, untuned: bool) -> "EditorWhiteBalance":
+    def daylight(self, untuned: bool) -> EditorWhiteBalance:
         return EditorWhiteBalance(self._matrix(untuned) @ D65, self.info)
 
     @property

@@ -57,13 +57,13 @@ class Fields:
             etree.strip_attributes(holder, _full(name))
             etree.strip_elements(holder, _full(name), with_tail=False)
 
-    def items(self, name: str) -> list["Fields"]:
+    def items(self, name: str) -> list[Fields]:
         """The structures in an array."""
         child = self._child(name)
         items = [] if child is None else child.findall("*/rdf:li", NAMESPACES)
         return [Fields(item.findall("rdf:Description", NAMESPACES) or [item]) for item in items]
 
-    def insert(self, name: str, index: int) -> "Fields":
+    def insert(self, name: str, index: int) -> Fields:
         """A new structure in an ordered array, which is made if it is missing."""
         if (child := self._child(name)) is None:
             child = etree.SubElement(self._home(name), _full(name))

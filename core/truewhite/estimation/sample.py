@@ -30,7 +30,7 @@ class Sample:
     usable: Array  # (height, width); the others do not vote
     info: PhotoInfo
 
-    def without(self, hidden: Array) -> "Sample":
+    def without(self, hidden: Array) -> Sample:
         """With these places (height, width) blacked out, as charts were when the models were trained."""
         return replace(self, rgb=self.rgb * ~hidden[..., None], usable=self.usable & ~hidden)
 

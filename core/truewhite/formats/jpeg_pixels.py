@@ -95,7 +95,7 @@ def decode(data: Buffer, segments: list[Segment], frame: Frame) -> Array:
     return np.array(decoder.image)
 
 
-def _decode_scan(decoder: "_Decoder", scan: bytes, may_hide_zeros: bool) -> None:
+def _decode_scan(decoder: _Decoder, scan: bytes, may_hide_zeros: bool) -> None:
     if may_hide_zeros and (last := scan.rfind(_ZEROS)) >= 0:
         # Zeros may be padding or a flat area. But where they stand for lost data, they decode to too many
         # blocks or too few, and the picture does not end where the scan does.

@@ -90,7 +90,7 @@ class Picture:
         is_short = self.pixels.dtype in (np.uint8, np.uint16)
         return _linear_table(encoding, self.white_level, 256**self.pixels.itemsize) if is_short else None
 
-    def upright(self) -> "Picture":
+    def upright(self) -> Picture:
         """A view of the same pixels."""
         if self.indices is None:
             return replace(self, pixels=upright_view(self.pixels, self.orientation), orientation=1)

@@ -86,9 +86,8 @@ def write_new(template: bytes, pixels: Array, out: BinaryIO, record: bytes) -> N
 
 def _coded(pixels: Array) -> _Changes:
     # Photos have no repeats for deflate to find, so searching for them only costs time.
-    coded = imagecodecs.png_encode(
-        pixels, 1, strategy=imagecodecs.PNG.STRATEGY.RLE, filter=imagecodecs.PNG.FILTER.PAETH
-    )
+    strategy, paeth = imagecodecs.PNG.STRATEGY.RLE, imagecodecs.PNG.FILTER.PAETH
+    coded = bytes(imagecodecs.png_encode(pixels, 1, strategy=strategy, filter=paeth))
     chunks = list(png_chunks(coded))
     pixel_chunks = [body for name, body in chunks if name == b"IDAT"]
     return {

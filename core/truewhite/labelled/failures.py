@@ -1,11 +1,8 @@
 """Going on past the photos that cannot be used."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from truewhite.errors import TruewhiteError
-
-_Item = TypeVar("_Item")
 
 
 class Failures:
@@ -19,7 +16,7 @@ class Failures:
         self.messages.append(message)
         self._on_error(message)
 
-    def sift(self, items: Iterable[_Item | TruewhiteError]) -> list[_Item]:
+    def sift[Item](self, items: Iterable[Item | TruewhiteError]) -> list[Item]:
         """The items that are not errors. An error that is raised, rather than yielded, ends the reading."""
         good = []
         try:

@@ -31,9 +31,7 @@ class CorrectedModel:
     process: GaussianProcess
 
     @classmethod
-    def of(
-        cls, physics: PhysicalModel, rgb: Array, lab: Array, start: Array | None = None
-    ) -> "CorrectedModel":
+    def of(cls, physics: PhysicalModel, rgb: Array, lab: Array, start: Array | None = None) -> CorrectedModel:
         few = far_apart(rgb, _FEW if len(rgb) > _MANY else len(rgb))
         params = physics.fitted(rgb[few], lab[few], start)
         rough = compress_chroma(physics.lab(params, rgb))

@@ -60,7 +60,7 @@ class Request:
         any_camera: bool,
         output: Path | None,
         overwrite: bool,
-    ) -> "Request":
+    ) -> Request:
         finding, taste = from_options(Finding, options), from_options(Taste, options)
         exposure = Rendering(exposure=exposure).exposure
         return cls(finding, taste, exposure, as_flag("any_camera", any_camera), output, overwrite)
@@ -134,7 +134,7 @@ def to_lab(picture: Picture, device: Device | None, threads: int, bits: int) -> 
             # The toe touches the cube root from above, so it is the smaller of the two only below the knee.
             toe = np.minimum(ratios, _LAB_KNEE)
             roots = cv2.pow(np.maximum(ratios, _LAB_KNEE), 1 / 3) + (toe - _LAB_KNEE) * (841 / 108)
-            return cv2.transform(roots.reshape(len(tile), -1, 3), from_roots)
+            return np.asarray(cv2.transform(roots.reshape(len(tile), -1, 3), from_roots))
 
     signs = shift.astype(dtype)
     return map_pixels(picture, lambda tile: _rounded(step(tile), dtype) ^ signs, dtype, threads)

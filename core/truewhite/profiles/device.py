@@ -30,7 +30,7 @@ class Device:
     data: bytes  # the ICC profile
 
     @classmethod
-    def read(cls, path: Path) -> "Device":
+    def read(cls, path: Path) -> Device:
         device = cls(read_bytes(path))
         if device.data[36:40] != b"acsp":
             raise TruewhiteError(f"{path}: not an ICC profile")

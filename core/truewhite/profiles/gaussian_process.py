@@ -65,7 +65,7 @@ class GaussianProcess:
     def inverse(self) -> Array:
         own = self._scaled(self.features)
         noise = (self.weights[-1] + _LEAST_NOISE) * np.eye(len(own))
-        return np.linalg.inv(_kernel(squared_distances(own, own)) + noise)
+        return np.asarray(np.linalg.inv(_kernel(squared_distances(own, own)) + noise))
 
     @property
     def left_out_errors(self) -> Array:

@@ -24,14 +24,14 @@ class Origin:
     camera: str = ""  # the make and model, if the photo named them
 
     @classmethod
-    def of(cls, photo: Raw | Picture) -> "Origin":
+    def of(cls, photo: Raw | Picture) -> Origin:
         return cls("raw" if isinstance(photo, Raw) else "picture", without_serial(photo.camera))
 
     def __str__(self) -> str:
         kind = {"raw": "a RAW file", "picture": "a rendered picture"}.get(self.values, "a table")
         return f"{kind} of the {self.camera}" if self.camera else kind
 
-    def contradicts(self, other: "Origin") -> bool:
+    def contradicts(self, other: Origin) -> bool:
         if "table" in (self.values, other.values):
             return False
         return self.values != other.values or _are_different(self.camera, other.camera)
@@ -45,7 +45,7 @@ def origin_of(device: Device) -> Origin | None:
     try:
         fields = json.loads(icc.tags_of(device.data)[_TAG][len(_TEXT) :].rstrip(b"\0"))
         return Origin(str(fields["values"]), str(fields["camera"])) if fields["version"] == VERSION else None
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return None
 
 

@@ -48,7 +48,7 @@ class Patches:
         """Whether the values are linear ones from a RAW file, with a white surface at 1."""
         return self.origin is not None and self.origin.values == "raw"
 
-    def without(self, indices: list[int]) -> "Patches":
+    def without(self, indices: list[int]) -> Patches:
         kept = np.delete(np.arange(len(self.names)), indices)
         return replace(
             self, names=[self.names[index] for index in kept], rgb=self.rgb[kept], lab=self.lab[kept]

@@ -21,7 +21,7 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.rgb)
 
-    def __getitem__(self, chosen: Array | slice) -> "Pairs":
+    def __getitem__(self, chosen: Array | slice) -> Pairs:
         return Pairs(self.rgb[chosen], self.spectra[chosen], self.responses)
 
 

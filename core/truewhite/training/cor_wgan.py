@@ -62,7 +62,7 @@ class _Scale:
     size: Array
 
     @classmethod
-    def of(cls, values: Array, spread: float) -> "_Scale":
+    def of(cls, values: Array, spread: float) -> _Scale:
         return cls(values.mean(axis=0), np.full(3, values.std(axis=0).mean() / spread))
 
     def __call__(self, values: Array) -> Tensor:

@@ -20,7 +20,7 @@ from truewhite.training.learner import Learner
 
 def export(network: Learner, kind: str, batch: Any, path: Path, overwrite: bool) -> None:
     """Write the model, once it has given the same answers as torch on the batch."""
-    network.eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network.eval().to(memory_format=torch.contiguous_format)
     pictures = network.examples(batch)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # about torch's own insides

@@ -80,7 +80,7 @@ def train(
         load_weights(network, recipe.start)
     else:
         network.prepare(draw)
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     stopper = EarlyStopping(network, aside) if aside else None
     return _run(network, draw, photos.lights.numpy().tobytes(), recipe, output, overwrite, progress, stopper)
 

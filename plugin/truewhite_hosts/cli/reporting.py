@@ -113,9 +113,7 @@ class BatchReport:
         _name_the_unsure(unsure)
         if left_alone := sum(map(_saw_no_cast, self._results)):
             photos = "1 photo" if left_alone == 1 else f"{left_alone} photos"
-            _tell(
-                f"note: found no clear cast in {photos}; to correct one, run it alone with --assume-cast --overwrite"
-            )
+            _tell(f"note: no clear cast in {photos}; to fix one, run it alone with --assume-cast --overwrite")
         order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
         parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
         if with_notes := sum(bool(light.note) for light in lights):
@@ -158,7 +156,7 @@ def _name_the_unsure(results: list[Result]) -> None:
         _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
 
 
-def _progress_bar() -> "Progress":
+def _progress_bar() -> Progress:
     from rich import console, progress  # noqa: PLC0415  # slow, and only a terminal needs it
 
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()

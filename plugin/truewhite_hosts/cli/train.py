@@ -70,7 +70,7 @@ def train(sets: tuple[Path, ...], output: Path, **options: Any) -> None:
 class _Progress:
     """It prints plain lines rather than a bar, because a long run is often logged."""
 
-    def start(self, run: "truewhite.Training") -> None:
+    def start(self, run: truewhite.Training) -> None:
         tell_notes(run.notes)
         doing = "fine-tuning the" if run.is_fine_tuning else "training a"
         click.echo(f"{doing} {run.kind} model on {run.photos} photos", err=True)

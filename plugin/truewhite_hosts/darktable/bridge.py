@@ -127,7 +127,7 @@ def _reference(path: str, script: Script) -> Correction:
     raise TruewhiteError(f"the reference {path} cannot be used: {cause}")
 
 
-def _take_back(panel: "editors.DarktablePanel", script: Script) -> None:
+def _take_back(panel: editors.DarktablePanel, script: Script) -> None:
     run, numbers = panel.last_run()
     if not numbers:
         raise TruewhiteError("there is no run to take back")
@@ -138,7 +138,7 @@ def _take_back(panel: "editors.DarktablePanel", script: Script) -> None:
             script.say(panel.take_back(run, number), number)
 
 
-def _panel(request: Request, script: Script) -> "editors.DarktablePanel":
+def _panel(request: Request, script: Script) -> editors.DarktablePanel:
     library, folder = Path(request["library"]), Path(request["folder"])
     return editors.DarktablePanel(library, folder, request["workflow"], request["is_4_2"], script.order)
 

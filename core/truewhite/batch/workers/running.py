@@ -14,7 +14,7 @@ from truewhite.storage.atomic import remove_abandoned_parts
 _AHEAD = 1024  # jobs handed out beyond the oldest unfinished one
 
 
-def run(plan: Sequence[Job | Result], resources: Resources) -> Generator[Result, None, None]:
+def run(plan: Sequence[Job | Result], resources: Resources) -> Generator[Result]:
     """The result of each item, in the plan's order."""
     count = sum(isinstance(item, Job) for item in plan)
     if resources.scheduler is None:

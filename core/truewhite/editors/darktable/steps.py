@@ -132,18 +132,18 @@ class Step:
         """Whether a color calibration does anything for the user besides adapting."""
         return self.is_enabled and (self.has_users_matrix or any(self.parameters[48:96]))
 
-    def with_our_matrix(self, matrix: Array) -> "Step":
+    def with_our_matrix(self, matrix: Array) -> Step:
         """It also unticks "normalize channels", which would scale the rows."""
         rows = b"".join(struct.pack("<3f4x", *row) for row in matrix)
         parameters = rows + self.parameters[48:96] + bytes(12) + self.parameters[108:]
         return replace(self, parameters=MATRIX.added_to(parameters))
 
-    def without_ours(self) -> "Step":
+    def without_ours(self) -> Step:
         """A color calibration without the matrix and the mask that we gave it."""
         step = replace(self, blend=b"", blend_version=0) if self.has_our_mask else self
         return replace(step, parameters=_NO_MATRIX + self.parameters[48:]) if self.has_our_matrix else step
 
-    def with_ours_of(self, other: "Step") -> "Step":
+    def with_ours_of(self, other: Step) -> Step:
         """With the matrix and the mask that we gave another step, where the user has none in this one."""
         step = self.without_ours()
         if other.has_our_mask and not step.has_users_blend:
@@ -152,7 +152,7 @@ class Step:
             step = replace(step, parameters=other.parameters[:48] + step.parameters[48:])
         return step
 
-    def with_adaptation(self, adaptation: Adaptation) -> "Step":
+    def with_adaptation(self, adaptation: Adaptation) -> Step:
         start, end = _ADAPTATION_START, _ADAPTATION_START + _ADAPTATION.size
         return replace(
             self, parameters=self.parameters[:start] + _ADAPTATION.pack(*adaptation) + self.parameters[end:]
@@ -188,7 +188,7 @@ def decoded(text: str) -> bytes:
         if text.startswith("gz"):
             return zlib.decompressobj().decompress(base64.b64decode(text[4:]), _MOST_PARAMETERS)
         return bytes.fromhex(text)
-    except (ValueError, binascii.Error, zlib.error):
+    except ValueError, binascii.Error, zlib.error:
         raise TruewhiteError("its history is damaged") from None
 
 

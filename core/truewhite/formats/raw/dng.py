@@ -196,12 +196,12 @@ def _camera_matrices(first: Directory, colors: int, is_tuned: bool = True) -> Ca
     is_same_reference = first.value(DngTag.CAMERA_SIGNATURE) == first.value(DngTag.PROFILE_SIGNATURE)
     matrices: dict[float, Array] = {}
     for which in (0, 1):
-        matrix, body = (
+        numbers, body = (
             np.array(first.numbers(tag + which)) for tag in (DngTag.COLOR_MATRIX, DngTag.CAMERA_CALIBRATION)
         )
-        if matrix.size != 3 * colors:
+        if numbers.size != 3 * colors:
             continue
-        matrix = matrix.reshape(colors, 3)
+        matrix = numbers.reshape(colors, 3)
         if is_tuned and body.size == colors**2 and body.any() and is_same_reference:
             matrix = body.reshape(colors, colors) @ matrix
         if np.linalg.matrix_rank(matrix) == 3 and (colors == 3 or (matrix @ D65).min() > 0):

@@ -170,7 +170,8 @@ class SceneNetwork(Learner):
 
     def prepare(self, draw: Callable[[int], Any]) -> None:
         for scaler, planes in zip(self.scalers, draw(512).features, strict=True):
-            scaler.mean[:, 0, 0], scaler.spread[:, 0, 0] = planes.mean((0, 2, 3)), planes.std((0, 2, 3))
+            scaler.get_buffer("mean")[:, 0, 0] = planes.mean((0, 2, 3))
+            scaler.get_buffer("spread")[:, 0, 0] = planes.std((0, 2, 3))
 
     def examples(self, batch: SceneBatch) -> list[tuple[Tensor, ...]]:
         return [(picture,) for picture in functional.interpolate(encode(batch.shown), THUMBNAIL).split(1)]
