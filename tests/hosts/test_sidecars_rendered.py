@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
 
 import pytest
 import tifffile
@@ -143,7 +144,7 @@ def test_a_style_serves_darktable_cli(tmp_path, workflow):
         "--luacmd",
         f"{script}; os.exit()",
     )
-    with sqlite3.connect(tmp_path / ".config/darktable/data.db") as data:
+    with closing(sqlite3.connect(tmp_path / ".config/darktable/data.db")) as data, data:
         assert (name,) in data.execute("SELECT name FROM styles").fetchall()
     assert_grey(by_darktable(tmp_path, workflow, "--style", name), count=1)
 

@@ -1,5 +1,7 @@
 """Estimating and correcting files and folders, in worker processes. Loading this imports no NumPy."""
 
+from __future__ import annotations  # so that inspect.signature needs none of the types that load lazily
+
 import os
 from collections.abc import Iterable
 from functools import partial

@@ -1,5 +1,7 @@
 """Scoring a method, and calibrating a camera, on photos whose true light is known."""
 
+from __future__ import annotations  # so that inspect.signature needs none of the types that load lazily
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path

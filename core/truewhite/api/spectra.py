@@ -1,5 +1,7 @@
 """Recovering the reflectance spectra of a photo, and showing its scene under another light."""
 
+from __future__ import annotations  # so that inspect.signature needs none of the types that load lazily
+
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
