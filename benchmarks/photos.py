@@ -25,6 +25,11 @@ class OrdinaryPhoto(NamedTuple):
     pixels: Array
     label: str  # model-labelled as good, meant, cast or doubtful; the model card says how
 
+    @property
+    def is_black_and_white(self) -> bool:
+        """Any tint on such a photo is a toning, and no cast."""
+        return bool(np.ptp(self.pixels, axis=2).mean() < 3)
+
 
 def ordinary_photos(for_validation: bool) -> Iterator[OrdinaryPhoto]:
     with _LABELS.open(newline="") as file:

@@ -146,7 +146,11 @@ def _lightness(pixels: Array) -> float:
 
 def score_validation_photos() -> None:
     rng, presets = np.random.default_rng(0), np.load(FOLDER / "wrong_presets.npy")
-    photos = [photo for photo in ordinary_photos(for_validation=True) if photo.label == "good"]
+    photos = [
+        photo
+        for photo in ordinary_photos(for_validation=True)
+        if photo.label == "good" and not photo.is_black_and_white
+    ]
     good = [click(photo.pixels, photo.pixels) for photo in photos]
     mild = [click(with_mild_cast(photo.pixels, rng), photo.pixels) for photo in photos]
     strong = [click(with_wrong_preset(photo.pixels, rng.choice(presets)), photo.pixels) for photo in photos]

@@ -26,7 +26,6 @@ from truewhite.training.scene.photos import Label, TrainingPhoto
 STEPS = 6000
 _WEIGHTS = {"coco": 1, "faces": 0.7, "flowers": 0.8, "cid22": 2.5}
 _RAW_SETS = ("nus8", "cube_plus", "intel_tau_canon", "intel_tau_nikon")  # Gehler-Shi is kept for testing
-_GREY = 3  # of 255: how far the channels of a black and white photo are apart, on average
 
 
 def pretrained(backbone: Backbone, path: Path) -> None:
@@ -63,9 +62,10 @@ def pretrained(backbone: Backbone, path: Path) -> None:
 
 def training_photos() -> Iterator[TrainingPhoto]:
     ordinary = [photo for photo in ordinary_photos(for_validation=False) if photo.label != "doubtful"]
-    for source, _, pixels, label in ordinary:
-        if label == "good" and np.ptp(pixels, axis=2).mean() < _GREY:
-            yield TrainingPhoto(pixels, "meant", 0.3, views=1)  # any tint on black and white is a toning
+    for photo in ordinary:
+        source, _, pixels, label = photo
+        if label == "good" and photo.is_black_and_white:
+            yield TrainingPhoto(pixels, "meant", 0.3, views=1)
         else:
             yield TrainingPhoto(pixels, cast(Label, label), 4 if label == "meant" else _WEIGHTS[source])
     for name in _RAW_SETS:

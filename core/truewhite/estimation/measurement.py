@@ -19,12 +19,13 @@ class Belief:
     lights: Array  # (n, 3), in the photo's RGB
     probabilities: Array  # (n,)
     is_centred_on_white: bool
+    enough: float = 0.9  # the share of it that holds the true light nine times in ten
 
     def uncertainty_of(self, light: Array) -> float:
-        """The degrees around this light that hold nine tenths of the belief."""
+        """The degrees around this light that hold `enough` of the belief."""
         angles = angular_error(self.lights, light)
         order = np.argsort(angles)
-        return max(float(np.interp(0.9, np.cumsum(self.probabilities[order]), angles[order])), FINEST)
+        return max(float(np.interp(self.enough, np.cumsum(self.probabilities[order]), angles[order])), FINEST)
 
 
 class Chances(NamedTuple):

@@ -1,8 +1,9 @@
 """Loading and running the trained models."""
 
 import os
+import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ INPUTS = ("rgb", "usable", "has_matrix")
 # Each kind of model, and its method.
 KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method for method in VARIANTS}
 SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
+_loading = threading.Lock()
 
 
 def properties(kind: str) -> dict[str, str]:
@@ -43,9 +45,16 @@ def open_session(data: bytes) -> onnxruntime.InferenceSession:
 def load(path: Path) -> tuple[str, onnxruntime.InferenceSession]:
     """A model's kind, and the model."""
     try:
-        return _load(path.absolute(), path.stat().st_mtime_ns)
+        with _loading:
+            return _load(path.absolute(), path.stat().st_mtime_ns)
     except OSError as error:
         raise TruewhiteError(f"{path}: {error.strerror}") from error
+
+
+@cache
+def start_loading_for_pictures() -> None:
+    """Another core can load `auto`'s models while this one decodes the first picture."""
+    threading.Thread(target=lambda: [load(SHIPPED[kind]) for kind in ("scene", "rendered")]).start()
 
 
 @lru_cache(maxsize=4)

@@ -34,6 +34,7 @@ _STRAY_BELIEF = 1e-3  # added to the histograms' belief in each light, so that t
 # The log-odds of a cast: the weights of the scene model's and of the histograms' own, and an offset.
 _SAY_IN_CAST = (0.6, 0.18, -0.35)
 _MORE_MISSES = 0.7  # in log-odds: it misses twice as often on photos that it does not know
+_ENOUGH = 0.96  # of the belief, which is too narrow, to hold the true light nine times in ten
 _AROUND = np.mgrid[-6:6:25j, -6:6:25j].reshape(2, -1).T  # the lights that are considered, in spreads
 _PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
 _IS_WHITE = np.linalg.norm(NODES, axis=1) < 0.03
@@ -59,7 +60,8 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     has_cast = _chance(np.dot(_SAY_IN_CAST, (float(cast_odds), np.log((1 - white) / white), 1)))
     has_cast *= 1 - chance_of_toning(thumbnail)
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
-    belief = Belief(lights, np.append(has_cast * probabilities, 1 - has_cast), is_centred_on_white=False)
+    probabilities = np.append(has_cast * probabilities, 1 - has_cast)
+    belief = Belief(lights, probabilities, is_centred_on_white=False, enough=_ENOUGH)
     return Measurement(
         "auto",
         light,

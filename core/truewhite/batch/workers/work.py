@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import truewhite.correction
-from truewhite import batch
+from truewhite import batch, estimation
 from truewhite.batch.jobs import Job
 from truewhite.batch.planning import is_done
 from truewhite.batch.result import Result, Status
@@ -11,6 +11,7 @@ from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.errors import NothingToBalance, TruewhiteError, one_line_errors
 from truewhite.estimation.measure import read_to_measure
+from truewhite.formats.file_types import type_of
 from truewhite.formats.reading import Photo, read_with_camera
 from truewhite.formats.source import Reserve, open_source
 from truewhite.storage.outputs import open_output
@@ -37,6 +38,8 @@ def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
 
     try:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
+            if job.finding.is_auto and not job.assigned and type_of(source.path, source.data) != "raw":
+                estimation.model.start_loading_for_pictures()
             if job.output and not job.is_finished:
                 with open_output(job.output, job.overwrite, source) as out:
                     correction, notes, unchanged = batch.write_copy(source, job, out, watch)
