@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-import truewhite.estimation.auto  # noqa: F401  # loads the runtime while the plug-in is still reading pixels
 from truewhite.batch.workers.machine import threads_for_one
 from truewhite.checks import from_options
 from truewhite.color import Array
@@ -17,9 +16,12 @@ from truewhite.correction.options import Taste
 from truewhite.correction.taste import adjust_to_taste
 from truewhite.editors.gimp_filters import GimpFilterPlanner
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.model import start_loading_for_pictures
 from truewhite.estimation.options import Finding
 from truewhite.formats.icc import read_profile
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
+
+start_loading_for_pictures()  # while the plug-in is still reading pixels
 
 
 class GimpLayer:

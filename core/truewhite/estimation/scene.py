@@ -34,6 +34,7 @@ _STRAY_BELIEF = 1e-3  # added to the histograms' belief in each light, so that t
 # The log-odds of a cast: the weights of the scene model's and of the histograms' own, and an offset.
 _SAY_IN_CAST = (0.6, 0.18, -0.35)
 _MORE_MISSES = 0.7  # in log-odds: it misses twice as often on photos that it does not know
+_TRUST_IN_TONING = 0.6  # enough to leave the picture alone, but not always to keep quiet about it
 _ENOUGH = 0.96  # of the belief, which is too narrow, to hold the true light nine times in ten
 _AROUND = np.mgrid[-6:6:25j, -6:6:25j].reshape(2, -1).T  # the lights that are considered, in spreads
 _PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
@@ -58,7 +59,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
     has_cast = _chance(np.dot(_SAY_IN_CAST, (float(cast_odds), np.log((1 - white) / white), 1)))
-    has_cast *= 1 - chance_of_toning(thumbnail)
+    has_cast *= 1 - _TRUST_IN_TONING * chance_of_toning(thumbnail)
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     probabilities = np.append(has_cast * probabilities, 1 - has_cast)
     belief = Belief(lights, probabilities, is_centred_on_white=False, enough=_ENOUGH)
