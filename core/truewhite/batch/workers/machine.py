@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-WORKER_OVERHEAD = 100_000_000  # bytes that a worker takes before it opens a file
+WORKER_OVERHEAD = 150_000_000  # bytes that a worker takes for its libraries and models
 MOST_THREADS = 4  # on one photo; more would only wait for memory
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
