@@ -146,11 +146,8 @@ def _lightness(pixels: Array) -> float:
 
 def score_validation_photos() -> None:
     rng, presets = np.random.default_rng(0), np.load(FOLDER / "wrong_presets.npy")
-    photos = [
-        photo
-        for photo in ordinary_photos(for_validation=True)
-        if photo.label == "good" and not photo.is_black_and_white
-    ]
+    everything = list(ordinary_photos(for_validation=True))
+    photos = [photo for photo in everything if photo.label == "good" and not photo.is_black_and_white]
     good = [click(photo.pixels, photo.pixels) for photo in photos]
     mild = [click(with_mild_cast(photo.pixels, rng), photo.pixels) for photo in photos]
     strong = [click(with_wrong_preset(photo.pixels, rng.choice(presets)), photo.pixels) for photo in photos]
@@ -158,6 +155,9 @@ def score_validation_photos() -> None:
     for name, clicks in (("mild casts", mild), ("wrong presets", strong)):
         print(f"{name}: {mean_error(clicks):.2f}, from {untouched_error(clicks):.2f}")
     print_flags("validation", good, mild + strong)
+
+    own = [click(photo.pixels, photo.pixels) for photo in everything if photo.label == "cast"]
+    print(f"of {len(own)} with a cast of their own, {sum(each.error > 2 for each in own)} change by over 2")
 
     errors, groups = defaultdict(list), groups_of_faces()
     for face in (photo for photo in photos if photo.source == "faces"):

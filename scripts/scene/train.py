@@ -67,7 +67,8 @@ def training_photos() -> Iterator[TrainingPhoto]:
         if label == "good" and photo.is_black_and_white:
             yield TrainingPhoto(pixels, "meant", 0.3, views=1)
         else:
-            yield TrainingPhoto(pixels, cast(Label, label), 4 if label == "meant" else _WEIGHTS[source])
+            weight = 4 if label == "meant" else _WEIGHTS[source]
+            yield TrainingPhoto(pixels, cast(Label, label), weight, views=8 if label == "cast" else 4)
     for name in _RAW_SETS:
         for _, right in under_presets([p for p in photos_of(name) if p.sample.usable.mean() > 0.1], seed=1):
             yield TrainingPhoto(cv2.resize(right, (THUMBNAIL, THUMBNAIL)), weight=0.2, views=1)

@@ -6,7 +6,7 @@ from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.formats.info import Rgb
 
 UNSURE = 8.0  # degrees of uncertainty
-RISKY = 0.135  # the chance of a visibly wrong result
+RISKY = 0.15  # the chance of a visibly wrong result
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,14 @@ from truewhite.formats.picture import Picture
 _WIDENING = 2.5  # of the scene model's spread, which it learned on photos that it knew
 _STRAY_BELIEF = 1e-3  # added to the histograms' belief in each light, so that they can rule none out
 # The log-odds of a cast: the weights of the scene model's and of the histograms' own, and an offset.
-_SAY_IN_CAST = (0.6, 0.18, -0.35)
+_SAY_IN_CAST = (0.6, 0.18, -0.25)
 _MORE_MISSES = 0.7  # in log-odds: it misses twice as often on photos that it does not know
 _TRUST_IN_TONING = 0.6  # enough to leave the picture alone, but not always to keep quiet about it
 _ENOUGH = 0.96  # of the belief, which is too narrow, to hold the true light nine times in ten
 _AROUND = np.mgrid[-6:6:25j, -6:6:25j].reshape(2, -1).T  # the lights that are considered, in spreads
 _PRIOR = (1 + (_AROUND**2).sum(axis=1) / 4) ** -3  # Student's t, as in training
-_IS_WHITE = np.linalg.norm(NODES, axis=1) < 0.03
+_STEPS_FROM_WHITE = np.linalg.norm(NODES / STEP, axis=1)
+_IS_WHITE, _IS_BESIDE_WHITE = _STEPS_FROM_WHITE < 0.5, np.abs(_STEPS_FROM_WHITE - 2) < 0.5
 
 
 def estimate(picture: Picture | Sample, model: Path | None = None) -> Measurement | None:
@@ -50,7 +51,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     proposed, mix, veil, spread, cast_odds, miss_odds = run_scene(thumbnail, model)
     histograms = run("rendered", [sample], None)[0] if has_histograms else np.full(len(NODES), 1 / len(NODES))
     candidates = proposed + _WIDENING * spread * _AROUND
-    probabilities = _PRIOR * (_belief_at(candidates, histograms) + _STRAY_BELIEF)
+    probabilities = _PRIOR * (_belief_at(candidates, _given_a_cast(histograms)) + _STRAY_BELIEF)
     probabilities /= probabilities.sum()
     to_srgb, to_file = (np.linalg.inv(to_working_space(each.info)) for each in (sample, picture))
     light = clip_to_gamut(to_srgb @ from_chroma(probabilities @ candidates))
@@ -78,6 +79,11 @@ def _has_two_channels(thumbnail: Array) -> bool:
     """Deep water leaves no red, and so no pixel for the histograms. Green and blue still tell a lot."""
     middle = np.median(thumbnail, axis=2)
     return bool(((middle > 0.1) & (middle < 0.95)).mean() > 0.2)
+
+
+def _given_a_cast(belief: Array) -> Array:
+    """Without its peak at white, which is a vote for no cast at all, and would shrink a real one."""
+    return np.where(_STEPS_FROM_WHITE < 1.5, np.minimum(belief, belief[_IS_BESIDE_WHITE].max()), belief)
 
 
 def _chance(log_odds: float) -> float:

@@ -99,7 +99,7 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
     # Each kind: its share, the photos it starts from, what is done to them, `has_cast` and `trust`.
     kinds: list[tuple[float, Label, Callable[[Tensor], casts.Pairs], float, float]] = [
         (0.245, "good", casts.untouched, 0, 0.4),
-        (0.315, "good", casts.by_camera, 1, 1),
+        (0.285, "good", casts.by_camera, 1, 1),
         (0.1, "good", by_preset, 1, 1),
         (0.1, "good", casts.by_editor, 1, 1),
         (0.03, "good", casts.under_water, 1, 1),
@@ -107,7 +107,7 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
         (0.015, "sea", casts.untouched, 0, 0.4),
         (0.015, "good", casts.toned, 0, 0),
         (0.1, "meant", _varied, 0, 0),
-        (0.02, "cast", _varied, 1, 0),
+        (0.05, "cast", _varied, 1, 0),
     ]
     parts = []
     for share, label, spoil, has_cast, trust in kinds:
