@@ -150,6 +150,13 @@ def test_a_series_names_the_same_photos_and_any_that_differ_from_it(tmp_path):
 
 
 @needs_shared
+def test_a_series_parts_an_orange_picture_from_a_white_one_however_unsure():
+    photos = [SHARED / f"casts/real/{name}.jpg" for name in ("screen", "shop_window")]
+    white, orange = (each.estimate for each in truewhite.estimate_files(photos, series="auto"))
+    assert white.group != orange.group and orange.temperature < 4500 < white.temperature
+
+
+@needs_shared
 def test_real_casts_go_and_good_photos_stay():
     """The bounds are those that the model reaches, so that a new one cannot fall behind it unnoticed."""
     real, fine = (
