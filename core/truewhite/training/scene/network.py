@@ -142,7 +142,6 @@ class _Scaler(nn.Module):
 class SceneNetwork(Learner):
     INPUTS = ("picture",)
     OUTPUTS = ("light", "mix", "veil", "spread", "cast_odds", "miss_odds")
-    FINE_TUNING_RATE_FACTOR = 0.1
 
     def __init__(self, members: int = 2) -> None:
         super().__init__()
