@@ -18,7 +18,8 @@ def start() -> None:
     try:
         main(prog_name="truewhite")
     finally:
-        gc.freeze()  # else Python would search all that it has loaded for cycles before it ends
+        if "torch" not in sys.modules:  # its libraries would report the frozen objects as leaks
+            gc.freeze()  # else Python would search all that it has loaded for cycles before it ends
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ def test_a_folder_of_good_photos_teaches_a_look(tmp_path):
     (folder / "broken.png").write_text("no picture")
     result = run("train", folder, "--kind", "rendered", "--steps", 20, "-o", own := tmp_path / "own.onnx")
     assert "fine-tuning the scene model on 3 photos" in result.stderr
+    assert result.stderr.endswith(f"wrote {own}\n")
     assert result.returncode == 1 and "broken.png" in result.stderr
     before, after = (truewhite.estimate(warm[:, 40:], model=model) for model in (None, own))
     assert after.model.startswith("scene ") and after.model != before.model
