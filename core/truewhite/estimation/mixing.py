@@ -9,6 +9,7 @@ from truewhite.formats.info import Matrix, Rgb
 
 _IDENTITY = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 _WHITE = complex(0.3127, 0.3290)  # D65
+_NEARLY_WHITE = 0.001  # in xy: as near as a rounded temperature and tint come to it
 _LARGEST_GAIN, _THICKEST_VEIL = 8, 0.5
 
 
@@ -56,6 +57,8 @@ class Mixing:
     def following(self, old: Iterable[float], new: Iterable[float]) -> Self:
         """The share of it that goes with another light, both as xy. With white, none of it is left."""
         before, after = (complex(*xy) - _WHITE for xy in (old, new))
+        if abs(after) < _NEARLY_WHITE:
+            return self.scaled(0)
         return self.scaled(min(max((after / before).real, 0), 1)) if before else self
 
 

@@ -124,7 +124,7 @@ def test_a_table_a_reference_and_a_series_carry_the_mixing(tmp_path):
     )
     table.write_text(edited[:-3] + "x]\n")
     first, second, third = truewhite.estimate_files(photos, table=table)
-    assert first.correction.mixing.numbers == pytest.approx(truewhite.Mixing().numbers, abs=1e-3)
+    assert first.correction.mixing.does_nothing and not second.correction.mixing.does_nothing
     assert second.estimate.xy != own[1].estimate.xy
     assert second.correction.mixing.numbers == pytest.approx(own[1].correction.mixing.numbers, abs=2e-3)
     assert "mixing is damaged" in third.message
