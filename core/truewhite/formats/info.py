@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from truewhite import color
 from truewhite.checks import as_tuples
 
 Rgb = tuple[float, float, float]
 Matrix = tuple[tuple[float, ...], ...]
+BalanceMode = Literal["auto", "preset", "measured"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class PhotoInfo:
     gamma: float = 1.0  # of its stored values around middle grey
     camera: str = ""  # make, model and serial number; empty if it is unknown or was not read
     time: float | None = None  # seconds since 1970 on the camera's clock
+    exposure_value: float | None = None  # EV at ISO 100: about 15 in sunshine, and 6 in a room
+    flash_fired: bool | None = None
+    balance_mode: BalanceMode | None = None  # how `as_shot` was set; "measured" is from the user's own card
 
     @classmethod
     def of(
