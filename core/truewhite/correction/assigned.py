@@ -69,6 +69,7 @@ def convert_assigned_light(assigned: AssignedLight, info: PhotoInfo) -> Measurem
         group=assigned.group,
         mixing=NO_MIXING if info.is_raw else assigned.mixing,
         risk=None if info.is_raw else assigned.risk,
+        mood=assigned.mood,
     )
 
 

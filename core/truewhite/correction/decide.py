@@ -106,4 +106,5 @@ def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
         model=found.model,
         mixing=found.mixing,
         risk=found.risk,
+        mood=found.mood,
     )

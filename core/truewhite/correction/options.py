@@ -70,6 +70,7 @@ class AssignedLight:
     calibration: str | None = None
     mixing: Mixing = NO_MIXING  # for a rendered picture
     risk: float | None = None
+    mood: float | None = None
 
 
 NEUTRAL, DEFAULT_RENDERING = Taste(), Rendering()

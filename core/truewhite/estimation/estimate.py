@@ -28,6 +28,7 @@ class Estimate:
         model: The kind of model that was used, and the start of its file's SHA-256.
         mixing: What a rendered picture needs besides a new white.
         risk: For a rendered picture, the chance that the result is visibly wrong: over 6 CIEDE2000 off.
+        mood: From 0 to 1: how much the light is the subject, as in a sunset. None if the method cannot tell.
     """
 
     method: str
@@ -44,6 +45,7 @@ class Estimate:
     model: str | None = None
     mixing: Mixing = NO_MIXING
     risk: float | None = None
+    mood: float | None = None
 
     @property
     def multipliers(self) -> Rgb:

@@ -50,3 +50,4 @@ class Measurement:
     mixing: Mixing = NO_MIXING
     risk: float | None = None
     chances: Chances | None = None
+    mood: float | None = None
