@@ -32,9 +32,11 @@ def as_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def as_number(name: str, value: object, low: float, high: float) -> float:
+def as_number(name: str, value: object, low: float, high: float, or_else: str = "") -> float:
+    """`or_else` is a word that the caller takes too, for the message."""
     if not (isinstance(value, Real) and low <= float(value) <= high):
-        raise UsageError(f"{name.replace('_', ' ')} must be a number between {low:g} and {high:g}")
+        allowed = f"a number between {low:g} and {high:g}{or_else and f', or {or_else}'}"
+        raise UsageError(f"{name.replace('_', ' ')} must be {allowed}")
     return float(value)  # NumPy's numbers would not survive JSON
 
 

@@ -6,7 +6,7 @@ from annotationlib import Format
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from truewhite import storage
 from truewhite.batch.result import Result
@@ -42,13 +42,13 @@ class LightOptions(FindingOptions, total=False):
 
     Attributes:
         strength: How much of the correction to make, from 0 to 1 (the default).
-        ambience: How much of the light's warmth or blue to keep, from 0 (the default) to 1.
+        ambience: How much of the light's warmth or blue to keep: from 0 (the default) to 1, or "auto".
         temperature_offset: In mired, from -200 (cooler) to 200 (warmer).
         tint_offset: From -100 (greener) to 100 (more magenta).
     """
 
     strength: float
-    ambience: float
+    ambience: float | Literal["auto"]
     temperature_offset: float
     tint_offset: float
 

@@ -110,8 +110,8 @@ def to_csv(results: Iterable[Result], *, header: bool = True) -> str:
 
     >>> import truewhite
     >>> print(truewhite.to_csv(truewhite.estimate_files("sample_data/chart.dng", temperature=3200)))
-    path,temperature,tint,uncertainty,method,group,x,y,note,mixing
-    sample_data/chart.dng,3200,0.0,,temperature,,0.4...,0.3...,,
+    path,temperature,tint,uncertainty,method,group,x,y,note,mixing,mood
+    sample_data/chart.dng,3200,0.0,,temperature,,0.4...,0.3...,,,
     <BLANKLINE>
     """
     results = as_list(results)

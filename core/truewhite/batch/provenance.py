@@ -46,6 +46,8 @@ def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
         used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
         if not (is_raw or assigned.mixing.does_nothing):
             used["given"] += [round(value, 4) for value in assigned.mixing.numbers]
+        if job.taste.ambience == "auto" and assigned.mood:
+            used["given"].append(round(assigned.mood, 3))
     elif job.finding.uses_model or used_auto:
         kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw, job.finding.model)
         used["model"] = digest_of(model_for(kind, job.finding.model))

@@ -30,7 +30,9 @@ def light_of_reference(reference: Correction, camera: str | None = None) -> Assi
     # A stored correction has no serial number.
     is_alike = info.has_camera_matrix or camera is None or info.camera in ("", camera, without_serial(camera))
     origin = info.kind if is_alike else "another camera"
-    return AssignedLight("reference", light, cast, origin, mixing=reference.mixing)
+    return AssignedLight(
+        "reference", light, cast, origin, mixing=reference.mixing, mood=reference.estimate.mood
+    )
 
 
 def for_jpeg_of(raw: Correction, assigned: AssignedLight) -> AssignedLight:

@@ -85,6 +85,8 @@ class Correction:
                 raise TypeError
             if min(*light, *estimate.multipliers, *as_rgb(info.untouched)) <= 0:
                 raise ValueError
+            if estimate.mood is not None and not 0 <= estimate.mood <= 1:
+                raise ValueError
             info.matrices.chromaticity(light)  # raises if the matrices are damaged
         except ValueError, LookupError, TypeError, ArithmeticError, RecursionError:
             raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None

@@ -1,6 +1,7 @@
 """What a user can choose about a correction, and about developing RAW files."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from truewhite.checks import as_number, check_choice
 from truewhite.estimation.mixing import NO_MIXING, Mixing
@@ -9,7 +10,6 @@ FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
 _RANGES = {
     "strength": (0, 1),
-    "ambience": (0, 1),
     "temperature_offset": (-200, 200),
     "tint_offset": (-100, 100),
 }
@@ -22,12 +22,14 @@ class Taste:
     """How the result should differ from a neutral one."""
 
     strength: float = 1.0  # how much of the correction to make
-    ambience: float = 0.0  # how much of the light's warmth or blue to keep
+    ambience: float | Literal["auto"] = 0.0  # how much of the light's warmth or blue to keep
     temperature_offset: float = 0.0  # mired; positive warms the picture
     tint_offset: float = 0.0  # positive turns the picture towards magenta
 
     def __post_init__(self) -> None:
         vars(self).update({name: as_number(name, getattr(self, name), *_RANGES[name]) for name in _RANGES})
+        if not (isinstance(self.ambience, str) and self.ambience == "auto"):  # an array has no plain ==
+            vars(self)["ambience"] = as_number("ambience", self.ambience, 0, 1, or_else="auto")
 
 
 @dataclass(frozen=True)

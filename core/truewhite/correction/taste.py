@@ -1,6 +1,7 @@
 """Correcting for another light than the one that was found, as a matter of taste."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +15,18 @@ from truewhite.correction.options import Taste
 from truewhite.estimation.chroma import TYPICAL_CAMERA, clip_to_gamut
 from truewhite.formats.info import PhotoInfo, as_rgb
 
-_SUNLIGHT = 5500.0  # the light that has no mood
+_SUNLIGHT = 5500.0  # the light that looks neither warm nor blue
+# The eye does not adapt in full to a light that is far from daylight. Mired from sunlight: the share left.
+_STILL_SEEN = {
+    -120: 0.35,  # the blue hour, 16,000 K
+    -45: 0.0,  # shade
+    50: 0.0,  # 4,300 K
+    170: 0.12,  # a household bulb
+    345: 0.28,  # a candle
+}
+_KEPT_OF_A_SUBJECT = 0.9  # where the light is what the photo is about
+_MOST_KEPT = 130.0  # mired: more would drown all other colours in orange
+_UNSEEN = 0.1  # mired: too little to compress a good JPEG again for
 
 
 def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
@@ -22,12 +34,7 @@ def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
     info = correction.info
     matrices = TYPICAL_CAMERA if info.matrix_is_unknown else info.matrices
     if taste.ambience:
-        light, neutral = np.array(correction.light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
-        mood = 1e6 / xy_to_temperature(matrices.chromaticity(light))[0] - 1e6 / neutral
-        cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + taste.ambience * mood, 10))
-        kept = _keep_cast(cast, light, info)
-        mixing = correction.mixing.following(matrices.chromaticity(light), matrices.chromaticity(kept))
-        correction = replace(correction.with_light(as_rgb(kept)), mixing=mixing)
+        correction = _with_ambience(correction, taste.ambience, matrices)
     if taste.strength != 1:
         correction = correction.scaled(taste.strength)
     if taste.temperature_offset or taste.tint_offset:
@@ -35,6 +42,28 @@ def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
         light = _shifted(np.array(correction.light), matrices, -taste.temperature_offset, taste.tint_offset)
         correction = correction.with_light(as_rgb(light))
     return correction
+
+
+def expected_warmth(warmth: float, mood: float | None) -> float:
+    """The mired that a viewer expects to see, of a light that is this many warmer than sunlight."""
+    seen = float(np.interp(warmth, list(_STILL_SEEN), list(_STILL_SEEN.values())))
+    share = seen + (mood or 0) * (_KEPT_OF_A_SUBJECT - seen)
+    return min(share * warmth, _MOST_KEPT)
+
+
+def _with_ambience(
+    correction: Correction, ambience: float | Literal["auto"], matrices: CameraMatrices
+) -> Correction:
+    info, light = correction.info, np.array(correction.light)
+    xy, neutral = matrices.chromaticity(light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
+    warmth = 1e6 / xy_to_temperature(xy)[0] - 1e6 / neutral
+    left = expected_warmth(warmth, correction.estimate.mood) if ambience == "auto" else ambience * warmth
+    if abs(left) < _UNSEEN:
+        return correction
+    cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + left, 10))
+    kept = _keep_cast(cast, light, info)
+    mixing = correction.mixing.following(xy, matrices.chromaticity(kept))
+    return replace(correction.with_light(as_rgb(kept)), mixing=mixing)
 
 
 def _keep_cast(cast: Array, light: Array, info: PhotoInfo) -> Array:

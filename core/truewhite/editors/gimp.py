@@ -60,7 +60,7 @@ class GimpLayer:
         self._found: dict[tuple[str, bool], Correction] = {}
 
     def find_correction(
-        self, method: str = "auto", grey: bool = False, assume_cast: bool = False, **taste: float
+        self, method: str = "auto", grey: bool = False, assume_cast: bool = False, **taste: float | str
     ) -> Correction:
         """With `grey`, the selection is taken to be grey. The others are as in `LightOptions`."""
         way = "grey" if grey else method, bool(assume_cast)

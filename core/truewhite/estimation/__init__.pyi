@@ -1,3 +1,5 @@
 from . import chart as chart
 from . import model as model
+from . import mood as mood
+from . import raw_thumbnail as raw_thumbnail
 from . import scene as scene

@@ -10,6 +10,7 @@ from truewhite import estimation
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.chroma import MEAN_CAMERA, SUNLIGHT
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.methods import METHODS
 from truewhite.estimation.model_files import kind_of_model
@@ -55,7 +56,10 @@ def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Samp
         return Measurement(finding.method, None, _NO_PIXELS)
     estimator = resolve_name(method.estimator)
     if method.has_model:
-        return _with_camera_offset(estimator([sample, *later_frames], finding.model), info, finding)
+        found = _with_camera_offset(estimator([sample, *later_frames], finding.model), info, finding)
+        if finding.method == "auto" and isinstance(photo, Raw):
+            return replace(found, mood=_mood(photo))
+        return found
     if (light := estimator(sample)) is None:
         return Measurement(finding.method, None, f"too little detail for the method {finding.method}")
     return Measurement(finding.method, light)
@@ -69,6 +73,13 @@ def light_at(xy: Array, info: PhotoInfo) -> Array:
             "that temperature and tint lie outside this file's range of colours; try milder values"
         )
     return light
+
+
+def _mood(raw: Raw) -> float:
+    thumbnails = estimation.raw_thumbnail
+    linear = thumbnails.linear_thumbnail(sample_photo(raw, grid=thumbnails.THUMBNAIL_GRID))
+    picture = thumbnails.developed(linear, MEAN_CAMERA @ SUNLIGHT)
+    return estimation.mood.mood_of(picture, estimation.model.run_scene(picture, None))
 
 
 def _mean_color(grey: Sample) -> Array:

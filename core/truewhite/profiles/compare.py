@@ -90,7 +90,7 @@ def _by_surroundings(swatch: Swatch, region: Rectangle, finding: Finding, taste:
     ).estimate
     if found.method == "daylight":  # the method found nothing to go by
         return swatch
-    assigned = AssignedLight(found.method, found.xy, found.xy, uncertainty=found.uncertainty)
+    assigned = AssignedLight(found.method, found.xy, found.xy, uncertainty=found.uncertainty, mood=found.mood)
     return replace(swatch, correction=decide(assigned, frame.info, taste), is_estimated=True)
 
 

@@ -27,6 +27,13 @@ def parse_rectangle(text: str) -> Rectangle:
         raise click.BadParameter("expected X,Y,WIDTH,HEIGHT in pixels, such as 1200,800,60,60") from None
 
 
+def parse_ambience(value: str | float) -> str | float:
+    try:
+        return "auto" if str(value).lower() == "auto" else float(value)
+    except ValueError:
+        raise click.BadParameter("expected auto, or a number from 0 to 1") from None
+
+
 def choice(names: Iterable[str]) -> dict[str, Any]:
     return {
         "type": click.Choice(names, case_sensitive=False),
@@ -122,9 +129,11 @@ _LIGHT = (
     ),
     click.option(
         "--ambience",
+        type=parse_ambience,
         default=0.0,
-        metavar="0..1",
-        help="Keep some of the light's mood: 0.3 leaves a lamp-lit room a little warm.  [default: 0]",
+        metavar="auto|0..1",
+        help="Keep some of the light's warmth or blue. auto: most of a sunset's, and little of a lamp's; "
+        "0.3: 30% in every photo.  [default: 0]",
     ),
     click.option(
         "--temperature-offset",

@@ -60,7 +60,7 @@ def test_lock_crosses_bodies_and_covers_a_black_frame(tmp_path):
     assert [name for name, light in lights.items() if light.is_unsure] == ["odd"]
 
 
-@pytest.mark.parametrize("taste", [{}, {"ambience": 0.5}])
+@pytest.mark.parametrize("taste", [{}, {"ambience": 0.5}, {"ambience": "auto"}])
 @pytest.mark.parametrize(("kelvin", "preset"), [(3400, 5000), (2800, 5500)])
 def test_a_raw_file_and_its_jpeg_come_out_alike(tmp_path, taste, kelvin, preset):
     picture = tinted(0)

@@ -20,7 +20,7 @@ from truewhite.errors import TruewhiteError
 from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
-HEADER = "path,temperature,tint,uncertainty,method,group,x,y,note,mixing"
+HEADER = "path,temperature,tint,uncertainty,method,group,x,y,note,mixing,mood"
 _COLUMNS = {
     "path": PHOTO_COLUMNS,
     "temperature": ("kelvin", "temp", "cct"),
@@ -28,6 +28,7 @@ _COLUMNS = {
     "x": (),
     "y": (),
     "mixing": (),
+    "mood": (),
 }
 _FORMULA_STARTS = ("=", "+", "-", "@", " ", "\t", "\r", "\n")
 
@@ -35,7 +36,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", " ", "\t", "\r", "\n")
 def csv_row(result: Result) -> str:
     path, note = _as_text(result.path), result.message or ""
     cells: list[object] = [""] * 7
-    mixing = ""
+    mixing = mood = ""
     if found := result.estimate:
         uncertainty = found.uncertainty and f"{found.uncertainty:.1f}"
         xy = (f"{value:.8f}" for value in found.xy)
@@ -49,17 +50,19 @@ def csv_row(result: Result) -> str:
         ]
         if not found.mixing.does_nothing:
             mixing = f"[{' '.join(f'{value:z.6f}' for value in found.mixing.numbers)}]"
+        if found.mood is not None:
+            mood = f"{found.mood:.3f}"
     line = io.StringIO()
     # A spreadsheet would run a cell that starts like a formula.
     path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path
     note = f"'{_as_text(note)}" if note.startswith(_FORMULA_STARTS) else _as_text(note)
-    csv.writer(line).writerow([path, *cells, note, mixing])
+    csv.writer(line).writerow([path, *cells, note, mixing, mood])
     return line.getvalue().removesuffix("\r\n")
 
 
 def from_table(jobs: list[Job], table: Path) -> list[Job | Result]:
     """A photo with no row, or with an empty temperature, is estimated as usual."""
-    rows = read_table(table, _COLUMNS, optional=["x", "y", "mixing"])
+    rows = read_table(table, _COLUMNS, optional=["x", "y", "mixing", "mood"])
     by_place, by_name = defaultdict(list), defaultdict(list)
     for row in rows:
         path = Path(row.cells["path"].replace("\0", ""))
@@ -110,7 +113,15 @@ def _light(row: Row) -> AssignedLight:
             xy = exact
         mixing = _mixing(row).following(exact, xy)
     x, y = xy.tolist()
-    return AssignedLight("table", (x, y), (x, y), mixing=mixing)
+    return AssignedLight("table", (x, y), (x, y), mixing=mixing, mood=_mood(row))
+
+
+def _mood(row: Row) -> float | None:
+    if not row.cells["mood"]:
+        return None
+    if not 0 <= (mood := row.number("mood")) <= 1:
+        raise TruewhiteError(f"{row.place}: its mood must be from 0 to 1, or empty")
+    return mood
 
 
 def _mixing(row: Row) -> Mixing:

@@ -1,0 +1,25 @@
+"""Whether the light is what a RAW photo is about, as in a sunset or a street at night."""
+
+import numpy as np
+
+from truewhite.color import Array
+
+_DARK = (0.1, 0.3)  # the encoded levels that are surely dark, and surely not
+# In log-odds. They were fitted on scenes like those of benchmarks/ambience.py, from the training photos.
+_WEIGHTS = {"cast": -0.6, "doubt": 2.1, "darkness": 1.9, "sky": 3.2}
+_OFFSET = 2.9
+
+
+def mood_of(picture: Array, scene_outputs: list[Array]) -> float:
+    """From 0 to 1. The picture is developed for daylight, and the outputs are `run_scene`'s for it."""
+    *_, spread, cast_odds, _ = scene_outputs
+    levels = picture[2::4, 2::4].mean(axis=2)
+    top, _, bottom = np.array_split(levels, 3)
+    clues = {
+        "cast": float(cast_odds),  # the model learned that the tint of a sunset or a candle is no cast
+        "doubt": np.log(np.linalg.norm(spread)),  # few surfaces show what white would be
+        "darkness": np.interp(levels, _DARK, (1, 0)).mean(),
+        "sky": max(top.mean() - bottom.mean(), 0),
+    }
+    log_odds = _OFFSET + sum(_WEIGHTS[name] * clue for name, clue in clues.items())
+    return float(1 + np.tanh(log_odds / 2)) / 2
