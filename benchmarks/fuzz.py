@@ -32,7 +32,7 @@ with atheris.instrument_imports(include=["truewhite", "truewhite_hosts"]):
 def _correct(path: Path) -> None:
     read_record(path.read_bytes())
     with opened(path) as source:
-        camera.camera_and_time(source.data)
+        camera.read_capture(source.data)
         write_copy(source, Job(path, Finding("grey-world")), io.BytesIO())
 
 

@@ -170,12 +170,13 @@ def test_options_for_raw_files_fail_on_a_finished_picture(picture, tmp_path, com
     assert result.stderr.startswith("Error: a.png: only a RAW file")
 
 
-def test_the_cameras_name_is_read_only_for_a_chart_model_or_a_calibration(tmp_path, monkeypatch):
+def test_the_cameras_name_is_read_only_for_a_chart_model_or_for_auto(tmp_path, monkeypatch):
     model, raw = truewhite.fit_spectra(chart=DATA / "chart.dng", method="wiener"), dng(tmp_path / "a.dng")
-    reads, read = [], camera.camera_and_time
-    monkeypatch.setattr(camera, "camera_and_time", lambda data: reads.append(1) or read(data))
-    assert truewhite.spectra_at(raw, [(1, 1)]).correction.estimate.calibration is None and not reads
+    reads, read = [], camera.read_capture
+    monkeypatch.setattr(camera, "read_capture", lambda data: reads.append(1) or read(data))
+    assert truewhite.spectra_at(raw, [(1, 1)], temperature=4000).correction.info.camera == "" and not reads
     assert truewhite.spectra_at(raw, [(1, 1)], model=model).correction.estimate.method == "model" and reads
+    assert truewhite.spectra_at(raw, [(1, 1)]).correction.estimate.calibration is None
     cameras.write_cameras({"Truewhite Simulated": (1.1, 1.0)})
     assert truewhite.spectra_at(raw, [(1, 1)]).correction.estimate.calibration == "Truewhite Simulated"
 

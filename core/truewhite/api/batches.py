@@ -36,7 +36,7 @@ def estimate_files(
 
     Args:
         paths: Files and folders. Folders are searched with their sub-folders.
-        with_camera: Also read each photo's camera and time, into its correction's `info`.
+        with_camera: Also read each photo's camera, time and settings, into its correction's `info`.
         explain: With the method "shufflenet": a folder, or one PNG file, for pictures of where it looked.
         overwrite: Replace such pictures from an earlier run.
         options: See `Options`.

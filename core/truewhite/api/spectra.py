@@ -356,7 +356,7 @@ def _opened_scene(
         with opened_photo(photo) as in_memory:
             yield scene(in_memory), None
         return
-    # Reading the camera's name is slow, so it is left out unless the model or a calibration needs it.
+    # Reading the camera's name is slow, so it is left out unless the model or the method needs it.
     reader = read_with_camera if chosen.input.camera else partial(read_to_measure, finding=finding)
     with opened(path, threads=threads) as source:
         yield scene(reader(source)), source  # no name holds the sensor's data, so it is freed here

@@ -93,7 +93,7 @@ def _digest(content: bytes) -> str:
 
 
 def _gains_of_camera(source: Source, cameras: dict[str, Gains]) -> list[float] | None:
-    gains = cameras.get(metadata.camera.camera_and_time(source.data)[0]) if cameras else None
+    gains = cameras.get(metadata.camera.read_capture(source.data).camera) if cameras else None
     return list(gains) if gains else None
 
 

@@ -87,6 +87,8 @@ class Correction:
                 raise ValueError
             if estimate.mood is not None and not 0 <= estimate.mood <= 1:
                 raise ValueError
+            if not info.has_valid_settings:
+                raise ValueError
             info.matrices.chromaticity(light)  # raises if the matrices are damaged
         except ValueError, LookupError, TypeError, ArithmeticError, RecursionError:
             raise TruewhiteError("this text is not a correction from `to_json`, or it is damaged") from None

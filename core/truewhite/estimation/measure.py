@@ -27,9 +27,9 @@ _NO_PIXELS = "no usable pixels (too dark, blown out or transparent)"
 
 
 def read_to_measure(source: Source, finding: Finding) -> Photo:
-    """The photo, with its camera's name if that may be a calibrated one."""
+    """The photo, with its camera's name and settings if a model is to measure a RAW file."""
     photo = read_photo(source)
-    return with_camera(photo, source) if photo.info.is_raw and finding.camera_offsets() else photo
+    return with_camera(photo, source) if photo.info.is_raw and finding.is_auto else photo
 
 
 def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Sample] = ()) -> Measurement:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from truewhite import color
 from truewhite.checks import as_tuples
@@ -10,6 +10,18 @@ from truewhite.checks import as_tuples
 Rgb = tuple[float, float, float]
 Matrix = tuple[tuple[float, ...], ...]
 BalanceMode = Literal["auto", "preset", "measured"]
+EXPOSURE_VALUES = (-15, 25)  # from well under starlight to well over sunshine
+
+
+@dataclass(frozen=True)
+class Capture:
+    """What the camera recorded of taking a photo. `PhotoInfo` explains the fields."""
+
+    camera: str = ""
+    time: float | None = None
+    exposure_value: float | None = None
+    flash_fired: bool | None = None
+    balance_mode: BalanceMode | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,16 @@ class PhotoInfo:
     def has_camera_matrix(self) -> bool:
         """Only then can its light be carried to another camera's photos."""
         return self.is_raw and not self.matrix_is_unknown
+
+    @property
+    def has_valid_settings(self) -> bool:
+        """Those that were read from stored text may be anything."""
+        value, (lowest, highest) = self.exposure_value, EXPOSURE_VALUES
+        return (
+            (value is None or (type(value) in (int, float) and lowest <= value <= highest))
+            and isinstance(self.flash_fired, bool | None)
+            and self.balance_mode in (None, *get_args(BalanceMode))
+        )
 
     @property
     def kind(self) -> str:

@@ -1,14 +1,14 @@
 """A rendered picture, whichever file it came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from truewhite.color import Array, CameraMatrices
 from truewhite.color.spaces import LINEAR, SRGB, RgbSpace
-from truewhite.formats.info import PhotoInfo
+from truewhite.formats.info import Capture, PhotoInfo
 from truewhite.formats.orientation import upright_view
 
 _PAST_WHITE = 1.001
@@ -44,12 +44,11 @@ class Picture:
     orientation: int = 1  # as in EXIF
     is_preview: bool = False  # a small copy of the picture before it
     has_headroom: bool = False  # it is part of a float picture that goes past white
-    camera: str = ""  # as in PhotoInfo
-    time: float | None = None
+    capture: Capture = field(default_factory=Capture)
 
     @cached_property
     def info(self) -> PhotoInfo:
-        return replace(_info_of(self.encoding), camera=self.camera, time=self.time)
+        return replace(_info_of(self.encoding), **asdict(self.capture))
 
     @property
     def size(self) -> tuple[int, int]:

@@ -40,8 +40,7 @@ def read_with_camera(source: Source) -> Photo:
 
 
 def with_camera(photo: Photo, source: Source) -> Photo:
-    """The photo with its camera and time filled in. Most jobs need neither, and reading them is slow."""
-    if photo.camera:
+    """The photo with its camera, time and settings. It is a step of its own because exiv2 is slow to load."""
+    if photo.capture.camera:
         return photo
-    camera, time = metadata.camera.camera_and_time(source.data)
-    return replace(photo, camera=camera, time=time)
+    return replace(photo, capture=metadata.camera.read_capture(source.data))

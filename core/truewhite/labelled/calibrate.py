@@ -18,7 +18,7 @@ from truewhite.estimation.chart import greys_of
 from truewhite.estimation.chroma import from_chroma, to_chroma
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sampling import sample_photo
-from truewhite.formats.metadata.camera import camera_and_time
+from truewhite.formats.metadata.camera import read_capture
 from truewhite.formats.orientation import stored_area, upright_view
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import opened, read_photo
@@ -104,7 +104,7 @@ def _reference_shot(path: Path, is_named: bool, grey: Rectangle | None) -> Label
         scene = sample.without(hidden)
         if scene.usable.mean() < 0.25:
             raise TruewhiteError("too little of the scene shows around the chart")
-        return LabelledPhoto(str(path), camera_and_time(source.data)[0], scene, light)
+        return LabelledPhoto(str(path), read_capture(source.data).camera, scene, light)
 
 
 def by_camera(shots: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:

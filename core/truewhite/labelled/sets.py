@@ -22,9 +22,8 @@ from truewhite.estimation.sample import Sample, sample_grid
 from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.info import PhotoInfo
-from truewhite.formats.metadata.camera import camera_and_time
 from truewhite.formats.raw.sensor import unknown_camera
-from truewhite.formats.reading import opened, read_photo
+from truewhite.formats.reading import opened, read_with_camera
 from truewhite.storage.tables.table import PHOTO_COLUMNS, Row, read_table
 
 _COLUMNS = {
@@ -144,7 +143,8 @@ def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> _Read | Tru
         return TruewhiteError(f"{row.place}: {cause}")
     try:
         with opened(*matches) as source:
-            return camera_and_time(source.data)[0], sample_photo(read_photo(source))
+            photo = read_with_camera(source)
+            return photo.info.camera, sample_photo(photo)
     except TruewhiteError as error:
         return error
 

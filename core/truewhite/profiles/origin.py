@@ -25,7 +25,7 @@ class Origin:
 
     @classmethod
     def of(cls, photo: Raw | Picture) -> Origin:
-        return cls("raw" if isinstance(photo, Raw) else "picture", without_serial(photo.camera))
+        return cls("raw" if isinstance(photo, Raw) else "picture", without_serial(photo.capture.camera))
 
     def __str__(self) -> str:
         kind = {"raw": "a RAW file", "picture": "a rendered picture"}.get(self.values, "a table")

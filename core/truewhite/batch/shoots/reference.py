@@ -52,5 +52,5 @@ def from_reference(jobs: list[Job], reference: Correction, survey: Survey) -> li
 
 def _camera_of(photo: Path) -> str:
     with suppress(OSError, TruewhiteError), open_source(photo) as source:  # its job will say what is wrong
-        return metadata.camera.camera_and_time(source.data)[0]
+        return metadata.camera.read_capture(source.data).camera
     return ""

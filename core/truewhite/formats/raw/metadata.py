@@ -12,6 +12,7 @@ from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.file_types import is_dng
 from truewhite.formats.metadata import c2pa, xmp
 from truewhite.formats.metadata.description import OLDER_FIELDS, as_text, read_metadata
+from truewhite.formats.metadata.settings import long_crw_exposure
 from truewhite.formats.raw.maker_note import maker_note
 from truewhite.formats.source import Buffer, Source
 from truewhite.formats.tiff_structure import Tag
@@ -73,7 +74,6 @@ _EXIF_FROM_SIDECAR = (
 )
 _MAKER_NOTE, _PRIVATE_DATA = "Exif.Photo.MakerNote", "Exif.Image.DNGPrivateData"
 _PANASONIC_PREVIEW = 0x2E
-_CRW_SHUTTER = "Exif.CanonSi.ShutterSpeedValue"
 _SRGB, _UNCALIBRATED = 1, 0xFFFF
 
 
@@ -259,6 +259,5 @@ def _copy_exif(original: exiv2.ExifData, result: exiv2.ExifData) -> None:
     result["Exif.Image.Orientation"] = 1
     if "Exif.Photo.ExifVersion" not in result:
         result["Exif.Photo.ExifVersion"] = " ".join(map(str, b"0230"))
-        # For CRW, exiv2 derives the time from this and gives 1 s for all longer ones. It counts 1/32 stops.
-        if _CRW_SHUTTER in present and (code := original[_CRW_SHUTTER].toInt64()) >= 0x8000:
-            result["Exif.Photo.ExposureTime"] = f"{round(10 * 2 ** ((0x10000 - code) / 32))}/10"
+    if seconds := long_crw_exposure(original):
+        result["Exif.Photo.ExposureTime"] = f"{round(10 * seconds)}/10"

@@ -1,6 +1,6 @@
 """Sensor data, with all that is needed to make linear light of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65
 from truewhite.errors import NothingToBalance
-from truewhite.formats.info import PhotoInfo
+from truewhite.formats.info import Capture, PhotoInfo
 from truewhite.formats.orientation import is_sideways
 from truewhite.formats.raw.opcodes import Opcodes
 
@@ -59,15 +59,12 @@ class Raw:
     black_by_column: Array | None = None
     opcodes: Opcodes = field(default_factory=Opcodes)
     model_matrices: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
-    camera: str = ""  # as in PhotoInfo
-    time: float | None = None
+    capture: Capture = field(default_factory=Capture)
 
     @cached_property
     def info(self) -> PhotoInfo:
         model_matrix = (self.model_matrices or self.sensor).matrix()
-        return PhotoInfo.of(
-            self.matrices, self._as_shot(), True, model_matrix, camera=self.camera, time=self.time
-        )
+        return PhotoInfo.of(self.matrices, self._as_shot(), True, model_matrix, **asdict(self.capture))
 
     @property
     def size(self) -> tuple[int, int]:
