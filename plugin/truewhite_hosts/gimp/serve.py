@@ -32,9 +32,10 @@ def _layer(request: Fields, parts: list[bytearray]) -> GimpLayer:
 
 
 def _correction(layer: GimpLayer, request: Fields) -> Correction:
-    return layer.find_correction(
-        **{name.replace("-", "_"): value for name, value in request["choices"].items()}
-    )
+    options = {name.replace("-", "_"): value for name, value in request["choices"].items()}
+    if options.pop("auto_ambience", False):
+        options["ambience"] = "auto"
+    return layer.find_correction(**options)
 
 
 def _describe(correction: Correction) -> Fields:

@@ -46,6 +46,19 @@ def test_a_reference_lights_the_others_and_strength_counts(darktable):
     assert full <= 1.5 and half > 4
 
 
+def test_automatic_ambience_takes_the_place_of_the_slider(darktable):
+    darktable("panel().ambience.value = 90 panel().auto_ambience.value = true")
+    try:
+        assert darktable("return panel().ambience.sensitive") == "false"
+        assert darktable("return dt.preferences.read('truewhite', 'auto_ambience', 'string')") == "true"
+        if darktable.workflow == "5.0 modern":  # a run takes seconds, and is the same in all
+            imported(darktable, "lamp.dng")
+            darktable("balance({image})")
+            assert 3 < chroma(shown(darktable)) < 12
+    finally:
+        darktable("panel().ambience.value = 0 panel().auto_ambience.value = false")
+
+
 def test_the_panels_method_is_used(darktable):
     photo_with_card_as_found(darktable.home / "in/method.dng", "shade", "luminance-net")
     darktable("image = import('method.dng') balance({image})")

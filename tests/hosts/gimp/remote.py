@@ -29,6 +29,9 @@ if sys.version_info[0] == 2:
         if options.pop("assume_cast", False):
             name, options = "plug-in-truewhite-assume-cast", dict(defaults, **options)
         order = "method strength ambience temperature_offset tint_offset grey".split()
+        if "auto_ambience" in options:
+            name, defaults = "plug-in-truewhite-dialog", dict(defaults, assume_cast=False)
+            order += ["assume_cast", "auto_ambience"]
         try:
             pdb[name](image, layer, *[dict(defaults, **options)[each] for each in order if options])
         except RuntimeError as error:

@@ -62,6 +62,14 @@ def test_gains_above_two_and_the_options(gimp):
     assert result[-8, -8] == pytest.approx([100, 0, 0], abs=0.3)
 
 
+def test_automatic_ambience_takes_the_place_of_the_slider(gimp):
+    original = photo(gimp, kelvin=2700)
+    neutral = lab(corrected(original))
+    result = after(gimp, "assert not balance(image, ambience=0.9, auto_ambience=True)")
+    assert_matches(result, lab(corrected(original, ambience="auto")), original)
+    assert delta_e2000(result, neutral).mean() > 1
+
+
 @pytest.mark.parametrize("method", ["luminance-table", "luminance-net", "shufflenet"])
 def test_the_published_methods(gimp, method):
     original = photo(gimp)

@@ -67,7 +67,13 @@ local controls = {
     .. "automatic suits most photos. the research methods are there for comparison, and are less accurate"),
   strength = percent("strength", "strength", "how much of the colour cast to remove, in percent", 100),
   ambience = percent("ambience", "keep ambience",
-    "how much of the light's warmth or blue to keep, in percent\ntry 30 for lamps or a sunset", 0),
+    "how much of the light's warmth or blue to keep, in percent\nit is the same for every photo", 0),
+  auto_ambience = dt.new_widget("check_button") {
+    label = "automatic ambience",
+    tooltip = "keep as much of the light's warmth or blue as suits each photo:\n"
+      .. "most of a sunset's, and little of a lamp's",
+    value = stored("auto_ambience", "false") == "true",
+  },
   -- It is not remembered: left on, it would spoil the good photos of a later session.
   assume_cast = dt.new_widget("check_button") {
     label = "assume a cast",
@@ -93,6 +99,7 @@ local function remember()
   local values = {
     strength = math.floor(controls.strength.value + 0.5),
     ambience = math.floor(controls.ambience.value + 0.5),
+    auto_ambience = controls.auto_ambience.value,
     method = METHODS[controls.method.selected].number,
     series = SERIES[controls.series.selected].number,
     on_import = controls.on_import.value,
@@ -108,7 +115,10 @@ end
 
 local function run(images, manner)
   local values = remember()
-  local options = { strength = values.strength / 100, ambience = values.ambience / 100 }
+  local options = {
+    strength = values.strength / 100,
+    ambience = values.auto_ambience and "auto" or values.ambience / 100,
+  }
   if reference and manner ~= "import" then
     options.reference = reference
   else
@@ -165,6 +175,10 @@ local function queue_import(_, image)
   end)
 end
 
+controls.ambience.sensitive = not controls.auto_ambience.value
+controls.auto_ambience.clicked_callback = function()
+  controls.ambience.sensitive = not remember().auto_ambience
+end
 controls.on_import.clicked_callback = remember
 controls.method.changed_callback = remember
 controls.series.changed_callback = remember
@@ -199,7 +213,8 @@ local function add_panel()
   has_panel = true
   local box = dt.new_widget("box") {
     orientation = "vertical",
-    controls.method, controls.strength, controls.ambience, controls.assume_cast, controls.series, controls.reference,
+    controls.method, controls.strength, controls.ambience, controls.auto_ambience,
+    controls.assume_cast, controls.series, controls.reference,
     dt.new_widget("box") { orientation = "horizontal", controls.set_reference, controls.clear_reference },
     controls.on_import, controls.run,
     dt.new_widget("box") { orientation = "horizontal", controls.overwrite, controls.take_back },

@@ -21,7 +21,12 @@ AUTHOR, YEAR = "Truewhite", "2027"
 METHOD = ("method", "_Method", "How to find the light")
 GREY = ("grey", "The selection is _grey", "Take the light from the selection, and correct the whole layer")
 ASSUME_CAST = ("assume-cast", "Ass_ume a cast", "The color is wrong: correct it in full, whatever the doubt")
-SWITCHES = (GREY, ASSUME_CAST)
+AUTO_AMBIENCE = (
+    "auto-ambience",
+    "Automatic am_bience",
+    "Keep as much of the light's warmth or blue as the eye would see, whatever the slider says",
+)
+SWITCHES = (GREY, ASSUME_CAST, AUTO_AMBIENCE)  # new ones go at the end: scripts pass them by their place
 SLIDERS = (  # name, label, help, lowest, highest, default
     ("strength", "Stre_ngth", "How much of the correction to make", 0.0, 1.0, 1.0),
     ("ambience", "Keep _ambience", "Keep some of the light's mood, such as a lamp's warmth", 0.0, 1.0, 0.0),

@@ -70,6 +70,7 @@ def confirmed(procedure: Any, config: Any, balance: Balance, layer: FilteredLaye
     dialog.set_sensitive("grey", balance.has_selection, None, None, False)
     for name in ("method", "assume-cast"):
         dialog.set_sensitive(name, True, config, "grey", True)
+    dialog.set_sensitive("ambience", True, config, "auto-ambience", True)
     is_previewed = Gtk.CheckButton(label="_Preview", use_underline=True, active=True, visible=True)
     words = Gtk.Label(xalign=0, wrap=True, max_width_chars=40, margin=6, visible=True)
     kept = Gtk.Label(label="An earlier run stays, and this one adds to it.", xalign=0, margin=6)
