@@ -6,6 +6,7 @@ The picture of the report needs Chromium.
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import skimage.data
@@ -60,7 +61,8 @@ def save_remedies() -> None:
     ImageDraw.Draw(marked).rectangle((x - 3, y - 3, x + width + 3, y + height + 3), outline="blue", width=3)
     grey = tile(truewhite.correct(COFFEE, grey=CUP), "--grey on the rim")
     save_sheet("grey.jpg", [[tile(np.asarray(marked), "Default, with the rectangle marked"), grey]])
-    warmth = [tile(truewhite.correct(RAW, ambience=share), f"--ambience {share}") for share in (0, 0.3, 0.6)]
+    choices: tuple[float | Literal["auto"], ...] = (0, "auto", 0.3, 0.6)
+    warmth = [tile(truewhite.correct(RAW, ambience=each), f"--ambience {each}") for each in choices]
     save_sheet("ambience.jpg", [warmth])
 
 
