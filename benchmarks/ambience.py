@@ -24,6 +24,7 @@ from truewhite.color.spaces import SRGB
 from truewhite.correction.options import Taste
 from truewhite.correction.taste import adjust_to_taste
 from truewhite.formats.raw.dng import DngTag
+from truewhite.formats.raw.dng_writer import Tags
 
 _SIDE = 352
 _FIXED = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 1)
@@ -49,7 +50,7 @@ def results(pixels: Array, temperature: float, path: Path) -> Iterator[Array]:
     """What is expected, then `auto`, then each fixed ambience."""
     white = CAMERA @ natural_white(temperature)
     scene = cv2.resize(SRGB.curve.decode(pixels / 255), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    no_hint = {DngTag.AS_SHOT_NEUTRAL: ("2I", np.ones(3))}
+    no_hint: Tags = {DngTag.AS_SHOT_NEUTRAL: ("2I", np.ones(3))}
     save_dng(path, digitize(mosaic(on_sensor(scene, white / white[1]))), tags=no_hint)
     found = truewhite.find_correction(path)
     tastes = [Taste(ambience="auto"), *(Taste(ambience=share) for share in _FIXED)]

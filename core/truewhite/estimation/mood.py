@@ -5,7 +5,8 @@ import numpy as np
 from truewhite.color import Array
 
 _DARK = (0.1, 0.3)  # the encoded levels that are surely dark, and surely not
-# In log-odds. They were fitted on scenes like those of benchmarks/ambience.py, from the training photos.
+# In log-odds. They were fitted on RAW files made of the training photos, as benchmarks/ambience.py makes
+# them, with thumbnails of Cube+, Gehler-Shi and INTEL-TAU as further scenes with no mood.
 _WEIGHTS = {"cast": -0.6, "doubt": 2.1, "darkness": 1.9, "sky": 3.2}
 _OFFSET = 2.9
 
