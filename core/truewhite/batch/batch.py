@@ -82,14 +82,15 @@ class Batch:
             measured = shoots.reference.measure_reference(shoot.reference, self.finding, self.survey)
             return shoots.reference.from_reference(jobs, measured, self.survey)
         if shoot.series:
-            return shoots.series.as_series(
-                jobs, self.survey([job.path for job in jobs], self.finding), shoot.series
-            )
+            paths = [job.path for job in jobs]
+            surveyed = self.survey(paths, self.finding, with_signature=shoot.series == "auto")
+            return shoots.series.as_series(jobs, surveyed, shoot.series)
         return jobs
 
-    def survey(self, paths: Sequence[Path], finding: Finding) -> list[Result]:
+    def survey(self, paths: Sequence[Path], finding: Finding, with_signature: bool = False) -> list[Result]:
         """Each photo's own light, with its camera and time."""
-        return list(self._counted([Job(path, finding, with_camera=True) for path in paths]))
+        jobs = [Job(path, finding, with_camera=True, with_signature=with_signature) for path in paths]
+        return list(self._counted(jobs))
 
     def run(self, plan: Plan, finish: Callable[[Result], Result] = lambda result: result) -> list[Result]:
         """`finish` may do more with each result in this process, such as writing its sidecar."""

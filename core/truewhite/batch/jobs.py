@@ -26,6 +26,7 @@ class Job:
     is_finished: bool = False  # an earlier run made the output, so only the report needs the photo
     with_camera: bool = False  # also read the photo's camera and time
     with_previews: bool = False
+    with_signature: bool = False
 
 
 _TYPES = {

@@ -30,6 +30,7 @@ class Result:
     message: str | None = None
     unchanged: bool = False
     previews: tuple[str, str] | None = field(default=None, repr=False)  # before and after, for a report
+    signature: tuple[float, ...] | None = field(default=None, repr=False)  # of its colours, for a series
 
     @property
     def estimate(self) -> Estimate | None:

@@ -11,8 +11,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from truewhite.color import Array
 from truewhite.estimation.chroma import ERROR_SPREAD
 
-_NEW_GROUP = 2.0  # how much squared error, in units of its usual spread, a new group must save
-_LONGEST = 48  # frames; longer groups are made by joining
 _SMOOTHING = 10  # frames
 _JUMP = 0.06  # in chroma, about two degrees
 _LASTING = 5  # frames on each side that tell a jump from a flicker
@@ -20,42 +18,14 @@ _LASTING = 5  # frames on each side that tell a jump from a flicker
 
 def pooled_light(lights: Array, uncertainty: Array) -> Array:
     """The confidence-weighted light (2,), with little say for frames that disagree with the rest."""
+    if (lights == lights[0]).all():  # as for most scenes and groups, which saves most of the time
+        return np.asarray(lights[0])
     light: Array = np.median(lights, axis=0)  # from the mean, one sure frame could win against many
     for _ in range(10):
         distance = (((lights - light) / ERROR_SPREAD) ** 2).sum(axis=1)
         weights = 1 / (uncertainty**2 + distance / 4)
         light = weights @ lights / weights.sum()
     return light
-
-
-def split_into_groups(lights: Array, uncertainty: Array, gaps: Array) -> list[slice]:
-    """The split into runs of one light that costs least. `gaps` (frames,) are the seconds before each frame.
-
-    Within seconds the light seldom changes, so a split there must save more. An unknown gap is NaN.
-    """
-    points, weights = lights / ERROR_SPREAD, uncertainty**-2.0
-    moments = np.c_[weights, weights[:, None] * points, weights * (points**2).sum(axis=1)]
-    sums = np.r_[np.zeros((1, 4)), moments.cumsum(axis=0)]
-    prices = _NEW_GROUP * np.nan_to_num(np.interp(gaps, (5, 60, 600), (4, 2, 1)), nan=1)
-
-    def cost(starts: slice | int, end: int) -> Array:
-        total, across, down, squares = (sums[end] - sums[starts]).T
-        return np.asarray(squares - (across**2 + down**2) / total)
-
-    best, start_of = np.zeros(len(lights) + 1), np.zeros(len(lights) + 1, int)
-    for end in range(1, len(lights) + 1):
-        starts = slice(max(0, end - _LONGEST), end)
-        costs = best[starts] + prices[starts] + cost(starts, end)
-        best[end], start_of[end] = costs.min(), starts.start + costs.argmin()
-    edges = [len(lights)]
-    while edges[-1] > 0:
-        start = int(start_of[edges[-1]])
-        if len(edges) > 1:
-            end, middle = edges[-2:]
-            if cost(start, end) < cost(start, middle) + cost(middle, end) + prices[middle]:
-                edges.pop()
-        edges.append(start)
-    return [slice(*pair) for pair in pairwise(reversed(edges))]
 
 
 def split_at_jumps(lights: Array) -> list[slice]:

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -6,6 +9,8 @@ import truewhite
 from scripts.simulate import with_cast
 from tests.helpers import decoded, encoded, still_life
 from tests.shoots import OTHER_CAMERA, shoot
+from truewhite.batch.shoots.series import series_lights
+from truewhite.batch.shoots.shots import Shot
 from truewhite.color.difference import angular_error
 
 
@@ -45,6 +50,44 @@ def test_without_times_the_numbers_in_the_names_give_the_order(tmp_path):
         shoot(tmp_path / f"{number}.dng", tinted(number), kelvin)
     lights = found(tmp_path, series="auto")
     assert [lights[name].group for name in ("8", "9", "10", "11", "100")] == [1, 1, 2, 2, 3]
+
+
+def test_frames_of_one_scene_get_one_light_though_someone_passes(tmp_path):
+    for number, kelvin in enumerate((4000, 4000, 4000, 3300)):
+        picture = tinted(0)[8 * number :, 8 * number :] * (1, 0.5, 1, 1)[number]
+        if number == 2:
+            picture[:80, :50] = (0.9, 0.1, 0.05)
+        shoot(tmp_path / f"{number}.dng", picture, kelvin)
+    alone = [truewhite.estimate(tmp_path / f"{number}.dng", method="grey-world") for number in (1, 2)]
+    assert angular_error(*(each.illuminant for each in alone)) > 4
+    together = found(tmp_path, series="auto", method="grey-world").values()
+    assert [each.group for each in together] == [1, 1, 1, 2]
+    assert len({each.illuminant for each in together}) == 2
+
+
+def burst(mode, flashes, moods):
+    """The lights that a series gives to one photo, taken several times."""
+    photo = truewhite.find_correction(tinted(0), method="grey-world")
+    shots = [
+        Shot(Path(f"{n}.png"), replace(photo.estimate, mood=mood), replace(photo.info, flash_fired=flash))
+        for n, (flash, mood) in enumerate(zip(flashes, moods, strict=True))
+    ]
+    lights = series_lights(shots, mode)
+    return [lights[shot.path] for shot in shots]
+
+
+@pytest.mark.parametrize(
+    ("mode", "groups"), [("auto", [1, 2, 1, 2]), ("smooth", [1, 2, 1, 2]), ("lock", [1] * 4)]
+)
+def test_frames_with_flash_share_only_with_each_other_unless_locked(mode, groups):
+    assert [light.group for light in burst(mode, [False, True, None, True], [None] * 4)] == groups
+
+
+@pytest.mark.parametrize("mode", truewhite.SERIES)
+def test_frames_share_their_mood(mode):
+    moods = [light.mood for light in burst(mode, [None] * 3, [0.2, None, 0.8])]
+    assert moods == pytest.approx([0.5] * 3, abs=0.01 if mode == "smooth" else 1e-9)
+    assert burst(mode, [None], [None])[0].mood is None
 
 
 def test_lock_crosses_bodies_and_covers_a_black_frame(tmp_path):

@@ -11,19 +11,6 @@ def estimates(truth, seed, degrees=2.0):
     return truth + noise, np.full(len(truth), degrees)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_groups_end_where_the_light_changes(seed):
-    truth = np.repeat([(0.1, 0), (0.9, -0.1), (0.1, 0), (-0.3, 0)], (130, 1, 7, 20), axis=0)
-    lights, uncertainty = estimates(truth, seed, 1.5)
-    found = series.split_into_groups(lights, 1.4 * uncertainty, np.ones(len(truth)))
-    assert found == [slice(0, 130), slice(130, 131), slice(131, 138), slice(138, 158)]
-
-
-def test_a_pause_makes_a_split_easier():
-    lights, uncertainty = np.array([(0, 0), (0.2, 0)]), np.array([3.0, 3.0])
-    assert [len(series.split_into_groups(lights, uncertainty, np.full(2, gap))) for gap in (1, 900)] == [1, 2]
-
-
 def test_the_sure_count_for_more_and_a_stray_for_little():
     assert series.pooled_light(np.array([(0, 0), (0.05, 0)]), np.array([2, 8]))[0] < 0.005
     assert series.pooled_light(np.array([(0, 0)] * 5 + [(1, 0)]), np.full(6, 3))[0] < 0.01
@@ -52,11 +39,7 @@ def test_a_fast_fade_is_no_jump():
 @pytest.mark.parametrize("count", [1, 2, 3, 6])
 def test_a_steady_light_comes_back_as_it_is(count):
     lights, uncertainty = np.full((count, 2), (0.3, -0.1)), np.arange(1.0, count + 1)
-    assert (
-        series.split_at_jumps(lights)
-        == series.split_into_groups(lights, uncertainty, np.ones(count))
-        == [slice(0, count)]
-    )
+    assert series.split_at_jumps(lights) == [slice(0, count)]
     assert series.smoothed_lights(lights, uncertainty) == pytest.approx(lights)
     assert series.pooled_light(lights, uncertainty) == pytest.approx(lights[0])
 

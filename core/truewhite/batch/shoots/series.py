@@ -16,10 +16,12 @@ from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.correction import series
 from truewhite.correction.decide import decide
+from truewhite.correction.grouping import Frames, group_frames
 from truewhite.correction.options import AssignedLight
 from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
 from truewhite.estimation.estimate import UNSURE
 from truewhite.estimation.mixing import NO_MIXING, Mixing
+from truewhite.estimation.signature import UNKNOWN
 
 _PAUSE = 1800  # seconds that end a series, unless its frames are usually that far apart
 _PLAIN, _NO_ANSWER = 6.0, 300.0  # uncertainties for methods that give none, and for photos that gave no light
@@ -42,9 +44,8 @@ def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | 
         if job.output or job.with_previews:
             planned.append(replace(job, assigned=assigned))
         else:  # no need to decode it again
-            planned.append(
-                replace(result, correction=decide(assigned, shots[job.path].info, job.taste), message=None)
-            )
+            correction = decide(assigned, shots[job.path].info, job.taste)
+            planned.append(replace(result, correction=correction, message=None, signature=None))
     return planned
 
 
@@ -59,31 +60,49 @@ def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
         if not len(answered):
             continue
         # A black or blown frame goes with the one before it.
-        own = own[answered[np.maximum(np.searchsorted(answered, range(len(run)), "right") - 1, 0)]]
+        sources = answered[np.maximum(np.searchsorted(answered, range(len(run)), "right") - 1, 0)]
+        own = votes = own[sources]
         if mode == "auto":
-            parts = series.split_into_groups(own, doubt, gaps)
+            signatures = np.array([run[index].signature or UNKNOWN for index in sources])
+            exposures = np.array([run[index].info.exposure_value for index in sources], float)
+            parts, votes = group_frames(Frames(own, doubt, signatures, gaps, exposures), run[0].info.is_raw)
         else:
             parts = series.split_at_jumps(own) if mode == "smooth" else [slice(None)]
         for part in parts:
             shared = (series.smoothed_lights if mode == "smooth" else series.pooled_light)(
-                own[part], doubt[part]
+                votes[part], doubt[part]
             )
             assigned = _assign(
                 run[part], np.broadcast_to(shared, own[part].shape), own[part], doubt[part], next(numbers)
             )
-            for (path, light), mixing in zip(assigned, _mixings(run[part], doubt[part], mode), strict=True):
-                lights[path] = replace(light, mixing=mixing)
+            mixings, moods = _mixings(run[part], doubt[part], mode), _moods(run[part], doubt[part], mode)
+            for (path, light), mixing, mood in zip(assigned, mixings, moods, strict=True):
+                lights[path] = replace(light, mixing=mixing, mood=mood)
     return lights
+
+
+def _means(values: Array, weights: Array, mode: str) -> Array:
+    """For each frame, the weighted mean of the values (frames, n) that it shares in."""
+    if mode == "smooth":
+        return series.running_mean(values, weights)
+    return np.broadcast_to(np.average(values, axis=0, weights=weights), values.shape)
 
 
 def _mixings(shots: list[Shot], doubt: Array, mode: str) -> list[Mixing]:
     """Each is a weighted mean of the frames' own, so it leaves greys grey as they do."""
-    own, weights = np.array([shot.own.mixing.numbers for shot in shots]), doubt**-2.0
+    own = np.array([shot.own.mixing.numbers for shot in shots])
     if (own == NO_MIXING.numbers).all():
         return [NO_MIXING] * len(shots)
-    if mode == "smooth":
-        return [Mixing.of(*numbers) for numbers in series.running_mean(own, weights)]
-    return [Mixing.of(*np.average(own, axis=0, weights=weights))] * len(shots)
+    return [Mixing.of(*numbers) for numbers in _means(own, doubt**-2.0, mode)]
+
+
+def _moods(shots: list[Shot], doubt: Array, mode: str) -> list[float | None]:
+    own = np.array([shot.own.mood for shot in shots], float)
+    known = np.flatnonzero(~np.isnan(own))
+    if not len(known):
+        return [None] * len(shots)
+    filled = np.interp(range(len(shots)), known, own[known])  # a black frame has none
+    return list(_means(filled[:, None], doubt**-2.0, mode).clip(0, 1).ravel().tolist())
 
 
 def _uncertainty_of(shot: Shot) -> float:
@@ -117,7 +136,8 @@ def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array
     for shot in sorted(shots, key=lambda shot: (shot.info.time or 0, _file_order(shot.path))):
         camera = None if shot.info.has_camera_matrix else shot.info.camera
         place = shot.path.parent if is_split and shot.info.time is None else None
-        families[shot.info.kind, camera, place].append(shot)
+        has_flash = is_split and bool(shot.info.flash_fired)
+        families[shot.info.kind, camera, place, has_flash].append(shot)
     for family in families.values():
         gaps = np.diff(np.array([shot.info.time for shot in family], float), prepend=np.nan)
         pause = max(_PAUSE, 3 * np.median(gaps[1:])) if len(family) > 10 else _PAUSE

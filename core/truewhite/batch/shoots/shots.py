@@ -20,6 +20,7 @@ class Shot(NamedTuple):
     path: Path
     own: Estimate  # of this photo by itself
     info: PhotoInfo
+    signature: tuple[float, ...] | None = None  # of its colours
 
     def for_its_jpeg(self, assigned: AssignedLight, taste: Taste) -> AssignedLight:
         """The light for the camera's JPEG of this RAW file, so that the two come out alike."""
@@ -27,7 +28,11 @@ class Shot(NamedTuple):
 
 
 def shots_among(results: Iterable[Result]) -> list[Shot]:
-    return [Shot(each.path, found.estimate, found.info) for each in results if (found := each.correction)]
+    return [
+        Shot(each.path, found.estimate, found.info, each.signature)
+        for each in results
+        if (found := each.correction)
+    ]
 
 
 def may_be_paired(paths: list[Path]) -> list[Path]:

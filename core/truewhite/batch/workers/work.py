@@ -29,7 +29,7 @@ def run_job(job: Job, reserve: Reserve, threads: int) -> Result:
 
 
 def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
-    previews, notes, unchanged = None, list[str](), False
+    previews, signature, notes, unchanged = None, None, list[str](), False
 
     def watch(photo: Photo, correction: Correction) -> None:
         nonlocal previews
@@ -46,10 +46,11 @@ def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
             else:
                 photo = read_with_camera(source) if job.with_camera else read_to_measure(source, job.finding)
                 watch(photo, correction := measure_and_decide(photo, job.finding, job.taste, job.assigned))
+                signature = estimation.signature.signature_of(photo) if job.with_signature else None
     except NothingToBalance as error:
         return Result(job.path, "skipped", message=str(error))
     except TruewhiteError as error:
         return Result(job.path, "failed", message=str(error))
     status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
     message = "; ".join(filter(None, (correction.estimate.note, *notes))) or None
-    return Result(job.path, status, correction, job.output, message, unchanged, previews)
+    return Result(job.path, status, correction, job.output, message, unchanged, previews, signature)
