@@ -2,8 +2,10 @@
 
 import csv
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+import colour
 import numpy as np
 
 from truewhite import PhotoInfo
@@ -38,9 +40,36 @@ def lamps() -> dict[str, list[Array]]:
     return found | {"sodium": [power for name, power in nist.items() if "HPS" in name]}
 
 
-def cameras() -> list[Array]:
+def cameras() -> dict[str, Array]:
     """The sensitivities (3, bands) of measured cameras."""
-    return [np.array([*read_spectra(p).values()]) for p in sorted(SPECTRA.glob("cameras/aces/*.csv"))]
+    return {p.stem: np.array([*read_spectra(p).values()]) for p in sorted(SPECTRA.glob("cameras/aces/*.csv"))}
+
+
+@cache
+def _surfaces() -> Array:
+    """The last one is white."""
+    return np.array([*read_spectra(SPECTRA / "aces_training_190.csv").values(), np.ones(len(BANDS))])
+
+
+@cache
+def _observer() -> Array:
+    return np.asarray(colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"][BANDS].T)
+
+
+@cache
+def standard_light(name: str) -> Array:
+    return read_spectra(SPECTRA / "illuminants_cie.csv")[name]
+
+
+def camera_matrix(sensor: Array, power: Array, seen_under: Array | None = None) -> Array:
+    """From the XYZ of surfaces to what a sensor records of them under a light.
+
+    The XYZ is under that light too, unless they are `seen_under` another.
+    """
+    xyz = _surfaces() @ (_observer() * (power if seen_under is None else seen_under)).T
+    recorded = _surfaces() @ (sensor * power).T
+    weights = np.r_[np.ones(len(xyz) - 1), 1000][:, None]  # white must come out exactly
+    return np.asarray(np.linalg.lstsq(xyz / xyz[-1, 1] * weights, recorded / recorded[-1, 1] * weights)[0].T)
 
 
 def relightings(half: int, count: int) -> Iterator[tuple[str, Array]]:
@@ -48,26 +77,16 @@ def relightings(half: int, count: int) -> Iterator[tuple[str, Array]]:
 
     Half 0 of the lamps and cameras is for training, and half 1 for measuring.
     """
-    import colour
-
-    observer = colour.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"][BANDS].T
-    daylight = read_spectra(SPECTRA / "illuminants_cie.csv")["D65"]
-    surfaces = np.array([*read_spectra(SPECTRA / "aces_training_190.csv").values(), np.ones(len(BANDS))])
-    weights = np.r_[np.ones(len(surfaces) - 1), 1000][:, None]  # white must come out exactly
-
-    def fit(source: Array, target: Array) -> Array:
-        return np.asarray(np.linalg.lstsq(source * weights, target * weights)[0].T)
-
-    in_daylight = surfaces @ (observer * daylight).T
-    balanced = in_daylight @ MEAN_CAMERA.T
-    balanced /= balanced[-1]
-    rng, sensors = np.random.default_rng(half), cameras()[half::2]
+    rng, sensors, daylight = (
+        np.random.default_rng(half),
+        [*cameras().values()][half::2],
+        standard_light("D65"),
+    )
     for kind, powers in lamps().items():
         for _ in range(count):
             sensor, power = rng.choice(sensors), rng.choice(powers[half::2])
-            from_xyz = fit(in_daylight, surfaces @ (sensor * daylight).T)
-            to_working = to_working_space(PhotoInfo.of(CameraMatrices((from_xyz,))))
-            matrix = fit(balanced, surfaces @ (to_working @ sensor * power).T)
+            to_working = to_working_space(PhotoInfo.of(CameraMatrices((camera_matrix(sensor, daylight),))))
+            matrix = to_working @ camera_matrix(sensor, power, daylight) @ np.linalg.inv(MEAN_CAMERA)
             yield kind, matrix / matrix[1].sum()
 
 
