@@ -20,12 +20,14 @@ from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.estimation.chroma import TYPICAL_CAMERA, TYPICAL_DAYLIGHT, to_working_space
 from truewhite.estimation.options import Finding
-from truewhite.estimation.sample import Sample
+from truewhite.estimation.raw_thumbnail import thumbnail_of
+from truewhite.estimation.sample import THUMBNAIL, Sample
 from truewhite.formats.raw.sensor import unknown_camera
 from truewhite.formats.reading import opened, read_photo
 from truewhite.labelled.sets import LabelledPhoto, sample_thumbnail
 
 Change = Callable[[LabelledPhoto], tuple[Sample, Array]]
+_EVERY = 3  # of the photos
 FILES: dict[str, dict[str, Any]] = {
     "a 1.5 MP DNG": {},
     "6 MP": {"size": (3000, 2000)},
@@ -63,11 +65,13 @@ def one_color(photo: LabelledPhoto) -> tuple[Sample, Array]:
 
 
 def with_as_shot(record: Callable[[LabelledPhoto, np.random.Generator], Array], base: Change) -> Change:
-    rng = np.random.default_rng(0)
-    return lambda photo: (
-        replace(base(photo)[0], info=PhotoInfo.of(photo.sample.info.matrices, record(photo, rng))),
-        photo.light,
-    )
+    rng, mode = np.random.default_rng(0), "auto" if record is sensors.good_auto else None
+
+    def change(photo: LabelledPhoto) -> tuple[Sample, Array]:
+        info = PhotoInfo.of(photo.sample.info.matrices, record(photo, rng), balance_mode=mode)
+        return replace(base(photo)[0], info=info), photo.light
+
+    return change
 
 
 def changes() -> Iterator[tuple[str, Change]]:
@@ -100,26 +104,32 @@ def through_files(path: Path) -> None:
         print(f"| {label} | {angular_error(lights, truth).mean():.2f} | {moved:.2f} |")
 
 
-def averaged_against_points() -> None:
+def larger_against_small() -> None:
+    """The built-in model has learned from these photos, so only the distance between its answers counts."""
     larger = (tifffile.imread(SHARED / "illuminants/intel_tau_sony_384x256.tif") / np.float32(1023)) ** 2
-    points, averages = (
-        [estimate_of(sample_thumbnail(p, unknown_camera()), Finding()).illuminant for p in pictures]
-        for pictures in (larger[:, 2::4, 3::6], larger)
+    info, moved = PhotoInfo.of(unknown_camera()), []
+    for picture in larger:
+        points = sample_thumbnail(picture[2::4, 3::6], unknown_camera())
+        square = cv2.resize(picture, (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA)
+        sharp = thumbnail_of(Sample(square, (square.min(axis=2) > 0) & (square.max(axis=2) < 0.98), info))
+        samples = (points, replace(points, thumbnail=sharp), sample_thumbnail(picture, unknown_camera()))
+        first, *others = (estimate_of(sample, Finding()).illuminant for sample in samples)
+        moved.append(angular_error(others, first))
+    print(
+        f"{len(larger)} photos, with a sharp picture and with block averages:",
+        np.mean(moved, axis=0).round(2),
     )
-    moved = angular_error(points, averages).mean()
-    print(f"block averages against point samples, {len(larger)} photos: {moved:.2f}")
 
 
 def main() -> None:
-    print("| |", " | ".join(TEST_SETS), "| all three, shades of grey |")
+    print("| |", " | ".join(TEST_SETS), "|")
     for label, change in changes():
-        cases = {name: [change(photo) for photo in photos_of(name)] for name in TEST_SETS}
+        cases = {name: [change(photo) for photo in photos_of(name)[::_EVERY]] for name in TEST_SETS}
         cells = [errors(cases[name], without(name)).mean() for name in TEST_SETS]
-        cells.append(np.mean([errors(each, Finding("shades-of-grey")).mean() for each in cases.values()]))
         print(f"| {label} |", " | ".join(f"{cell:.2f}" for cell in cells), "|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         through_files(Path(folder) / "photo.dng")
-    averaged_against_points()
+    larger_against_small()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.left_out import FOLDER, estimate_of, photos_of, without
+from benchmarks.left_out import estimate_of, photos_of, without
 from truewhite.batch.shoots.series import series_lights
 from truewhite.batch.shoots.shots import Shot
 from truewhite.color import Array
@@ -61,9 +61,6 @@ def steps(lights: Array) -> Array:
 
 def series() -> None:
     for name, model, role in SERIES_SETS:
-        if not (FOLDER / f"{model}.onnx").exists():
-            print(f"--series auto, {name}: skipped, as there is no left-out model for it")
-            continue
         photos = photos_of(name)
         truth = np.array([photo.light for photo in photos])
         found = alone_and_together(photos, without(model), "auto")

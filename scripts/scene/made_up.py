@@ -9,6 +9,7 @@ from numpy.random import Generator
 from benchmarks.casts import in_8_bits
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
+from truewhite.estimation.chroma import from_chroma
 from truewhite.estimation.sample import THUMBNAIL
 
 _SIDE = 2 * THUMBNAIL
@@ -134,6 +135,24 @@ def painted(rng: Generator, photo: Array | None = None) -> Array:
     if photo is not None:
         outline = np.hypot(_ACROSS - 0.5, _DOWN - 0.55) + 0.05 * _noise(rng, 1, octaves=3)
         picture = _blend(picture, cv2.resize(photo, (_SIDE, _SIDE)) / 255, outline < rng.uniform(0.2, 0.4))
+    return _finished(picture)
+
+
+def before_wall(rng: Generator, subject: Array | None) -> Array:
+    """A wall or a backdrop, bare or with a part of a picture before it. Few are grey, and none says so."""
+    # Wood, plaster, sand and sky have the colours that lights have.
+    middle, spread = rng.choice(
+        [((0.15, -0.02), (0.4, 0.06)), ((0, 0), (0.6, 0.3)), ((0, 0), (0.01, 0.01))], p=(0.55, 0.3, 0.15)
+    )
+    paint = from_chroma(rng.normal(middle, spread, 2))
+    shading = 1 + rng.uniform(-0.5, 0.5) * (_ACROSS - 0.5) + rng.uniform(-0.5, 0.5) * (_DOWN - 0.5)
+    texture = 1 + rng.choice([0, 0.03, 0.12]) * _noise(rng, 1, octaves=int(rng.integers(1, 7)))
+    picture = (rng.uniform(0.1, 0.6) * paint / paint.max() * shading * texture).clip(0, 1) ** (1 / 2.2)
+    if subject is not None:
+        outline = np.hypot(_ACROSS - 0.5, _DOWN - 0.55) + 0.05 * _noise(rng, 1, octaves=3)
+        picture = _blend(
+            picture, cv2.resize(subject, (_SIDE, _SIDE)) / 255, outline < rng.uniform(0.15, 0.45)
+        )
     return _finished(picture)
 
 

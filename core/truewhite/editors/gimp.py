@@ -16,12 +16,12 @@ from truewhite.correction.options import Taste
 from truewhite.correction.taste import adjust_to_taste
 from truewhite.editors.gimp_filters import GimpFilterPlanner
 from truewhite.errors import TruewhiteError
-from truewhite.estimation.model import start_loading_for_pictures
+from truewhite.estimation.model import start_loading
 from truewhite.estimation.options import Finding
 from truewhite.formats.icc import read_profile
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 
-start_loading_for_pictures()  # while the plug-in is still reading pixels
+start_loading(is_raw=False)  # while the plug-in is still reading pixels
 
 
 class GimpLayer:

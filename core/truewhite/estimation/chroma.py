@@ -39,6 +39,11 @@ def from_chroma(chroma: Array) -> Array:
     return np.asarray(np.exp(chroma @ AXES))
 
 
+def bell_around(middle: Array, spread: Array) -> Array:
+    """For each node: 1 at the middle, and falling off with the long tails of Student's t."""
+    return np.asarray((1 + (((NODES - middle) / spread) ** 2).sum(axis=1) / 4) ** -3)
+
+
 def to_working_space(info: PhotoInfo) -> Array:
     """The matrix from a file's RGB to the mean camera's, which the models work in.
 

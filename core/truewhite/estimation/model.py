@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,31 @@ import onnxruntime
 
 VERSION = 1
 INPUTS = ("rgb", "usable", "has_matrix")
+FEATURES = ("fine", "middle", "coarse")  # what the scene model saw, which a sensor model may take too
 # Each kind of model, and its method.
 KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method for method in VARIANTS}
 SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
+# These nearly double the time to load a model, and make it no faster.
+_IDLE_OPTIMIZERS = [
+    "TransposeOptimizer",
+    "ConvActivationFusion",
+    "QuickGeluFusion",
+    "GatherSliceToSplitFusion",
+]
+_IDLE_OPTIMIZERS += ["MatMulAddFusion", "MatMulScaleFusion", "MatmulTransposeFusion"]
 _loading = threading.Lock()
+
+
+class SceneOutputs(NamedTuple):
+    """The first six are explained in training's `Proposal`."""
+
+    light: Array
+    mix: Array
+    veil: Array
+    spread: Array
+    cast_odds: float
+    miss_odds: float
+    features: list[Array]
 
 
 def properties(kind: str) -> dict[str, str]:
@@ -36,10 +58,10 @@ def open_session(data: bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()  # in case the caller's program imported it before us
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    # Optimising takes longer than twenty photos gain by it.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        data, options, providers=["CPUExecutionProvider"], disabled_optimizers=_IDLE_OPTIMIZERS
+    )
 
 
 def load(path: Path) -> tuple[str, onnxruntime.InferenceSession]:
@@ -52,9 +74,10 @@ def load(path: Path) -> tuple[str, onnxruntime.InferenceSession]:
 
 
 @cache
-def start_loading_for_pictures() -> None:
-    """Another core can load `auto`'s models while this one decodes the first picture."""
-    threading.Thread(target=lambda: [load(SHIPPED[kind]) for kind in ("scene", "rendered")]).start()
+def start_loading(is_raw: bool) -> None:
+    """Another core can load `auto`'s models while this one decodes the first photo."""
+    kinds = ("scene", "sensor" if is_raw else "rendered")
+    threading.Thread(target=lambda: [load(SHIPPED[kind]) for kind in kinds]).start()
 
 
 @lru_cache(maxsize=4)
@@ -74,14 +97,14 @@ def name_of_model(kind: str, own: Path | None) -> str:
     return f"{kind} {digest_of(model_for(kind, own))}"
 
 
-def run_scene(thumbnail: Array, own: Path | None) -> list[Array]:
-    """The scene model's outputs."""
-    picture = np.ascontiguousarray(thumbnail.transpose(2, 0, 1)[None], np.float32)
-    return _outputs(_session("scene", own), {"picture": picture})
+def run_scene(thumbnail: Array, own: Path | None) -> SceneOutputs:
+    outputs = _outputs(_session("scene", own), {"picture": thumbnail.transpose(2, 0, 1)[None]})
+    light, mix, veil, spread, cast_odds, miss_odds, *features = outputs
+    return SceneOutputs(light, mix, veil, spread, float(cast_odds), float(miss_odds), features)
 
 
-def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
-    """The outputs of any other model."""
+def run(kind: str, frames: Sequence[Sample], own: Path | None, **more_inputs: Array) -> list[Array]:
+    """The outputs of any other model. It gets those of `more_inputs` that it takes."""
     session = _session(kind, own)
     count = session.get_inputs()[0].shape[1] // 3
     planes = [
@@ -90,7 +113,7 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None) -> list[Array]:
     ]
     has_matrix = np.array([not frames[0].info.matrix_is_unknown], np.float32)
     inputs = (np.concatenate([frame[:3] for frame in planes])[None], planes[0][None, 3:], has_matrix)
-    return _outputs(session, dict(zip(INPUTS, inputs, strict=True)))
+    return _outputs(session, dict(zip(INPUTS, inputs, strict=True)) | more_inputs)
 
 
 def _session(kind: str, own: Path | None) -> onnxruntime.InferenceSession:
@@ -100,7 +123,8 @@ def _session(kind: str, own: Path | None) -> onnxruntime.InferenceSession:
 
 
 def _outputs(session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:
-    return [np.asarray(output[0], dtype=float) for output in session.run(None, inputs)]
+    taken = {each.name: np.ascontiguousarray(inputs[each.name], np.float32) for each in session.get_inputs()}
+    return [np.asarray(output[0], dtype=float) for output in session.run(None, taken)]
 
 
 def model_input(sample: Sample, matrix: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.estimation.model import SceneOutputs
 
 _DARK = (0.1, 0.3)  # the encoded levels that are surely dark, and surely not
 # In log-odds. They were fitted on RAW files made of the training photos, as benchmarks/ambience.py makes
@@ -11,14 +12,13 @@ _WEIGHTS = {"cast": -0.6, "doubt": 2.1, "darkness": 1.9, "sky": 3.2}
 _OFFSET = 2.9
 
 
-def mood_of(picture: Array, scene_outputs: list[Array]) -> float:
-    """From 0 to 1. The picture is developed for daylight, and the outputs are `run_scene`'s for it."""
-    *_, spread, cast_odds, _ = scene_outputs
+def mood_of(picture: Array, seen: SceneOutputs) -> float:
+    """From 0 to 1. The picture is developed for daylight, and `seen` is the scene model's view of it."""
     levels = picture[2::4, 2::4].mean(axis=2)
     top, _, bottom = np.array_split(levels, 3)
     clues = {
-        "cast": float(cast_odds),  # the model learned that the tint of a sunset or a candle is no cast
-        "doubt": np.log(np.linalg.norm(spread)),  # few surfaces show what white would be
+        "cast": seen.cast_odds,  # the model learned that the tint of a sunset or a candle is no cast
+        "doubt": np.log(np.linalg.norm(seen.spread)),  # few surfaces show what white would be
         "darkness": np.interp(levels, _DARK, (1, 0)).mean(),
         "sky": max(top.mean() - bottom.mean(), 0),
     }

@@ -1,28 +1,46 @@
 """The small upright picture of a RAW file, in which `auto` sees what the photo shows."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
-from truewhite.estimation.chroma import MEAN_CAMERA, to_working_space
+from truewhite.estimation.chroma import MEAN_CAMERA, SUNLIGHT, to_working_space
 from truewhite.estimation.sample import THUMBNAIL, Grid, Sample
+from truewhite.estimation.sampling import sample_photo
+from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.reading import Photo
 
-THUMBNAIL_GRID = Grid(THUMBNAIL, THUMBNAIL, block=4)
+_GRID = Grid(THUMBNAIL, THUMBNAIL, block=4)
+_SUNLIGHT = MEAN_CAMERA @ SUNLIGHT
 _TO_SRGB = np.linalg.inv(MEAN_CAMERA @ SRGB.to_xyz())
 _HIGHLIGHTS, _MIDDLE = 0.75, 0.2  # the highest linear levels for the 97th percentile and the median
 
 
-def linear_thumbnail(sample: Sample) -> Array:
-    """(THUMBNAIL, THUMBNAIL, 3) in the working space, exposed as a camera would."""
+def sample_with_thumbnail(photo: Photo) -> Sample:
+    sample = sample_photo(photo)
+    if not isinstance(photo, Raw):
+        return sample
+    return replace(sample, thumbnail=thumbnail_of(sample_photo(photo, grid=_GRID)))
+
+
+def thumbnail_of(sample: Sample) -> Array:
+    """(THUMBNAIL, THUMBNAIL, 4): colours in the working space, exposed as usual, and which are usable."""
+    if sample.thumbnail is not None:
+        return sample.thumbnail
     rgb = cv2.transform(sample.rgb.astype(np.float32), to_working_space(sample.info))
-    how = cv2.INTER_AREA if max(rgb.shape) > THUMBNAIL else cv2.INTER_LINEAR
-    rgb = cv2.resize(rgb, (THUMBNAIL, THUMBNAIL), interpolation=how).clip(min=0)
+    planes = cv2.resize(np.dstack([rgb, sample.usable]), (THUMBNAIL, THUMBNAIL))
+    rgb, usable = planes[..., :3], planes[..., 3]
     middle, highlights = np.percentile(rgb[::3, ::3].mean(axis=2), (50, 97))
-    return np.asarray(rgb / np.float32(max(highlights / _HIGHLIGHTS, middle / _MIDDLE, 1e-9)))
+    rgb /= max(highlights / _HIGHLIGHTS, middle / _MIDDLE, 1e-9)
+    return np.dstack([rgb.clip(0, 1e3), usable > 0.99])
 
 
-def developed(thumbnail: Array, light: Array) -> Array:
-    """A linear thumbnail as encoded sRGB from 0 to 1, with this light of the working space made white."""
-    balanced = cv2.transform(thumbnail, np.diag(light.mean() / light)).clip(max=1)
-    return SRGB.curve.encode(cv2.transform(balanced, _TO_SRGB).clip(0, 1))
+def developed_for_daylight(thumbnail: Array) -> Array:
+    """In encoded sRGB, from 0 to 1."""
+    balanced = cv2.transform(thumbnail[..., :3], np.diag(1 / _SUNLIGHT))
+    # The green channel is the first to clip, which would turn blown highlights pink.
+    ceiling = np.maximum(thumbnail[..., 3:], min(balanced[..., 1].max(), 1))
+    return SRGB.curve.encode(cv2.transform(np.minimum(balanced, ceiling), _TO_SRGB).clip(0, 1))

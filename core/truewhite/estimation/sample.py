@@ -1,7 +1,7 @@
 """The few thousand pixels that an estimator sees."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,13 @@ class Sample:
     rgb: Array  # (height, width, 3), linear and upright; for estimators, at most GRID a side
     usable: Array  # (height, width); the others do not vote
     info: PhotoInfo
+    thumbnail: Array | None = None  # a finer picture of a RAW file, as `thumbnail_of` gives it
 
     def without(self, hidden: Array) -> Sample:
         """With these places (height, width) blacked out, as charts were when the models were trained."""
-        return replace(self, rgb=self.rgb * ~hidden[..., None], usable=self.usable & ~hidden)
+        rows, columns = (np.arange(THUMBNAIL) * size // THUMBNAIL for size in hidden.shape)
+        thumbnail = None if self.thumbnail is None else self.thumbnail * ~hidden[rows][:, columns, None]
+        return Sample(self.rgb * ~hidden[..., None], self.usable & ~hidden, self.info, thumbnail)
 
 
 class Grid(NamedTuple):

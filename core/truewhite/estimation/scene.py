@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.estimation.auto import refined_on_card
 from truewhite.estimation.chroma import (
     COLUMNS,
     NODES,
@@ -20,6 +19,7 @@ from truewhite.estimation.chroma import (
     from_chroma,
     to_working_space,
 )
+from truewhite.estimation.histograms import refined_on_card
 from truewhite.estimation.measurement import Belief, Chances, Measurement
 from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.model import name_of_model, run, run_scene
@@ -48,7 +48,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     has_histograms = sample.usable.mean() >= FEWEST_USABLE
     if not (has_histograms or _has_two_channels(thumbnail)):
         return None
-    proposed, mix, veil, spread, cast_odds, miss_odds = run_scene(thumbnail, model)
+    proposed, mix, veil, spread, cast_odds, miss_odds, _ = run_scene(thumbnail, model)
     histograms = run("rendered", [sample], None)[0] if has_histograms else np.full(len(NODES), 1 / len(NODES))
     candidates = proposed + _WIDENING * spread * _AROUND
     probabilities = _PRIOR * (_belief_at(candidates, _given_a_cast(histograms)) + _STRAY_BELIEF)
@@ -59,7 +59,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     light = clip_to_gamut(to_file @ np.linalg.solve(to_srgb, light))
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
-    has_cast = _chance(np.dot(_SAY_IN_CAST, (float(cast_odds), np.log((1 - white) / white), 1)))
+    has_cast = _chance(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))
     has_cast *= 1 - _TRUST_IN_TONING * chance_of_toning(thumbnail)
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     probabilities = np.append(has_cast * probabilities, 1 - has_cast)
@@ -71,7 +71,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
         belief=belief,
         model=name_of_model("scene", model),
         mixing=Mixing.of(*mix.ravel(), *veil),
-        chances=Chances(has_cast, _chance(float(miss_odds) + _MORE_MISSES)),
+        chances=Chances(has_cast, _chance(miss_odds + _MORE_MISSES)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -17,7 +17,7 @@ from truewhite.estimation.camera_offset import fit_offset
 from truewhite.estimation.chart import greys_of
 from truewhite.estimation.chroma import from_chroma, to_chroma
 from truewhite.estimation.options import Finding
-from truewhite.estimation.sampling import sample_photo
+from truewhite.estimation.raw_thumbnail import sample_with_thumbnail
 from truewhite.formats.metadata.camera import read_capture
 from truewhite.formats.orientation import stored_area, upright_view
 from truewhite.formats.raw.sensor import Raw
@@ -88,7 +88,7 @@ def _reference_shot(path: Path, is_named: bool, grey: Rectangle | None) -> Label
             if is_named:
                 raise TruewhiteError("not a RAW file; only RAW files can calibrate a camera")
             return None
-        sample = sample_photo(photo)
+        sample = sample_with_thumbnail(photo)
         if grey:
             light = np.array(measure_and_decide(photo, Finding(grey=grey)).light)
             inside = stored_area(grey, photo.rows, photo.columns, photo.orientation, photo.stretch)
@@ -118,7 +118,11 @@ def by_camera(shots: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:
 def offset_of(shots: Sequence[LabelledPhoto], model: Path | None = None) -> CameraOffset:
     """The offset of the one body that took these shots, for the built-in model unless another is given."""
     finding = Finding(model=model, calibration=False)
-    found = [(measure_and_decide(shot.sample, finding).estimate, shot.light) for shot in shots]
+    # It is the model's own error that is wanted, without the camera's help.
+    samples = [replace(shot.sample, info=replace(shot.sample.info, as_shot=None)) for shot in shots]
+    found = [
+        (measure_and_decide(s, finding).estimate, shot.light) for s, shot in zip(samples, shots, strict=True)
+    ]
     rows = [(*to_chroma(light / own.illuminant), own.uncertainty) for own, light in found if own.uncertainty]
     if len(rows) < FEWEST_SHOTS:
         raise TruewhiteError(

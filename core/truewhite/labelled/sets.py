@@ -18,8 +18,8 @@ from truewhite.batch.workers.machine import core_count
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.raw_thumbnail import sample_with_thumbnail
 from truewhite.estimation.sample import Sample, sample_grid
-from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.info import PhotoInfo
 from truewhite.formats.raw.sensor import unknown_camera
@@ -144,7 +144,7 @@ def _photo(folder: Path, by_name: dict[str, set[Path]], row: Row) -> _Read | Tru
     try:
         with opened(*matches) as source:
             photo = read_with_camera(source)
-            return photo.info.camera, sample_photo(photo)
+            return photo.info.camera, sample_with_thumbnail(photo)
     except TruewhiteError as error:
         return error
 

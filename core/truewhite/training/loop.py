@@ -82,7 +82,7 @@ def train(
         network.prepare(draw)
     network.to(memory_format=torch.channels_last)
     stopper = EarlyStopping(network, aside) if aside else None
-    return _run(network, draw, photos.lights.numpy().tobytes(), recipe, output, overwrite, progress, stopper)
+    return run(network, draw, photos.lights.numpy().tobytes(), recipe, output, overwrite, progress, stopper)
 
 
 def train_scene_on_good_photos(
@@ -115,10 +115,10 @@ def train_scene(
     if not recipe.start:
         network.prepare(draw)
     identity = b"".join(photo.pixels[::16, ::16].tobytes() for photo in photos)
-    return _run(network, draw, identity, recipe, output, overwrite, progress)
+    return run(network, draw, identity, recipe, output, overwrite, progress)
 
 
-def _run(
+def run(
     network: Learner,
     draw: Callable[[int], Any],
     identity: bytes,  # tells these photos from others

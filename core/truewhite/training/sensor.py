@@ -23,15 +23,13 @@ def sensor_batch(photos: Photos, count: int) -> Batch:
     _join_scenes(rgb, usable, photos.lights[chosen])
     _paint_walls(rgb)
 
-    # Most keep their own light, as what a scene shows says much about how it is lit.
-    light = sometimes(0.2, photos.lights[photos.draw(count)], photos.lights[chosen])
-    lighting = sometimes(0.06, _LAMPS[torch.randint(len(_LAMPS), (count,))], torch.diag_embed(light))
+    lighting = random_lighting(photos, photos.lights[chosen])
     body = (0.045 * torch.randn(count, 3)).exp()  # a body's distance from its model's matrix
 
     own_offset = photos.offsets[chosen]
     lacks_matrix = (own_offset != 1).any(1)
     has_matrix = torch.rand(count) > torch.where(lacks_matrix, 0.15, 0.08)
-    any_offset = (0.2 * torch.randn(count, 3)).exp() * sometimes(0.1, _BALANCED.expand(count, 3), 1.0)
+    any_offset = unknown_gains(count)
     offset = torch.where(lacks_matrix[:, None], sometimes(0.5, own_offset, any_offset), any_offset)
     matrices = (
         torch.where(has_matrix[:, None], body, offset)[..., None]
@@ -42,6 +40,18 @@ def sensor_batch(photos: Photos, count: int) -> Batch:
     rgb = transform(matrices, rgb)
     _add_noise(rgb, usable)
     return Batch(rgb, usable * (rgb.amin(1, keepdim=True) > 0), has_matrix.float(), matrices.sum(2))
+
+
+def random_lighting(photos: Photos, own_lights: Tensor) -> Tensor:
+    """Matrices (count, 3, 3). Most keep their own light: what a scene shows says much about its light."""
+    count = len(own_lights)
+    light = sometimes(0.2, photos.lights[photos.draw(count)], own_lights)
+    return sometimes(0.06, _LAMPS[torch.randint(len(_LAMPS), (count,))], torch.diag_embed(light))
+
+
+def unknown_gains(count: int) -> Tensor:
+    """How cameras with no known matrix may differ from the typical one."""
+    return (0.2 * torch.randn(count, 3)).exp() * sometimes(0.1, _BALANCED.expand(count, 3), 1.0)
 
 
 def _join_scenes(rgb: Tensor, usable: Tensor, lights: Tensor) -> None:

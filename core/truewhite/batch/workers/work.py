@@ -38,8 +38,8 @@ def _attempt(job: Job, reserve: Reserve, threads: int) -> Result:
 
     try:
         with one_line_errors(), open_source(job.path, reserve, threads) as source:
-            if job.finding.is_auto and not job.assigned and type_of(source.path, source.data) != "raw":
-                estimation.model.start_loading_for_pictures()
+            if job.finding.is_auto and not job.assigned:
+                estimation.model.start_loading(is_raw=type_of(source.path, source.data) == "raw")
             if job.output and not job.is_finished:
                 with open_output(job.output, job.overwrite, source) as out:
                     correction, notes, unchanged = batch.write_copy(source, job, out, watch)

@@ -29,9 +29,15 @@ def listed(planes: Tensor) -> Tensor:
     return planes.flatten(2).mT
 
 
-def cells_of(colors: Tensor) -> Cells:
-    """From linear sRGB (batch, 3, rows, columns). The factors bring each clue to a spread of about 1."""
-    camera = transform(TO_CAMERA, colors).clamp(min=0) + 0.002
+def cells_of_picture(colors: Tensor) -> Cells:
+    """From linear sRGB (batch, 3, rows, columns)."""
+    is_bright = 10 * (colors.amax(1, keepdim=True) - 0.8).clamp(min=0)
+    return cells_of(transform(TO_CAMERA, colors), [3 * colors.sqrt() - 1.3, is_bright])
+
+
+def cells_of(camera: Tensor, more_clues: list[Tensor]) -> Cells:
+    """From the mean camera's RGB. The factors bring each clue to a spread of about 1."""
+    camera = camera.clamp(min=0) + 0.002
     around = neighbours(camera)
     edges = torch.stack([(other - camera).abs() for other in around]).sum(0) + 0.001
     logs, level = camera.log(), camera.mean(1, keepdim=True)
@@ -40,10 +46,9 @@ def cells_of(colors: Tensor) -> Cells:
     planes = [
         0.7 * (level.log() - level.log().mean((2, 3), keepdim=True)),
         2 * level / level.amax((2, 3), keepdim=True),
-        3 * colors.sqrt() - 1.3,
-        10 * (colors.amax(1, keepdim=True) - 0.8).clamp(min=0),
+        *more_clues,
         0.7 * (edges.mean(1, keepdim=True) / level).log(),
-        torch.linspace(-1, 1, colors.shape[2])[:, None].expand_as(level),
+        torch.linspace(-1, 1, camera.shape[2])[:, None].expand_as(level),
     ]
     contrasts = [
         (15 * peaks @ AXES.T).tanh(),

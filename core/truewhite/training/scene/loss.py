@@ -12,6 +12,7 @@ from truewhite.training.scene.colors import (
     to_lab,
 )
 from truewhite.training.scene.photos import SceneBatch
+from truewhite.training.scene.voting import surprise
 
 _VISIBLY_OFF = 6.0  # CIEDE2000
 
@@ -36,8 +37,6 @@ def loss_of(proposal: Proposal, batch: SceneBatch) -> Tensor:
         (((each - batch.light) * torch.tensor([1, 1.6])).square().sum(1) + 1e-4).sqrt()
         for each in proposal.lights
     ]
-    surprise = ((light.detach() - batch.light) / proposal.log_spread.exp()).square().sum(1)
-    likelihood = proposal.log_spread.sum(1) + 3 * (1 + surprise / 4).log()  # of Student's t
     is_off = torch.sigmoid(2 * (error.detach() - _VISIBLY_OFF))
     foresight = functional.binary_cross_entropy_with_logits(proposal.miss_odds, is_off, reduction="none")
     of_correction = (
@@ -45,7 +44,7 @@ def loss_of(proposal: Proposal, batch: SceneBatch) -> Tensor:
         + 3 * (variety - right_variety).abs()
         + 7 * misses[-1]
         + 5 * sum(misses)
-        + likelihood / 2
+        + surprise(light - batch.light, proposal.log_spread) / 2
         + foresight
     )
     of_cast = functional.binary_cross_entropy_with_logits(proposal.cast_odds, batch.has_cast)

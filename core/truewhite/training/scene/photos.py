@@ -56,7 +56,7 @@ def views_of(photos: Sequence[TrainingPhoto], backbone: Backbone) -> Views:
     stores: list[Tensor] = []
     for start in range(0, len(order), _AT_ONCE):
         pictures = torch.cat(
-            [_view(photo.pixels, number) for photo, number in order[start : start + _AT_ONCE]]
+            [view_of(photo.pixels, number) for photo, number in order[start : start + _AT_ONCE]]
         )
         # A cast changes how bright each colour is in grey, and the model must not read the cast from that.
         greyed = (pictures * (0.3 * torch.randn(len(pictures), 3, 1, 1)).exp()).clamp(max=1.2)
@@ -81,7 +81,7 @@ def with_vivid_as_meant(chances: Tensor, colors: Tensor) -> Tensor:
     return chances
 
 
-def _view(pixels: Array, number: int) -> Tensor:
+def view_of(pixels: Array, number: int) -> Tensor:
     picture = torch.from_numpy(np.array(pixels)).permute(2, 0, 1)[None] / 255
     if not number:
         return picture
@@ -112,12 +112,12 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
     parts = []
     for share, label, spoil, has_cast, trust in kinds:
         if (chances := views.chances[_LABELS.index(label)]).any():
-            chosen = _draw(chances, max(1, round(share * count)))
+            chosen = draw_by_chance(chances, max(1, round(share * count)))
             colors, *features = (
                 store.index_select(0, chosen).float() for store in (views.colors, *views.features)
             )
             if label == "good":
-                _join_scenes([colors, *features])
+                join_scenes([colors, *features])
             ones = torch.ones(len(chosen))
             parts.append((*spoil(_restyled(colors)), has_cast * ones, trust * ones, *features))
     shown, right, has_casts, trusts, *features = map(torch.cat, zip(*parts, strict=True))
@@ -128,12 +128,12 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
     return SceneBatch(shown, features, right, light, has_casts * is_visible, trusts)
 
 
-def _draw(chances: Tensor, count: int) -> Tensor:
+def draw_by_chance(chances: Tensor, count: int) -> Tensor:
     totals = chances.cumsum(0)
     return torch.searchsorted(totals, torch.rand(count) * totals[-1], right=True).clamp(max=len(totals) - 1)
 
 
-def _join_scenes(maps: list[Tensor]) -> None:
+def join_scenes(maps: list[Tensor]) -> None:
     """Give some views a strip of another, so that no photo can be learned by heart."""
     target = random_subset(0.25, len(maps[0]))
     source, edge = (target + 1) % len(maps[0]), uniform(0.15, 0.5, len(target), 1, 1, 1)
