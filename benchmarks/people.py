@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import colour
 import cv2
@@ -112,11 +113,12 @@ def mired_off(light: Array, photo: LabelledPhoto) -> float:
 
 def report(photos: list[LabelledPhoto], finding: Finding) -> None:
     lights = {"the camera": np.array([photo.sample.info.as_shot for photo in photos])}
-    for label, changes in (
-        ("auto, with no as-shot value", {"as_shot": None}),
-        ("auto, not told that the camera was on automatic", {"balance_mode": None}),
-        ("auto", {}),
-    ):
+    cases: dict[str, dict[str, Any]] = {
+        "auto, with no as-shot value": {"as_shot": None},
+        "auto, not told that the camera was on automatic": {"balance_mode": None},
+        "auto": {},
+    }
+    for label, changes in cases.items():
         samples = (replace(p.sample, info=replace(p.sample.info, **changes)) for p in photos)
         lights[label] = np.array([estimate_of(sample, finding).illuminant for sample in samples])
 

@@ -22,12 +22,13 @@ RELEASES = {
 OTHER_LIGHT = "--temperature 6000"
 
 
-def cases(topic):
+def cases(topic, but=None):
     """One test for each command that a release answered on this topic."""
     found = [
         pytest.param(release, answer, id=f"{release.name}-{name}")
         for release, answers in RELEASES.items()
         for name, answer in answers[topic].items()
+        if name != but
     ]
     return pytest.mark.parametrize(("release", "answer"), found, indirect=["release"])
 
@@ -76,9 +77,9 @@ def leaves(value, place=""):
     return {at: leaf for key, item in items for at, leaf in leaves(item, f"{place}/{key}").items()}
 
 
-@cases("numbers")
+@cases("numbers", but="cameras")  # those numbers came from the built-in model of their day
 def test_a_stored_file_gives_the_numbers_that_it_gave(answer):
-    """Models, cameras.json, tables, profiles and pictures. Fields may be added, and notes reworded."""
+    """Models, tables, profiles and pictures. Fields may be added, and notes reworded."""
     then = {place: value for place, value in leaves(answer["rows"]).items() if "/note" not in place}
     now = leaves(rows := rows_of(answer["command"]))
     assert len(rows) == len(answer["rows"]) > 0
@@ -91,6 +92,16 @@ def test_a_stored_file_gives_the_numbers_that_it_gave(answer):
 def test_a_profile_converts_pictures_as_it_did(answer):
     truewhite(f"{answer['command']} -o today.tif")
     np.testing.assert_allclose(tifffile.imread("today.tif"), tifffile.imread(answer["output"]), atol=2)
+
+
+@each_release
+def test_a_stored_calibration_still_applies():
+    [(name, gains)] = json.loads(Path("home/cameras.json").read_text())["cameras"].items()
+    plain, calibrated = (rows_of(f"estimate labelled {option}") for option in ("--no-calibration", ""))
+    assert [row["calibration"] for row in calibrated] == [name] * 3
+    for before, after in zip(plain, calibrated, strict=True):
+        ratios = np.divide(after["illuminant"], before["illuminant"])
+        assert ratios == pytest.approx([gains["red"], 1, gains["blue"]])
 
 
 @each_release
@@ -107,11 +118,11 @@ def test_calibrating_keeps_the_stored_cameras():
 
 @cases("copies")
 def test_a_rerun_knows_its_finished_copies(answer):
-    """Those that `auto` made of rendered pictures are kept too, with a note that today's model is another."""
+    """Those that a built-in model of `auto` made are kept too, with a note that today's is another."""
     before = contents("copies")
     by_auto = not re.search("--(method|temperature|grey|from)", answer["command"])
     for row, then in zip(rows_of(answer["command"]), answer["rows"], strict=True):
-        if by_auto and not row["path"].endswith(".dng"):
+        if by_auto and not ("--model" in answer["command"] and row["path"].endswith(".dng")):
             assert "another model" in row.pop("note")
         assert row == then
     assert contents("copies") == before
@@ -121,10 +132,8 @@ def test_a_rerun_knows_its_finished_copies(answer):
 def test_copies_with_other_settings_or_times_are_redone_only_on_request():
     os.utime("photos/raw.dng", (0, 1e9))
     before = contents("copies/defaults")
-    notes = {row["path"]: row.get("note", "") for row in rows_of("correct photos -o copies/defaults")}
-    assert [path for path, note in notes.items() if note and "another model" not in note] == [
-        "photos/raw.dng"
-    ]
+    [row] = rows_of("correct photos/raw.dng --model sensor.onnx -o copies/model")
+    assert "has been modified" in row["note"]
     command = f"correct photos -o copies/defaults {OTHER_LIGHT}"
     assert all(row["skipped"] and "--overwrite" in row["note"] for row in rows_of(command))
     assert contents("copies/defaults") == before

@@ -24,6 +24,9 @@ _LONGEST = 48  # scenes; longer groups are made by joining
 # How much squared error, in units of its usual spread, a new group must save.
 _NEW_RAW_GROUP = 0.1  # little, because blending has taken most of the noise out of the lights
 _NEW_PICTURE_GROUP = 2.0
+_WEIGHT_OF_TINT = (
+    0.3  # a small change of tint alone comes more often from a coloured wall than from the light
+)
 
 # These are reasoned, not measured: the labelled sets keep no times or exposures.
 _BURST = 2  # seconds
@@ -56,7 +59,8 @@ def group_frames(frames: Frames, is_raw: bool) -> tuple[list[slice], Array]:
         exposures = np.add.reduceat(frames.exposures, starts) / counts
         lights = _blended(lights, (weights / counts) ** -0.5, exposures)
     prices = _prices(frames, _NEW_RAW_GROUP if is_raw else _NEW_PICTURE_GROUP)[starts]
-    groups = edges[_cheapest_edges(lights, weights, prices)].tolist()
+    compared = lights * (1, _WEIGHT_OF_TINT if is_raw else 1)
+    groups = edges[_cheapest_edges(compared, weights, prices)].tolist()
     return [slice(*pair) for pair in pairwise(groups)], lights.repeat(counts, axis=0)
 
 

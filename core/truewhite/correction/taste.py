@@ -31,8 +31,7 @@ _UNSEEN = 0.1  # mired: too little to compress a good JPEG again for
 
 def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
     """The correction after ambience, then strength, then the offsets."""
-    info = correction.info
-    matrices = TYPICAL_CAMERA if info.matrix_is_unknown else info.matrices
+    matrices = _likeliest_matrices(correction)
     if taste.ambience:
         correction = _with_ambience(correction, taste.ambience, matrices)
     if taste.strength != 1:
@@ -42,6 +41,14 @@ def adjust_to_taste(correction: Correction, taste: Taste) -> Correction:
         light = _shifted(np.array(correction.light), matrices, -taste.temperature_offset, taste.tint_offset)
         correction = correction.with_light(as_rgb(light))
     return correction
+
+
+def _likeliest_matrices(correction: Correction) -> CameraMatrices:
+    """With no known matrix, the data is a typical sensor's, unless it looks as if it was stored balanced."""
+    own, light = correction.info.matrices, correction.estimate.illuminant
+    if not correction.info.matrix_is_unknown:
+        return own
+    return min(TYPICAL_CAMERA, own, key=lambda each: abs(xy_to_temperature(each.chromaticity(light))[1]))
 
 
 def expected_warmth(warmth: float, mood: float | None) -> float:

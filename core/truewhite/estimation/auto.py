@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from truewhite.estimation import histograms, raw, scene
+from truewhite.estimation.camera_hints import is_trusted
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.model_files import kind_of_model
 from truewhite.estimation.options import Finding
@@ -36,7 +37,8 @@ def _with_camera_offset(sample: Sample, finding: Finding) -> Measurement:
     if (offset := finding.camera_offsets().get(info.camera)) is None:
         return raw.estimate(sample, finding.model)
     gains = np.array([offset[0], 1, offset[1]])
-    # The camera knows its own body, so its as-shot value must not end up moved by the offset.
-    as_shot = info.as_shot and as_rgb(info.as_shot / gains)
-    found = raw.estimate(replace(sample, info=replace(info, as_shot=as_shot)), finding.model)
+    if is_trusted(info):  # the camera knows its own body, so its white must not end up moved by the offset
+        sample = replace(sample, info=replace(info, as_shot=as_rgb(info.untouched / gains)))
+    found = raw.estimate(sample, finding.model)
+    assert found.light is not None
     return replace(found, light=found.light * gains, calibration=info.camera)

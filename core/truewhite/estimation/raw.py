@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.estimation.camera_hints import kept_near_camera, likelihood_of_settings
+from truewhite.estimation.camera_hints import doubt_from_camera, kept_near_camera, likelihood_of_settings
 from truewhite.estimation.chroma import NODES, bell_around
 from truewhite.estimation.histograms import belief_on_grid, light_in_file, median_light
 from truewhite.estimation.measurement import Measurement
@@ -17,8 +17,10 @@ from truewhite.estimation.sample import Sample
 
 # docs/accuracy.md says what these were chosen on.
 _SHARED_DOUBT = 0.8  # how much of the histograms' spread is added to the vote's
-_VAGUE = (0.08, 0.16)  # the spreads at which the vote counts in full, and only repeats what lights are usual
-_UNKNOWN_BODY = 3.0  # degrees: no picture shows how far a body is from its matrix
+_WIDENING = np.array([1, 2])  # between green and magenta, the histograms know better
+_VAGUE = (0.10, 0.17)  # from the first spread to the second, the vote comes to count for nothing
+_UNKNOWN_BODY = 2.0  # degrees: no picture shows how far a body is from its matrix
+_WITH_VOTE = 3.0  # in its place, as the product of two beliefs is narrower
 
 
 def estimate(sample: Sample, model: Path | None = None) -> Measurement:
@@ -29,25 +31,29 @@ def estimate(sample: Sample, model: Path | None = None) -> Measurement:
     probabilities, *vote = run(
         "sensor", [sample], model, thumbnail=thumbnail.transpose(2, 0, 1)[None], **features
     )
-    if vote:  # a model from `truewhite train` has only the histograms
-        probabilities = _with_vote(probabilities, *vote)
+    if vote:
+        found = summarise(_with_vote(probabilities, *vote), sample, _WITH_VOTE)
+    else:  # a model from `truewhite train` has only the histograms
+        found = summarise(probabilities, sample)
+    assert found.light is not None
     return replace(
-        summarise(probabilities, sample), model=name_of_model("sensor", model), mood=mood_of(picture, seen)
+        found, model=name_of_model("sensor", model), mood=mood_of(picture, seen, found.light, sample.info)
     )
 
 
-def summarise(probabilities: Array, sample: Sample) -> Measurement:
+def summarise(probabilities: Array, sample: Sample, least_uncertainty: float = _UNKNOWN_BODY) -> Measurement:
     """One light and its uncertainty, from the picture's probability for each light on the chroma grid."""
     belief = belief_on_grid(probabilities * likelihood_of_settings(sample.info), sample.info)
     chroma = kept_near_camera(median_light(belief.probabilities), belief.probabilities, sample.info)
     light = light_in_file(chroma, sample)
-    return Measurement(
-        "auto", light, uncertainty=float(np.hypot(belief.uncertainty_of(light), _UNKNOWN_BODY)), belief=belief
+    uncertainty = max(
+        np.hypot(belief.uncertainty_of(light), least_uncertainty), doubt_from_camera(light, sample.info)
     )
+    return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
 
 
 def _with_vote(histograms: Array, light: Array, spread: Array) -> Array:
     """Both go by the same colours. Where those leave the light open, two answers settle no more than one."""
     doubt = np.sqrt(histograms @ (NODES - histograms @ NODES) ** 2)
-    vote = bell_around(light, np.hypot(spread, _SHARED_DOUBT * doubt))
-    return np.asarray(histograms * vote ** np.interp(spread[0], _VAGUE, (1, 0)))
+    vote = bell_around(light, _WIDENING * np.hypot(spread, _SHARED_DOUBT * doubt))
+    return np.asarray(histograms * vote ** np.interp(np.sqrt(spread[0] * doubt[0]), _VAGUE, (1, 0)))

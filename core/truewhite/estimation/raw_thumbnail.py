@@ -34,7 +34,7 @@ def thumbnail_of(sample: Sample) -> Array:
     planes = cv2.resize(np.dstack([rgb, sample.usable]), (THUMBNAIL, THUMBNAIL))
     rgb, usable = planes[..., :3], planes[..., 3]
     middle, highlights = np.percentile(rgb[::3, ::3].mean(axis=2), (50, 97))
-    rgb /= max(highlights / _HIGHLIGHTS, middle / _MIDDLE, 1e-9)
+    rgb = rgb / np.float32(max(highlights / _HIGHLIGHTS, middle / _MIDDLE, 1e-9))
     return np.dstack([rgb.clip(0, 1e3), usable > 0.99])
 
 

@@ -1,6 +1,7 @@
 """The model of `auto`: a few small U-Nets, each from the histograms to a probability for each light."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -47,7 +48,7 @@ class _Member(nn.Module):
 
 
 class Network(Learner):
-    OUTPUTS = ("belief",)
+    OUTPUTS: ClassVar[tuple[str, ...]] = ("belief",)
     FINE_TUNING_RATE_FACTOR = 0.1
     places: Tensor
 

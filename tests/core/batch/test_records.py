@@ -12,10 +12,11 @@ from PIL import Image
 import truewhite
 from tests.helpers import exiftool, needs_exiftool, still_life, warm
 from tests.shoots import shoot
+from truewhite.batch import provenance
 from truewhite.batch.batch import Batch
 from truewhite.batch.copies import write_copy
 from truewhite.color.spaces import SRGB
-from truewhite.estimation.model_files import shipped_model
+from truewhite.estimation.model_files import digest_of, shipped_model
 from truewhite.formats.icc import write_profile
 from truewhite.formats.segments import RECORD_PREFIX
 from truewhite.formats.source import open_source
@@ -95,6 +96,13 @@ def copy_as_version_1(monkeypatch, photo, name, settings):
         write_copy(source, Batch.of({}).job(photo), out)
 
 
+@pytest.fixture
+def _sensor_model_of_version_1(monkeypatch):
+    """As if the built-in model had not changed since, so that only the rest of a record counts."""
+    monkeypatch.setitem(provenance._MODELS_OF_VERSION_1, "sensor", digest_of(shipped_model("sensor")))
+
+
+@pytest.mark.usefixtures("_sensor_model_of_version_1")
 def test_copies_with_version_1_of_the_record_are_judged_alike(monkeypatch):
     cameras = {CAMERA: GAINS}
     digest = {"calibration": hashlib.sha256(repr(cameras).encode()).hexdigest()[:12]}
@@ -152,6 +160,7 @@ def test_a_sidecars_rating_bears_on_the_copy_and_its_editing_settings_do_not():
 
 
 @needs_exiftool
+@pytest.mark.usefixtures("_sensor_model_of_version_1")
 def test_a_rating_that_a_version_1_copy_has_from_its_original_is_no_edit(monkeypatch):
     exiftool("-overwrite_original", "-XMP:Rating=1", "in/a.dng")
     copy_as_version_1(monkeypatch, Path("in/a.dng"), "a.tif", {})

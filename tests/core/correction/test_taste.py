@@ -6,9 +6,14 @@ import truewhite
 from scripts.simulate import CAMERA, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from tests.helpers import LIGHT, WARM, decoded, difference, dng, encoded, scene, warm
 from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import xyz_to_xy
+from truewhite.correction.decide import with_known_light
+from truewhite.correction.options import Taste
+from truewhite.correction.taste import adjust_to_taste
+from truewhite.formats.raw.sensor import unknown_camera
 
 
 def described(light):
@@ -70,3 +75,10 @@ def test_taste_reaches_the_files_and_a_rerun_notices_it(tmp_path):
 def test_out_of_range(options):
     with pytest.raises(truewhite.UsageError, match="between"):
         truewhite.estimate(warm(), **options)
+
+
+@pytest.mark.parametrize("ambience", ["auto", 1])
+@pytest.mark.parametrize("daylight", [(1, 1, 0.93), (0.53, 1, 0.7)], ids=["balanced", "typical"])
+def test_ambience_adds_no_cast_to_daylight_from_a_camera_with_no_matrix(daylight, ambience):
+    correction = with_known_light(daylight, truewhite.PhotoInfo.of(unknown_camera()))
+    assert angular_error(adjust_to_taste(correction, Taste(ambience=ambience)).light, daylight) < 4

@@ -90,7 +90,7 @@ def test_a_belief_gives_its_middle_and_the_radius_of_nine_tenths():
         guess = raw.summarise(belief, sample)
         assert chroma.to_chroma(guess.light) == pytest.approx(middle, abs=0.003)
         drawn = chroma.from_chroma(rng.normal(middle, 0.08, (4000, 2)))
-        assert 0.87 < (angular_error(drawn, guess.light) < np.sqrt(guess.uncertainty**2 - 9)).mean() < 0.96
+        assert 0.87 < (angular_error(drawn, guess.light) < np.sqrt(guess.uncertainty**2 - 4)).mean() < 0.96
 
 
 def test_casts_are_removed_once_and_for_all():

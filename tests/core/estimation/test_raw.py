@@ -17,6 +17,7 @@ from truewhite.estimation.raw_thumbnail import developed_for_daylight, sample_wi
 from truewhite.estimation.sample import Sample
 
 WALL = np.full((256, 256, 3), (0.4, 0.28, 0.15)) * np.linspace(0.7, 1, 256)[:, None]
+WOOD = WALL * (1, 0.85, 0.7)
 
 
 def sample_of(linear, light, as_shot=None, **settings):
@@ -59,9 +60,9 @@ def test_a_hidden_chart_is_hidden_in_the_thumbnail_too():
 def test_the_more_deliberate_the_cameras_white_the_more_it_counts():
     light = camera_light(5000, 10)
     preset, automatic, measured = (
-        error(WALL, light, light, balance_mode=mode) for mode in ("preset", "auto", "measured")
+        error(WOOD, light, light, balance_mode=mode) for mode in ("preset", "auto", "measured")
     )
-    assert measured < 0.01 < automatic < preset < error(WALL, light)
+    assert measured < 0.01 < automatic < preset < error(WOOD, light)
 
 
 @pytest.mark.parametrize("mode", ["preset", "auto", "measured"])
@@ -102,3 +103,17 @@ def test_a_calibration_does_not_move_a_measured_white():
     light, finding = camera_light(5000, 10), Finding(cameras=(("Mine", (1.06, 0.95)),))
     measured = auto.estimate(sample_of(WALL, light, light, balance_mode="measured", camera="Mine"), finding)
     assert measured.calibration == "Mine" and angular_error(measured.light, light) < 0.01
+
+
+def test_a_blue_frame_that_overrules_the_cameras_lamplight_is_unsure():
+    sky, lamp = still_life(1) * (0.35, 0.65, 1.4), camera_light(2850)
+    found = raw.estimate(sample_of(sky, lamp, lamp, balance_mode="auto"))
+    assert angular_error(found.light, lamp) <= found.uncertainty
+
+
+def test_a_warm_light_is_the_golden_hour_only_if_it_is_bright():
+    moods = [
+        raw.estimate(sample_of(still_life(1), camera_light(kelvin), exposure_value=value)).mood
+        for kelvin, value in ((3500, 13), (3500, 7), (6000, 13), (6000, 7))
+    ]
+    assert moods[0] > 0.5 > 0.2 > moods[1] and moods[2] == moods[3]
