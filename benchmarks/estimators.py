@@ -88,14 +88,14 @@ def five(angles: Array) -> str:
 def costs() -> None:
     print("| | Parameters | FLOPs | Model | Whole estimate |")
     sample = photos_of(SETS[0])[0].sample
-    for kind, method in runtime.KINDS.items():
+    for kind in VARIANTS:
         network, inputs = (
             LEARNERS[kind](()).eval(),
             (torch.ones(1, 3, GRID, GRID), torch.ones(1, 1, GRID, GRID)),
         )
         with FlopCounterMode(display=False) as counter, torch.no_grad():
             network(*inputs, torch.ones(1))
-        calls = partial(runtime.run, kind, [sample], None), partial(estimate_of, sample, Finding(method))
+        calls = partial(runtime.run, kind, [sample], None), partial(estimate_of, sample, Finding(kind))
         times = [1000 * np.median(timeit.repeat(call, number=1, repeat=201)) for call in calls]
         size = sum(weights.numel() for weights in network.parameters())
         flops = counter.get_total_flops() / 1e6

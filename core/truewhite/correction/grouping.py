@@ -18,15 +18,16 @@ _ONE_SCENE = 0.04  # unlikeness; a change of light of about two degrees makes as
 _NEIGHBOURS = 12  # scenes on each side
 _SAY = 0.6  # of a neighbour that agrees, where a scene's own light has 1
 _FADING = 0.3  # of that say, for each unit of disagreement on the way to the neighbour
+_SHARED_ERROR = 2.25  # degrees of uncertainty that come from the camera, and so do not part its frames
+_VAGUEST = 4.0  # degrees: an unsure scene is an unusual one, and often lit in its own way
 _LARGEST_STEP = 1.5  # so that one odd scene does not cut off those behind it
 _LONGEST = 48  # scenes; longer groups are made by joining
 
 # How much squared error, in units of its usual spread, a new group must save.
 _NEW_RAW_GROUP = 0.1  # little, because blending has taken most of the noise out of the lights
 _NEW_PICTURE_GROUP = 2.0
-_WEIGHT_OF_TINT = (
-    0.3  # a small change of tint alone comes more often from a coloured wall than from the light
-)
+# A small change of tint alone comes more often from a coloured wall than from the light.
+_WEIGHT_OF_TINT = 0.25
 
 # These are reasoned, not measured: the labelled sets keep no times or exposures.
 _BURST = 2  # seconds
@@ -78,10 +79,11 @@ def _edges_of_scenes(signatures: Array) -> Array:
 
 def _blended(lights: Array, uncertainty: Array, exposures: Array) -> Array:
     """Each light averaged with its neighbours, as far as they are likely to have had the same one."""
+    leeway = np.sqrt(np.maximum(uncertainty**2 - _SHARED_ERROR**2, 1)).clip(max=_VAGUEST)
 
     def disagreement(first: slice, second: slice) -> Array:
         distance = np.linalg.norm((lights[first] - lights[second]) / ERROR_SPREAD, axis=1)
-        return np.asarray(distance / np.hypot(uncertainty[first], uncertainty[second]))
+        return np.asarray(distance / np.hypot(leeway[first], leeway[second]))
 
     # Where the light is steady the way is short, and far scenes count. Where it keeps changing, they do not.
     way = np.r_[0, np.minimum(disagreement(slice(-1), slice(1, None)), _LARGEST_STEP).cumsum()]

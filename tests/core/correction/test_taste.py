@@ -78,7 +78,7 @@ def test_out_of_range(options):
 
 
 @pytest.mark.parametrize("ambience", ["auto", 1])
-@pytest.mark.parametrize("daylight", [(1, 1, 0.93), (0.53, 1, 0.7)], ids=["balanced", "typical"])
-def test_ambience_adds_no_cast_to_daylight_from_a_camera_with_no_matrix(daylight, ambience):
+@pytest.mark.parametrize("daylight", [(1.1, 1, 0.84), (0.53, 1, 0.7)], ids=["balanced", "typical"])
+def test_ambience_adds_no_cast_to_sunlight_from_a_camera_with_no_matrix(daylight, ambience):
     correction = with_known_light(daylight, truewhite.PhotoInfo.of(unknown_camera()))
     assert angular_error(adjust_to_taste(correction, Taste(ambience=ambience)).light, daylight) < 4
