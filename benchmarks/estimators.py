@@ -1,6 +1,5 @@
 """Every estimator on the same three folds, and the ablations. `benchmarks.folds` trains their models."""
 
-import math
 import timeit
 from collections.abc import Callable
 from dataclasses import astuple
@@ -49,19 +48,6 @@ def guessing(name: str, k: str) -> Array:
     )
 
 
-def blended(method: str, stem: str) -> Scorer:
-    """A quarter of a method's answer in that of `auto`, with models that both saw none of the set."""
-
-    def scorer(name: str, k: str) -> Array:
-        photos, parts = fold(name, k), ((without(name), 0.75), (Finding(method, model=model(stem)), 0.25))
-        lights = [
-            math.prod(np.array(estimate_of(p.sample, s).illuminant) ** w for s, w in parts) for p in photos
-        ]
-        return angular_error(lights, [photo.light for photo in photos])
-
-    return scorer
-
-
 ROWS: dict[str, Scorer] = {
     "The mean light": guessing,
     **{f"`{method}`": by_fold(method) for method in CLASSIC},
@@ -74,10 +60,8 @@ ROWS: dict[str, Scorer] = {
     **{f"`shufflenet`, `{v}`": by_fold("shufflenet", f"shufflenet-{v}") for v in VARIANTS["shufflenet"]},
     "`shufflenet`, pretrained": by_fold("shufflenet", "pretrained-shufflenet"),
     "`shufflenet`, pretrained, on Gehler-Shi alone": by_fold("shufflenet", "tuned-on-one-set"),
-    "`auto`, 600 steps": by_fold("auto", "auto"),
+    "`auto`'s histograms alone, 600 steps": by_fold("auto", "auto"),
     "`auto`, trained on the other sets": lambda name, k: of(fold(name, k), without(name)),
-    "The same, blended with `shufflenet`": blended("shufflenet", "pretrained-shufflenet"),
-    "The same, blended with `luminance-table`": blended("luminance-table", "pretrained-table"),
 }
 
 

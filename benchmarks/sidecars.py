@@ -68,7 +68,6 @@ def main() -> None:
             large = inputs.write_dng(Path(name) / "24MP.dng")
             for photo in (large, real, inputs.SHARED / "raw/panasonic_lx7.rw2"):
                 time_sidecars(photo, COUNT)
-            time_sidecars(real, 4 * COUNT)
             time_sidecars(small, 1)
             for photo in (small, real):
                 for workflow in ("4.2 legacy", "5.0 modern"):

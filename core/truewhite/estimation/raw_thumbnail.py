@@ -13,7 +13,6 @@ from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo
 
-_GRID = Grid(THUMBNAIL, THUMBNAIL, block=4)
 _SUNLIGHT = MEAN_CAMERA @ SUNLIGHT
 _TO_SRGB = np.linalg.inv(MEAN_CAMERA @ SRGB.to_xyz())
 _HIGHLIGHTS, _MIDDLE = 0.75, 0.2  # the highest linear levels for the 97th percentile and the median
@@ -23,7 +22,8 @@ def sample_with_thumbnail(photo: Photo) -> Sample:
     sample = sample_photo(photo)
     if not isinstance(photo, Raw):
         return sample
-    return replace(sample, thumbnail=thumbnail_of(sample_photo(photo, grid=_GRID)))
+    grid = Grid(THUMBNAIL, THUMBNAIL, block=2 if photo.pattern is None else 4)  # four values of each colour
+    return replace(sample, thumbnail=thumbnail_of(sample_photo(photo, grid=grid)))
 
 
 def thumbnail_of(sample: Sample) -> Array:

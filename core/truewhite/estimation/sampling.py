@@ -1,5 +1,7 @@
 """Taking the Sample of sensor data or of a rendered picture."""
 
+from functools import reduce
+
 import numpy as np
 
 from truewhite.checks import Rectangle
@@ -42,7 +44,7 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
         values = raw.linear(rows, columns)
         clipped = values >= raw.saturation
         raw.correct_shading(values, rows, columns)
-        return values, np.asarray(np.atleast_3d(clipped).any(axis=-1))
+        return values, reduce(np.logical_or, np.unstack(np.atleast_3d(clipped), axis=-1))
 
     area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
     colors, usable = _upright_blocks(read, area, raw.orientation, grid, raw.pattern)

@@ -133,7 +133,7 @@ class Raw:
         """The level at which the sensor clips. Some clip well below their stated white level."""
         # The rows with the highest values show even a small highlight, and are quick to find.
         frame = self.data[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        peaks = frame.max(axis=1).reshape(len(frame), -1).max(axis=1)
+        peaks = frame.reshape(len(frame), -1).max(axis=1)
         highest = np.flatnonzero(peaks >= 0.97 * np.sort(peaks)[-5:][0])
         runs = highest[np.arange(len(highest)) // 6 % (1 + len(highest) // 60) == 0]  # whole periods
         rows, columns = self.rows.start + runs, np.array(self.columns)
