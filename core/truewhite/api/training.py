@@ -141,7 +141,8 @@ def _read_sets(
     paths: list[Path], method: str, kind: str | None, failures: Failures
 ) -> tuple[str, list[labelled.sets.LabelledPhoto], list[str]]:
     """The kind of model, the photos that it can learn from, and notes on the others."""
-    read = [photo for path in paths for photo in failures.sift(labelled.sets.read_set(path))]
+    sets = (labelled.sets.read_set(path, with_thumbnails=False) for path in paths)
+    read = [photo for each in sets for photo in failures.sift(each)]
     if kind is None:
         has_raw = any(photo.sample.info.is_raw for photo in read)
         kind = method if method != "auto" else "sensor" if has_raw else "rendered"

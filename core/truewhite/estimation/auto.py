@@ -25,11 +25,9 @@ def estimate(photo: Photo | Sample, finding: Finding) -> Measurement | None:
     sample = photo if isinstance(photo, Sample) else sample_with_thumbnail(photo)
     if sample.usable.mean() < FEWEST_USABLE:
         return None
-    return (
-        _with_camera_offset(sample, finding)
-        if kind == "sensor"
-        else histograms.estimate(sample, finding.model)
-    )
+    if kind == "sensor":
+        return _with_camera_offset(sample, finding)
+    return histograms.estimate(sample, finding.model)
 
 
 def _with_camera_offset(sample: Sample, finding: Finding) -> Measurement:

@@ -36,9 +36,8 @@ def likelihood_of_settings(info: PhotoInfo) -> Array:
             middle[0] += _WARMTH_LEFT * max(middle[0] - _LAMPLIGHT, 0)
         likelihood += _TRUSTED_ODDS[str(info.balance_mode)] * bell_around(middle, _TRUSTED_SPREAD)
     elif info.as_shot is not None:  # either it is close to the truth, or it says nothing
-        likelihood += _PRESET_ODDS * np.exp(
-            -(((NODES - _as_shot(info)) / _PRESET_SPREAD) ** 2).sum(axis=1) / 2
-        )
+        distances = np.linalg.norm((NODES - _as_shot(info)) / _PRESET_SPREAD, axis=1)
+        likelihood += _PRESET_ODDS * np.exp(-(distances**2) / 2)
     if info.has_camera_matrix:
         likelihood *= 1 + 5 * np.interp(info.exposure_value or 0, _OUTDOORS, (0, 1)) * _DAYLIGHT
         likelihood *= 1 + 2 * bool(info.flash_fired) * _FLASH
@@ -51,14 +50,12 @@ def kept_near_camera(light: Array, belief: Array, info: PhotoInfo) -> Array:
         return light
     as_shot = _as_shot(info)
     if info.balance_mode == "measured":  # a card is more exact than the model, unless the light has changed
-        light = light + np.interp(np.linalg.norm(as_shot - light), _AGREES_WITH_CARD, (1, 0)) * (
-            as_shot - light
-        )
+        share = np.interp(np.linalg.norm(as_shot - light), _AGREES_WITH_CARD, (1, 0))
+        light = light + share * (as_shot - light)
     # A move is clearly for the worse only if the truth lies short of its middle, by half of `_CLEARLY`.
     below = belief.reshape(-1, COLUMNS).sum(axis=0).cumsum()
-    bluest, warmest = (
-        np.interp((_MOST_RISK, 1 - _MOST_RISK), below, NODES[:COLUMNS, 0] + STEP[0] / 2) - as_shot[0]
-    )
+    moves = NODES[:COLUMNS, 0] + STEP[0] / 2 - as_shot[0]
+    bluest, warmest = np.interp((_MOST_RISK, 1 - _MOST_RISK), below, moves)
     move = np.clip(light[0] - as_shot[0], 2 * min(warmest, 0) - _CLEARLY, 2 * max(bluest, 0) + _CLEARLY)
     return np.array([as_shot[0] + move, light[1]])
 

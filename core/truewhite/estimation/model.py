@@ -28,17 +28,14 @@ KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method
 SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
 # These nearly double the time to load a model, and make it no faster.
 _IDLE_OPTIMIZERS = [
-    "TransposeOptimizer",
-    "ConvActivationFusion",
-    "QuickGeluFusion",
-    "GatherSliceToSplitFusion",
+    *("TransposeOptimizer", "ConvActivationFusion", "QuickGeluFusion", "GatherSliceToSplitFusion"),
+    *("MatMulAddFusion", "MatMulScaleFusion", "MatmulTransposeFusion"),
 ]
-_IDLE_OPTIMIZERS += ["MatMulAddFusion", "MatMulScaleFusion", "MatmulTransposeFusion"]
 _loading = threading.Lock()
 
 
 class SceneOutputs(NamedTuple):
-    """The first six are explained in training's `Proposal`."""
+    """docs/training.md explains them."""
 
     light: Array
     mix: Array

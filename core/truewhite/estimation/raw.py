@@ -27,18 +27,16 @@ def estimate(sample: Sample, model: Path | None = None) -> Measurement:
     thumbnail = thumbnail_of(sample)
     picture = developed_for_daylight(thumbnail)
     seen = run_scene(picture, None)
-    features = {name: planes[None] for name, planes in zip(FEATURES, seen.features, strict=True)}
-    probabilities, *vote = run(
-        "sensor", [sample], model, thumbnail=thumbnail.transpose(2, 0, 1)[None], **features
-    )
+    inputs = {name: planes[None] for name, planes in zip(FEATURES, seen.features, strict=True)}
+    inputs["thumbnail"] = thumbnail.transpose(2, 0, 1)[None]
+    probabilities, *vote = run("sensor", [sample], model, **inputs)
     if vote:
         found = summarise(_with_vote(probabilities, *vote), sample, _WITH_VOTE)
     else:  # a model from `truewhite train` has only the histograms
         found = summarise(probabilities, sample)
     assert found.light is not None
-    return replace(
-        found, model=name_of_model("sensor", model), mood=mood_of(picture, seen, found.light, sample.info)
-    )
+    mood = mood_of(picture, seen, found.light, sample.info)
+    return replace(found, model=name_of_model("sensor", model), mood=mood)
 
 
 def summarise(probabilities: Array, sample: Sample, least_uncertainty: float = _UNKNOWN_BODY) -> Measurement:
@@ -46,9 +44,8 @@ def summarise(probabilities: Array, sample: Sample, least_uncertainty: float = _
     belief = belief_on_grid(probabilities * likelihood_of_settings(sample.info), sample.info)
     chroma = kept_near_camera(median_light(belief.probabilities), belief.probabilities, sample.info)
     light = light_in_file(chroma, sample)
-    uncertainty = max(
-        np.hypot(belief.uncertainty_of(light), least_uncertainty), doubt_from_camera(light, sample.info)
-    )
+    uncertainty = np.hypot(belief.uncertainty_of(light), least_uncertainty)
+    uncertainty = max(uncertainty, doubt_from_camera(light, sample.info))
     return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
 
 

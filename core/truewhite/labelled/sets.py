@@ -46,8 +46,11 @@ class LabelledPhoto:
     light: Array  # in the sample's RGB
 
 
-def read_set(path: Path) -> Iterator[LabelledPhoto | TruewhiteError]:
-    """Each row's photo, or the error that it gave. `path` is the CSV file, or a folder with just one."""
+def read_set(path: Path, with_thumbnails: bool = True) -> Iterator[LabelledPhoto | TruewhiteError]:
+    """Each row's photo, or the error that it gave. `path` is the CSV file, or a folder with just one.
+
+    Training holds all photos at once, and has no use for their finer pictures, at 0.5 MB each.
+    """
     table = _only_table(path) if path.is_dir() else path
     rows = read_table(table, _COLUMNS, optional=["camera"])
     if not rows:
@@ -64,9 +67,9 @@ def read_set(path: Path) -> Iterator[LabelledPhoto | TruewhiteError]:
             if names[name := row.cells["name"]] > 1:
                 raise TruewhiteError(f"{row.place}: {name!r} is in more than one row")
             camera = camera or row.cells["camera"]
-            yield LabelledPhoto(
-                name, camera, replace(sample, info=replace(sample.info, camera=camera)), _light(row)
-            )
+            thumbnail = sample.thumbnail if with_thumbnails else None
+            sample = replace(sample, info=replace(sample.info, camera=camera), thumbnail=thumbnail)
+            yield LabelledPhoto(name, camera, sample, _light(row))
         except TruewhiteError as error:
             yield error
 
