@@ -65,7 +65,7 @@ def _with_ambience(
     xy, neutral = matrices.chromaticity(light), _SUNLIGHT if info.is_raw else D65_TEMPERATURE
     warmth = 1e6 / xy_to_temperature(xy)[0] - 1e6 / neutral
     left = expected_warmth(warmth, correction.estimate.mood) if ambience == "auto" else ambience * warmth
-    if abs(left) < _UNSEEN:
+    if abs(left) < _UNSEEN and not info.is_raw:
         return correction
     cast = natural_white(1e6 / max(1e6 / D65_TEMPERATURE + left, 10))
     kept = _keep_cast(cast, light, info)

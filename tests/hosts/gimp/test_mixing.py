@@ -126,7 +126,7 @@ def test_assuming_a_cast_corrects_what_the_doubt_leaves(gimp, selection):
 
 
 def test_the_old_dialog_can_assume_a_cast(gimp2):
-    call = "pdb.plug_in_truewhite_dialog(image, layers(image)[0], 0, 1, 0, 0, 0, False, True)"
+    call = "pdb.plug_in_truewhite_dialog(image, layers(image)[0], 0, 1, 0, 0, 0, False, True, False)"
     with model_finding(gimp2, *cast_photo(gimp2, "mild"), has_cast=0):
         assert_as_wanted(gimp2, after(gimp2, call))
 

@@ -260,7 +260,7 @@ def test_the_third_choice_in_the_old_dialog_is_the_chart_and_for_scripts_still_g
     wall_and_card = np.full((192, 192, 3), (0.3, 0.15, 0.1))
     wall_and_card[48:-48, 48:-48] = 0.2
     original = photo(gimp2, linear=wall_and_card)
-    for procedure, switches, method in (("dialog", "0, 0", "chart"), ("options", "0", "grey-world")):
+    for procedure, switches, method in (("dialog", "0, 0, 0", "chart"), ("options", "0", "grey-world")):
         result = after(
             gimp2, f"pdb.plug_in_truewhite_{procedure}(image, layers(image)[0], 2, 1, 0, 0, 0, {switches})"
         )
