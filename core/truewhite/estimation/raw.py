@@ -44,9 +44,9 @@ def summarise(probabilities: Array, sample: Sample, least_uncertainty: float = _
     belief = belief_on_grid(probabilities * likelihood_of_settings(sample.info), sample.info)
     chroma = kept_near_camera(median_light(belief.probabilities), belief.probabilities, sample.info)
     light = light_in_file(chroma, sample)
-    uncertainty = np.hypot(belief.uncertainty_of(light), least_uncertainty)
+    uncertainty = float(np.hypot(belief.uncertainty_of(light), least_uncertainty))
     uncertainty = max(uncertainty, doubt_from_camera(light, sample.info))
-    return Measurement("auto", light, uncertainty=float(uncertainty), belief=belief)
+    return Measurement("auto", light, uncertainty=uncertainty, belief=belief)
 
 
 def _with_vote(histograms: Array, light: Array, spread: Array) -> Array:
