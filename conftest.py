@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from importlib.util import find_spec
 
 import pytest
@@ -6,6 +7,12 @@ import pytest
 # Looking for doctests would import torch, which only the `train` extra brings.
 collect_ignore = [] if find_spec("torch") else ["core/truewhite/training"]
 collect_ignore.append("tests/hosts/gimp/remote.py")  # it runs inside GIMP
+
+
+def pytest_collection_modifyitems(items):
+    """Files with many tests go first, so that workers end together. So do two with a few very slow ones."""
+    counts = Counter(item.path for item in items)
+    items.sort(key=lambda item: (item.path.stem not in ("test_window", "test_preview"), -counts[item.path]))
 
 
 @pytest.fixture(autouse=True)
