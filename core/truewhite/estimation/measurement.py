@@ -28,6 +28,10 @@ class Belief:
         return max(float(np.interp(self.enough, np.cumsum(self.probabilities[order]), angles[order])), FINEST)
 
 
+def chance_of(log_odds: float) -> float:
+    return float(1 + np.tanh(log_odds / 2)) / 2
+
+
 class Chances(NamedTuple):
     """What the scene model makes of a rendered picture, each from 0 to 1."""
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.temperature import xy_to_temperature
+from truewhite.estimation.measurement import chance_of
 from truewhite.estimation.model import SceneOutputs
 from truewhite.formats.info import PhotoInfo
 
@@ -27,7 +28,7 @@ def mood_of(picture: Array, seen: SceneOutputs, light: Array, info: PhotoInfo) -
         "sky": max(top.mean() - bottom.mean(), 0),
     }
     log_odds = _OFFSET + sum(_WEIGHTS[name] * clue for name, clue in clues.items())
-    return max(float(1 + np.tanh(log_odds / 2)) / 2, _GOLDEN_HOUR * _chance_of_low_sun(light, info))
+    return max(chance_of(log_odds), _GOLDEN_HOUR * _chance_of_low_sun(light, info))
 
 
 def _chance_of_low_sun(light: Array, info: PhotoInfo) -> float:

@@ -20,7 +20,7 @@ from truewhite.estimation.chroma import (
     to_working_space,
 )
 from truewhite.estimation.histograms import refined_on_card
-from truewhite.estimation.measurement import Belief, Chances, Measurement
+from truewhite.estimation.measurement import Belief, Chances, Measurement, chance_of
 from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.model import name_of_model, run, run_scene
 from truewhite.estimation.sample import FEWEST_USABLE, Sample
@@ -59,7 +59,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     light = clip_to_gamut(to_file @ np.linalg.solve(to_srgb, light))
 
     white = np.clip(histograms[_IS_WHITE].sum(), 0.01, 0.99)
-    has_cast = _chance(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))
+    has_cast = chance_of(np.dot(_SAY_IN_CAST, (cast_odds, np.log((1 - white) / white), 1)))
     has_cast *= 1 - _TRUST_IN_TONING * chance_of_toning(thumbnail)
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     probabilities = np.append(has_cast * probabilities, 1 - has_cast)
@@ -71,7 +71,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
         belief=belief,
         model=name_of_model("scene", model),
         mixing=Mixing.of(*mix.ravel(), *veil),
-        chances=Chances(has_cast, _chance(miss_odds + _MORE_MISSES)),
+        chances=Chances(has_cast, chance_of(miss_odds + _MORE_MISSES)),
     )
 
 
@@ -84,10 +84,6 @@ def _has_two_channels(thumbnail: Array) -> bool:
 def _given_a_cast(belief: Array) -> Array:
     """Without its peak at white, which is a vote for no cast at all, and would shrink a real one."""
     return np.where(_STEPS_FROM_WHITE < 1.5, np.minimum(belief, belief[_IS_BESIDE_WHITE].max()), belief)
-
-
-def _chance(log_odds: float) -> float:
-    return float(1 + np.tanh(log_odds / 2)) / 2
 
 
 def _belief_at(lights: Array, belief: Array) -> Array:
