@@ -132,6 +132,12 @@ def test_a_rerun_knows_its_finished_copies(answer):
 def test_copies_with_other_settings_or_times_are_redone_only_on_request():
     os.utime("photos/raw.dng", (0, 1e9))
     before = contents("copies/defaults")
+    assert all("another model" in row["note"] for row in rows_of("correct photos -o copies/defaults"))
+    notes = {
+        row["path"]: row.get("note")
+        for row in rows_of("correct photos -o copies/grey --grey 2,2,12,12 --format png")
+    }
+    assert [path for path, note in notes.items() if note] == ["photos/raw.dng"]
     [row] = rows_of("correct photos/raw.dng --model sensor.onnx -o copies/model")
     assert "has been modified" in row["note"]
     command = f"correct photos -o copies/defaults {OTHER_LIGHT}"

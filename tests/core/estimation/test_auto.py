@@ -53,6 +53,23 @@ def test_exposure_changes_nothing_and_turning_the_scene_little():
         assert angular_error(measured(sensor_sample(other, light)).light, plain) < 0.5
 
 
+def test_exposure_and_orientation_change_nothing_in_the_histograms():
+    def by_histograms(picture):
+        sample = sensor_sample(picture, camera_light(3500))
+        thumbnail, features = (
+            np.ones((1, 4, 176, 176)),
+            model.run_scene(np.ones((176, 176, 3)), None).features,
+        )
+        unused = {name: each[None] for name, each in zip(model.FEATURES, features, strict=True)}
+        return raw.summarise(
+            model.run("sensor", [sample], None, thumbnail=thumbnail, **unused)[0], sample
+        ).light
+
+    picture = still_life(0)[::4, ::4].repeat(4, 0).repeat(4, 1)
+    for other in (picture / 100, np.rot90(picture), picture[:, ::-1]):
+        assert angular_error(by_histograms(other), by_histograms(picture)) < 0.02
+
+
 def test_cameras_with_no_matrix_or_strange_channels():
     to_wide = LINEAR_REC2020.from_xyz() @ np.linalg.inv(CAMERA)
     wide = CameraMatrices((LINEAR_REC2020.from_xyz(),))
