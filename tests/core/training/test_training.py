@@ -102,7 +102,7 @@ def test_fine_tuning_resumes(labelled, tmp_path, monkeypatch, case):
         if step == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("truewhite.labelled.sets.read_set", lambda path: labelled)
+    monkeypatch.setattr("truewhite.labelled.sets.read_set", lambda path, with_thumbnails: labelled)
     with pytest.raises(KeyboardInterrupt):
         train(on_step=interrupt)
     with pytest.raises(truewhite.TruewhiteError, match="other photos or options"):
