@@ -13,7 +13,6 @@ from .api.comparing import Comparison as Comparison
 from .api.comparing import compare as compare
 from .api.correcting import apply as apply
 from .api.correcting import correct_to_bytes as correct_to_bytes
-from .api.editors import SidecarResults as SidecarResults
 from .api.editors import write_sidecars as write_sidecars
 from .api.editors import write_style as write_style
 from .api.estimating import estimate as estimate
@@ -29,6 +28,8 @@ from .api.profiles import Profile as Profile
 from .api.profiles import fit_profile as fit_profile
 from .api.profiles import to_lab as to_lab
 from .api.reading import read as read
+from .api.reviewing import Review as Review
+from .api.reviewing import review as review
 from .api.spectra import SceneOptions as SceneOptions
 from .api.spectra import SpectraModel as SpectraModel
 from .api.spectra import WrittenFile as WrittenFile
@@ -45,6 +46,7 @@ from .correction.correction import Correction as Correction
 from .correction.options import FORMATS as FORMATS
 from .correction.options import SPACES as SPACES
 from .editors.gimp import GimpLayer as GimpLayer
+from .editors.writing import SidecarResults as SidecarResults
 from .errors import NothingToBalance as NothingToBalance
 from .errors import TruewhiteError as TruewhiteError
 from .errors import UsageError as UsageError

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from truewhite import start_worker_early
 
-_BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"])
+_BATCHES = (["correct"], ["estimate"], ["sidecar"], ["style"], ["review"])
 
 
 def start() -> None:

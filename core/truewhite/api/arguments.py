@@ -74,6 +74,7 @@ class BatchOptions(LightOptions, total=False):
         series: Share the light within groups ("auto"), among all photos ("lock") or over time ("smooth").
         reference: A photo with a chart or grey card, or a `Correction`, whose light all photos get.
         table: A CSV file of lights, such as `to_csv` writes.
+        decisions: False ignores what you decided in a `review`. Otherwise that outranks all other options.
         report: An HTML file to write, with each photo before and after.
         jobs: How many cores to use. The default is all.
         memory: How many GB to use. The default is two thirds of what is free.
@@ -85,6 +86,7 @@ class BatchOptions(LightOptions, total=False):
     series: str | None
     reference: PathLike | Correction | None
     table: PathLike | None
+    decisions: bool
     report: PathLike | None
     jobs: int | None
     memory: float | None
@@ -94,9 +96,10 @@ class BatchOptions(LightOptions, total=False):
 
 
 class PhotoOptions(LightOptions, RenderingOptions, total=False):
-    """The `LightOptions` and `RenderingOptions`, and the `reference` of `BatchOptions`."""
+    """The `LightOptions` and `RenderingOptions`, and the `reference` and `decisions` of `BatchOptions`."""
 
     reference: PathLike | Correction | None
+    decisions: bool
 
 
 class Options(BatchOptions, RenderingOptions, total=False):

@@ -69,7 +69,8 @@ def correct_to_bytes(path: PathLike, **options: Unpack[PhotoOptions]) -> bytes:
     """
     batch, path, out = Batch.of(options), as_path("a photo", path), io.BytesIO()
     reference = batch.reference_for_one_photo()
-    job = batch.job(path, assigned=reference and shoots.reference.light_for(path, reference))
+    assigned = reference and shoots.reference.light_for(path, reference)
+    job = batch.job(path, assigned=assigned, decision=batch.decision_on(path))
     with opened(path, threads=threads_for_one()) as source:
         write_copy(source, job, out)
         write_checksum(out)

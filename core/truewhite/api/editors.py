@@ -1,10 +1,7 @@
 """Handing corrections to editors, as sidecars and styles. Loading this imports no NumPy."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import import_module
-from pathlib import Path
 from typing import Literal, Unpack
 
 from truewhite.api.arguments import BatchOptions, LightOptions, as_paths, checked_output, checks_arguments
@@ -13,17 +10,11 @@ from truewhite.batch.inputs import find_photos
 from truewhite.batch.result import Result
 from truewhite.checks import PathLike, as_flag, as_path, check_choice
 from truewhite.editors import EDITORS, darktable
+from truewhite.editors.writing import SidecarResults, run_with_sidecars
 from truewhite.errors import TruewhiteError, UsageError
-from truewhite.storage.atomic import remove_abandoned_parts
 from truewhite.storage.outputs import write_output
 
 _WORKFLOWS = ("any", "modern")
-
-
-class SidecarResults(list[Result]):
-    """A `Result` for each photo. If any sidecar was written, `advice` may say what to mind in the editor."""
-
-    advice: str | None = None
 
 
 @checks_arguments(BatchOptions)
@@ -70,24 +61,7 @@ def write_sidecars(
         _check_takes(editor, "workflow", "a workflow")
     photos, others = find_photos(named, folder)
     plan = batch.plan_estimates(photos, others, with_camera=True)
-    visited: set[Path] = set()
-
-    def write(result: Result) -> Result:
-        written: Result = writer.result()(result)
-        visited.add((written.output or written.path).parent)
-        return written
-
-    with ThreadPoolExecutor(1) as aside:  # the editor's code loads while the workers do
-        module = EDITORS[editor].module
-        writer = aside.submit(lambda: import_module(module).Writer(photos, overwrite, workflow, folder))
-        try:
-            results = SidecarResults(batch.run(plan, write))
-        finally:
-            for each in visited:
-                remove_abandoned_parts(each)
-    if any(result.status == "written" for result in results):
-        results.advice = writer.result().advice() or EDITORS[editor].advice
-    return results
+    return run_with_sidecars(batch, plan, editor, photos, overwrite, workflow, folder)
 
 
 @checks_arguments(LightOptions)
@@ -97,6 +71,7 @@ def write_style(
     *,
     overwrite: bool = False,
     workflow: Literal["any", "modern"] = "any",
+    decisions: bool = True,
     **options: Unpack[LightOptions],
 ) -> Result:
     """Save one photo's white balance as a darktable style, as `truewhite style` does.
@@ -106,6 +81,7 @@ def write_style(
         output: A file name that ends in .dtstyle. The rest of it names the style.
         overwrite: Replace an existing style file.
         workflow: "modern" uses color calibration, and needs darktable 4.4 or newer.
+        decisions: False ignores what you decided for the photo in a `review`.
         options: See `LightOptions`.
 
     Returns:
@@ -116,11 +92,11 @@ def write_style(
     >>> truewhite.write_style("sample_data/chart.dng", "town hall.dtstyle", temperature=3200).message
     'A light of 3200 K, tint +0, for RAW files of the same camera'
     """
-    batch, photo = Batch.of(options), as_path("photo", photo)
+    batch, photo = Batch.of({**options, "decisions": decisions}), as_path("photo", photo)
     check_choice("workflow", workflow, _WORKFLOWS)
     output = checked_output(output, [".dtstyle"], [photo], overwrite)
     style = darktable.style  # loads it now, while a worker that was started early is still loading too
-    [result] = batch.run([batch.job(photo)])
+    [result] = batch.run([batch.job(photo, decision=batch.decision_on(photo))])
     if not result.correction:
         raise TruewhiteError(f"{photo}: {result.message}")
     write_output(output, style.style_file(output.stem, result.correction, workflow), overwrite)

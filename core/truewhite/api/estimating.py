@@ -59,13 +59,13 @@ def find_correction(photo: PhotoLike, **options: Unpack[PhotoOptions]) -> Correc
 def photo_and_correction(
     photo: PhotoLike, batch: Batch, with_camera: bool = False
 ) -> Iterator[tuple[Photo, Correction]]:
-    reference = batch.reference_for_one_photo()
+    reference, decision = batch.reference_for_one_photo(), batch.decision_on(path_of(photo))
     reader = read_with_camera if with_camera or reference else partial(read_to_measure, finding=batch.finding)
     with opened_photo(photo, reader) as read:
         # An array may be from any camera.
         camera = read.info.camera if path_of(photo) else read.info.camera or None
         assigned = light_of_reference(reference, camera) if reference else None
-        yield read, measure_and_decide(read, batch.finding, batch.taste, assigned)
+        yield read, measure_and_decide(read, batch.finding, batch.taste, decision or assigned)
 
 
 @checks_arguments()

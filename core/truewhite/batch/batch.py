@@ -18,6 +18,7 @@ from truewhite.correction.correction import Correction
 from truewhite.correction.options import Rendering, Taste
 from truewhite.errors import UsageError
 from truewhite.estimation.options import Finding
+from truewhite.storage.decisions import Decision
 
 Plan = Sequence[Job | Result]
 """For each file, the job to run, or its result if that is known already."""
@@ -52,13 +53,16 @@ class Batch:
 
     def reference_for_one_photo(self) -> Correction | None:
         """A single photo can have a reference, but none of a shoot's other options."""
-        if replace(self.shoot, reference=None) != Shoot():
+        if replace(self.shoot, reference=None, decisions=True) != Shoot():
             raise UsageError(
                 "a series, a table and a report need a batch: give an output, or use estimate_files"
             )
         if self.shoot.reference is None:
             return None
         return shoots.reference.measure_reference(self.shoot.reference, self.finding, self.survey)
+
+    def decision_on(self, photo: Path | None) -> Decision | None:
+        return shoots.decisions.Decisions().of(photo) if photo and self.shoot.decisions else None
 
     def plan_estimates(
         self, photos: Sequence[InputFile], others: Sequence[Result], with_camera: bool
@@ -70,12 +74,21 @@ class Batch:
         return plan_corrections(paths, output, self.job(Path(), overwrite=overwrite), self.prepare)
 
     def prepare(self, jobs: list[Job]) -> Plan:
-        """Settle the lights that the photos share. For a series, that reads them all."""
+        """Add what the report needs, the lights that the photos share, and the user's decisions."""
+        plan = self.share_light(self.for_report(jobs))
+        return shoots.decisions.with_decisions(plan) if self.shoot.decisions else plan
+
+    def for_report(self, jobs: Sequence[Job]) -> list[Job]:
+        if not self.shoot.report:
+            return list(jobs)
+        shoots.report.check_report(self.shoot.report, len(jobs))
+        side = shoots.report.preview_side(len(jobs))
+        return [replace(job, preview_side=side, with_camera=True) for job in jobs]
+
+    def share_light(self, jobs: list[Job]) -> Plan:
+        """A series reads all photos. Decisions have no say, so that one never moves its neighbours."""
         self.finding.camera_offsets()  # if their file is damaged, say so once and not for each photo
         shoot = self.shoot
-        if shoot.report:
-            shoots.report.check_report(shoot.report, len(jobs))
-            jobs = [replace(job, with_previews=True) for job in jobs]
         if shoot.table:
             return shoots.table.from_table(jobs, shoot.table)
         if shoot.reference:
@@ -84,7 +97,7 @@ class Batch:
         if shoot.series:
             paths = [job.path for job in jobs]
             surveyed = self.survey(paths, self.finding, with_signature=shoot.series == "auto")
-            return shoots.series.as_series(jobs, surveyed, shoot.series)
+            return shoots.series.as_series(jobs, surveyed, shoot.series, self.taste)
         return jobs
 
     def survey(self, paths: Sequence[Path], finding: Finding, with_signature: bool = False) -> list[Result]:

@@ -28,8 +28,10 @@ class Copy(NamedTuple):
 
 
 def write_copy(source: Source, job: Job, out: BinaryIO, watch: Watcher | None = None) -> Copy:
+    decisions = iter([job.decision])  # a review shows only the first page
+
     def correction_for(photo: Photo) -> Correction:
-        correction = measure_and_decide(photo, job.finding, job.taste, job.assigned)
+        correction = measure_and_decide(photo, job.finding, job.taste, next(decisions, None) or job.assigned)
         if watch:
             watch(photo, correction)
         return correction

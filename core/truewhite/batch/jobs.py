@@ -1,17 +1,11 @@
-"""One file's work, and how it and its result are put into a message between processes."""
+"""One file's work."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from truewhite.batch.result import Result
-from truewhite.checks import as_tuples
-from truewhite.correction.correction import Correction
 from truewhite.correction.options import DEFAULT_RENDERING, NEUTRAL, AssignedLight, Rendering, Taste
-from truewhite.estimation.estimate import Estimate
-from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.options import Finding
-from truewhite.formats.info import PhotoInfo
+from truewhite.storage.decisions import Decision
 
 
 @dataclass(frozen=True)
@@ -21,42 +15,12 @@ class Job:
     taste: Taste = NEUTRAL
     rendering: Rendering = DEFAULT_RENDERING
     assigned: AssignedLight | None = None  # takes the place of the finding
+    decision: Decision | None = None  # takes the place of that, and of the taste
     output: Path | None = None  # without one, the photo is only estimated
     overwrite: bool = False
+    redo_outdated: bool = False  # replace an earlier copy of this photo, if a new one would differ
     is_finished: bool = False  # an earlier run made the output, so only the report needs the photo
+    why_kept: str | None = None  # if that output differs from what this job would make
     with_camera: bool = False  # also read the photo's camera and time
-    with_previews: bool = False
     with_signature: bool = False
-
-
-_TYPES = {
-    each.__name__: each
-    for each in (
-        Job,
-        Finding,
-        Taste,
-        Rendering,
-        AssignedLight,
-        Result,
-        Correction,
-        Estimate,
-        Mixing,
-        PhotoInfo,
-    )
-}
-
-
-def pack(value: Any) -> Any:
-    """A job or a result as what JSON can hold. A pickle would let a damaged worker run code in its parent."""
-    if isinstance(value, Path):
-        return {"Path": str(value)}
-    if (name := type(value).__name__) in _TYPES:
-        return {name: [pack(getattr(value, field.name)) for field in fields(value)]}
-    return value
-
-
-def unpack(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return as_tuples(value)
-    [(name, content)] = value.items()
-    return Path(content) if name == "Path" else _TYPES[name](*map(unpack, content))
+    preview_side: int = 0  # of the pictures for a report

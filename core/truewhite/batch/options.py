@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
 
-from truewhite.checks import as_path, check_choice
+from truewhite.checks import as_flag, as_path, check_choice
 from truewhite.correction.correction import Correction
 from truewhite.errors import UsageError
 
@@ -13,14 +13,16 @@ SERIES = ("auto", "lock", "smooth")
 
 @dataclass(frozen=True)
 class Shoot:
-    """Where the photos' light comes from if they share it, and the report on them."""
+    """Where the photos' light comes from if not from each alone, and the report on them."""
 
     series: str | None = None
     reference: Path | Correction | None = None
     table: Path | None = None  # from `truewhite estimate --csv`
     report: Path | None = None
+    decisions: bool = True  # whether those from a review are used
 
     def __post_init__(self) -> None:
+        vars(self)["decisions"] = as_flag("decisions", self.decisions)
         if self.series is not None:
             check_choice("series", self.series, SERIES)
         for name in ("reference", "table", "report"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from truewhite.batch.inputs import FileId, InputFile, file_id, find_photos, real_path
 from truewhite.batch.jobs import Job
 from truewhite.batch.naming import output_names
-from truewhite.batch.provenance import difference_from
+from truewhite.batch.provenance import ANOTHER_DECISION, difference_from
 from truewhite.batch.result import Result
 from truewhite.correction.options import FORMATS
 from truewhite.errors import TruewhiteError, UsageError, one_line_errors
@@ -37,17 +37,7 @@ def plan_corrections(
     paths: Sequence[Path], output: Path, like: Job, prepare: Prepare = list
 ) -> list[Job | Result]:
     """Jobs `like` this one. `output` is a folder, or the copy's name if there is just one photo."""
-    photos, others = find_photos(paths, output)
-    headers = {photo.path: _read_header(photo.path) for photo in photos}
-    outputs = _outputs_among(photos, headers, output)
-    named = (photo.path for photo in photos if photo in outputs and photo.is_named)
-    others += [
-        Result(path, "skipped", message="it is itself a corrected copy of one of these photos")
-        for path in named
-    ]
-    photos = [photo for photo in photos if photo not in outputs]
-    kinds = [headers[photo.path].kind for photo in photos]
-
+    photos, kinds, others = find_originals(paths, output)
     single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
     if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
         if kinds[0] not in ("raw", single, None):
@@ -77,12 +67,30 @@ def plan_corrections(
     ]
 
 
+def find_originals(
+    paths: Sequence[Path], output: Path | None
+) -> tuple[list[InputFile], list[str | None], list[Result]]:
+    """As `find_photos`, without our own copies of them, and with the type of each that is readable."""
+    photos, others = find_photos(paths, output)
+    headers = {photo.path: _read_header(photo.path) for photo in photos}
+    outputs = _outputs_among(photos, headers, output)
+    named = (photo.path for photo in photos if photo in outputs and photo.is_named)
+    others += [
+        Result(path, "skipped", message="it is itself a corrected copy of one of these photos")
+        for path in named
+    ]
+    photos = [photo for photo in photos if photo not in outputs]
+    return photos, [headers[photo.path].kind for photo in photos], others
+
+
 def is_done(job: Job) -> bool:
     """Whether its output is there by now: from a second run, or a worker that was lost before it told."""
-    if job.output is None or job.overwrite or not os.path.lexists(job.output):
+    if job.output is None or job.overwrite or job.is_finished or not os.path.lexists(job.output):
         return False
     outcome = _check_existing_output(job, inputs=set())
-    return outcome.is_finished if isinstance(outcome, Job) else outcome.status == "finished"
+    if isinstance(outcome, Job):
+        return outcome.is_finished and not outcome.why_kept
+    return outcome.status == "finished"
 
 
 def _check_existing_output(job: Job, inputs: Collection[FileId | None]) -> Job | Result:
@@ -98,16 +106,12 @@ def _check_existing_output(job: Job, inputs: Collection[FileId | None]) -> Job |
             difference = _check_up_to_date(job, target)
     except TruewhiteError as error:
         return Result(job.path, "failed", message=str(error))
-    if difference:
-        return Result(
-            job.path,
-            "skipped",
-            output=target,
-            message=f"{difference}, and is kept; --overwrite would replace it",
-        )
-    if job.with_previews:
-        return replace(job, is_finished=True)
-    return Result(job.path, "finished", output=target)
+    if difference and (job.redo_outdated or difference.endswith(ANOTHER_DECISION)):
+        return replace(job, overwrite=True)
+    why_kept = difference and f"{difference}, and is kept; --overwrite would replace it"
+    if job.preview_side:
+        return replace(job, is_finished=True, why_kept=why_kept)
+    return Result(job.path, "skipped" if why_kept else "finished", output=target, message=why_kept)
 
 
 def _check_up_to_date(job: Job, target: Path) -> str | None:
@@ -133,17 +137,21 @@ def _read_header(path: Path) -> _FileHeader:
         return _FileHeader()
 
 
-def _outputs_among(photos: list[InputFile], headers: dict[Path, _FileHeader], output: Path) -> set[InputFile]:
+def _outputs_among(
+    photos: list[InputFile], headers: dict[Path, _FileHeader], output: Path | None
+) -> set[InputFile]:
     """What we made from these same photos, and all that we made in the output folder."""
-    digests, folder = {header.digest for header in headers.values() if header.kind}, real_path(output)
+    digests, folder = (
+        {header.digest for header in headers.values() if header.kind},
+        output and real_path(output),
+    )
 
     def is_output(photo: InputFile) -> bool:
         record = headers[photo.path].record
         if record is None:
             return False
-        return record.source in digests or (
-            not photo.is_named and real_path(photo.path).is_relative_to(folder)
-        )
+        is_inside = folder is not None and not photo.is_named and real_path(photo.path).is_relative_to(folder)
+        return is_inside or record.source in digests
 
     return set(filter(is_output, photos))
 

@@ -5,6 +5,7 @@ The process that plans a batch calls this, so it imports nothing heavy until a p
 
 import hashlib
 import json
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
@@ -12,11 +13,13 @@ from truewhite.batch.jobs import Job
 from truewhite.estimation.model_files import digest_of, kind_of_model, model_for
 from truewhite.formats import metadata
 from truewhite.formats.file_types import type_of
+from truewhite.formats.info import PhotoInfo
 from truewhite.formats.metadata import xmp
 from truewhite.formats.source import Source
 from truewhite.storage.cameras import Gains
 from truewhite.storage.record import Record, source_digest
 
+ANOTHER_DECISION = "another white balance than the one that you decided on"
 # The options that a record holds by name. Stored copies rely on these names.
 _FINDING = ("method", "temperature", "tint", "grey", "assume_cast")
 _RENDERING = ("format", "space", "exposure")
@@ -39,8 +42,25 @@ _MOST_CAMERAS = 10  # among which to look for those of an old record
 def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
     """`used_auto` says that `auto` found the light, which it also does if the as-shot one is missing."""
     is_raw = type_of(source.path, source.data) == "raw"
-    used = _not_default(job.finding, _FINDING) | _not_default(job.rendering, _RENDERING if is_raw else ())
-    used |= _not_default(job.taste, _TASTE)
+    if job.decision:
+        used = {"decision": _digest_of_json(job.decision.numbers)}
+    else:
+        used = _light_settings(job, is_raw, lambda: _camera_of(source), used_auto)
+    used |= _not_default(job.rendering, _RENDERING if is_raw else ())
+    if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
+        used["sidecar"] = _digest(description)
+    return Record(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(used)))
+
+
+def light_digest(job: Job, info: PhotoInfo) -> str:
+    """A decision's `same_as`. With it, accepting a photo does not outdate the copy that is there."""
+    return _digest_of_json(_light_settings(job, info.is_raw, lambda: info.camera))
+
+
+def _light_settings(
+    job: Job, is_raw: bool, camera: Callable[[], str], used_auto: bool = False
+) -> dict[str, Any]:
+    used = _not_default(job.finding, _FINDING) | _not_default(job.taste, _TASTE)
     if assigned := job.assigned:  # with other neighbours, the same series gives another light
         xy = assigned.applied or (assigned.light if is_raw and assigned.light else assigned.cast)
         used["given"] = [assigned.method, *(round(value, 5) for value in xy or ())]
@@ -51,11 +71,9 @@ def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
     elif job.finding.uses_model or used_auto:
         kind = kind_of_model("auto" if used_auto else job.finding.method, is_raw, job.finding.model)
         used["model"] = digest_of(model_for(kind, job.finding.model))
-        if is_raw and (gains := _gains_of_camera(source, job.finding.camera_offsets())):
-            used["calibration"] = gains
-    if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
-        used["sidecar"] = _digest(description)
-    return Record(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(used)))
+        if is_raw and (cameras := job.finding.camera_offsets()) and (gains := cameras.get(camera())):
+            used["calibration"] = list(gains)
+    return used
 
 
 def difference_from(found: Record, source: Source, job: Job) -> str | None:
@@ -65,9 +83,16 @@ def difference_from(found: Record, source: Source, job: Job) -> str | None:
     changed = {name for name in old | new if old.get(name) != new.get(name)}
     if found.version == 1:  # its copies took nothing from sidecars, and still count as done
         changed.discard("sidecar")
+    if "decision" in changed:
+        if not job.decision:
+            return "a decision from a review"
+        light = {name: value for name, value in old.items() if name not in (*_RENDERING, "sidecar")}
+        changed -= {*light, "decision"}
+        if changed <= {"sidecar"} and _digest_of_json(light) != job.decision.same_as:
+            return ANOTHER_DECISION
     if changed <= _CHANGES.keys():
         return " and ".join(words for name, words in _CHANGES.items() if name in changed) or None
-    options = ", ".join(_as_typed(name, value) for name, value in old.items() if name not in _CHANGES)
+    options = ", ".join(_as_typed(name, old[name]) for name in old if name not in (*_CHANGES, "decision"))
     return f"different settings ({options or 'the defaults'})"
 
 
@@ -92,9 +117,12 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
 
 
-def _gains_of_camera(source: Source, cameras: dict[str, Gains]) -> list[float] | None:
-    gains = cameras.get(metadata.camera.read_capture(source.data).camera) if cameras else None
-    return list(gains) if gains else None
+def _digest_of_json(value: object) -> str:
+    return _digest(json.dumps(value, sort_keys=True).encode())
+
+
+def _camera_of(source: Source) -> str:
+    return metadata.camera.read_capture(source.data).camera
 
 
 def _upgraded(old: dict[str, Any], source: Source, job: Job) -> dict[str, Any]:
@@ -110,8 +138,10 @@ def _upgraded(old: dict[str, Any], source: Source, job: Job) -> dict[str, Any]:
     new["model"] = old["model"] if "model" in old and not was_unused else _MODELS_OF_VERSION_1[kind]
     if digest := old.get("calibration"):
         cameras = _cameras_with_digest(digest, job.finding.camera_offsets())
-        if gains := digest if cameras is None else _gains_of_camera(source, cameras):
-            new["calibration"] = gains
+        if cameras is None:
+            new["calibration"] = digest
+        elif gains := cameras.get(_camera_of(source)):
+            new["calibration"] = list(gains)
     return new
 
 

@@ -1,6 +1,7 @@
 """From a measured light to a correction.
 
-All policy is here: fallbacks, leaving good photos alone, a light from elsewhere, and taste.
+All policy is here: fallbacks, leaving good photos alone, a light from elsewhere, taste, and the
+user's own decision, which outranks the rest.
 """
 
 from collections.abc import Sequence
@@ -15,14 +16,17 @@ from truewhite.correction.correction import Correction
 from truewhite.correction.doubt import risk_of, share_to_remove
 from truewhite.correction.options import NEUTRAL, AssignedLight, Taste
 from truewhite.correction.taste import adjust_to_taste
+from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import clip_to_gamut
 from truewhite.estimation.estimate import Estimate
 from truewhite.estimation.measure import measure
 from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.estimation.options import Finding
 from truewhite.estimation.sample import Sample
 from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
 from truewhite.formats.reading import Photo
+from truewhite.storage.decisions import Decision
 
 _NO_AS_SHOT = "its as-shot white balance is missing or impossible, so the light was estimated"
 
@@ -31,10 +35,12 @@ def measure_and_decide(
     photo: Photo | Sample,
     finding: Finding,
     taste: Taste = NEUTRAL,
-    assigned: AssignedLight | None = None,
+    assigned: Decision | AssignedLight | None = None,
     later_frames: Sequence[Sample] = (),
 ) -> Correction:
-    """A photo's correction. An assigned light outranks anything that could be measured."""
+    """A photo's correction. A decision or an assigned light outranks anything that could be measured."""
+    if isinstance(assigned, Decision):
+        return as_decided(assigned, photo.info)
     if assigned:
         return decide(assigned, photo.info, taste)
     found = measure(photo, finding, later_frames)
@@ -59,6 +65,24 @@ def decide(
     if isinstance(found, AssignedLight) and found.applied:
         return correction.with_light(as_rgb(clip_to_gamut(info.matrices.light(np.array(found.applied)))))
     return adjust_to_taste(correction, taste)
+
+
+def as_decided(decision: Decision, info: PhotoInfo) -> Correction:
+    """The user saw this very picture, so no taste is added. Its estimate is the light that is made white."""
+    try:
+        mixing = Mixing.of(*decision.mixing) if decision.mixing and not info.is_raw else NO_MIXING
+    except ValueError:
+        raise TruewhiteError("its decision is damaged; make it again with `truewhite review`") from None
+    taste = Taste(decision.strength, temperature_offset=decision.warmth, tint_offset=decision.tint)
+    adjusted = decide(Measurement("review", np.array(decision.light), mixing=mixing), info, taste)
+    return decide(Measurement("review", np.array(adjusted.light), mixing=adjusted.mixing), info)
+
+
+def decision_for(correction: Correction, choice: str) -> Decision:
+    """The decision that gives this correction."""
+    return Decision(
+        choice, correction.light, () if correction.mixing.does_nothing else correction.mixing.numbers
+    )
 
 
 def convert_correction(correction: Correction, info: PhotoInfo) -> Correction:

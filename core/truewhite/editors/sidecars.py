@@ -42,7 +42,7 @@ class SidecarWriter(ABC):
         `stored` is what this returned last time, if the sidecar's white balance is still ours.
         """
         method = result.estimate.method if result.estimate else None
-        if stored in _GIVEN and method not in (*_GIVEN, "table") and not self.overwrite:
+        if stored in _GIVEN and method not in (*_GIVEN, "table", "review") and not self.overwrite:
             raise SetByHand(f"with --{stored}")
         return method if method in _GIVEN else None
 

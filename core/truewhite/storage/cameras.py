@@ -6,21 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_config_path
-
 from truewhite.errors import TruewhiteError
 from truewhite.storage.atomic import rewrite
+from truewhite.storage.settings import locked, settings_folder
 
 VERSION = 1
-_TIMEOUT = 60  # seconds
 Gains = tuple[float, float]  # on the red and the blue of an estimated light
 
 
 def location() -> Path:
-    return (
-        Path(os.environ.get("TRUEWHITE_HOME") or user_config_path("truewhite", appauthor=False))
-        / "cameras.json"
-    )
+    return settings_folder() / "cameras.json"
 
 
 def read_cameras() -> dict[str, Gains]:
@@ -49,16 +44,8 @@ def write_cameras(cameras: dict[str, Gains]) -> None:
 
 @contextmanager
 def editing_cameras() -> Iterator[dict[str, Gains]]:
-    """The cameras, to change in place. Other runs wait meanwhile, so that none undoes another's change."""
-    import filelock  # noqa: PLC0415  # slow, and only `calibrate` needs it
-
-    try:
-        location().parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{location()}.lock", timeout=_TIMEOUT):
-            cameras = read_cameras()
-            yield cameras
-            write_cameras(cameras)
-    except filelock.Timeout:
-        raise TruewhiteError(f"cannot write {location()}: another run keeps it locked") from None
-    except OSError as error:
-        raise TruewhiteError(f"cannot write {location()}: {error.strerror}") from error
+    """The cameras, to change in place."""
+    with locked(location()):
+        cameras = read_cameras()
+        yield cameras
+        write_cameras(cameras)

@@ -44,8 +44,13 @@ NO_ORIGINAL = Record("", 0, {})
 
 def source_digest(source: Source) -> str:
     """Uncompressed scans share their size and often their name, so pieces of the content count too."""
+    return content_digest(source, unicodedata.normalize("NFC", source.path.name))
+
+
+def content_digest(source: Source, name: str = "") -> str:
+    """Of the file's size and of pieces from all over it, which is quick for any size."""
     size = len(source.data)
-    digest = hashlib.sha256(os.fsencode(f"{unicodedata.normalize('NFC', source.path.name)}/{size}"))
+    digest = hashlib.sha256(os.fsencode(f"{name}/{size}"))
     for start in (size * piece // _PIECES for piece in range(_PIECES)):
         source.file.seek(start)
         digest.update(source.file.read(_PIECE_SIZE))

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 import truewhite
-from truewhite import FORMATS, SPACES
-from truewhite_hosts.cli.options import batch_options, choice, exposure_option
+from truewhite_hosts.cli.options import batch_options, rendering_options
 from truewhite_hosts.cli.reporting import BatchReport, json_row
 
 
@@ -25,9 +24,7 @@ from truewhite_hosts.cli.reporting import BatchReport, json_row
     is_flag=True,
     help="Redo the copies of an earlier run. Originals and edited copies are never replaced.",
 )
-@click.option("--format", **choice(FORMATS), help="The file type that RAW files are developed into.")
-@click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into.")
-@exposure_option
+@rendering_options
 @batch_options
 def correct(
     paths: tuple[Path, ...],

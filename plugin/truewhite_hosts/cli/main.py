@@ -8,7 +8,7 @@ import click
 from truewhite_hosts.cli.errors import command_errors
 
 _SECTIONS = {
-    "Photos": ["correct", "estimate", "sidecar", "style", "calibrate"],
+    "Photos": ["correct", "review", "estimate", "sidecar", "style", "calibrate"],
     "Setting up": ["install", "uninstall", "doctor", "completion"],
     "Measuring colour": ["profile", "lab", "compare", "spectrum"],
     "Research": ["evaluate", "train"],
@@ -49,5 +49,6 @@ def main() -> None:
 
     \b
     To fix a folder of photos:  truewhite correct FOLDER -o fixed
+    To see and adjust them:     truewhite review FOLDER
     For help on a command:      truewhite correct --help
     """

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from truewhite import METHODS, SERIES
+from truewhite import FORMATS, METHODS, SERIES, SPACES
 from truewhite_hosts.cli.reporting import tell_notes
 
 Command = Callable[..., None]
@@ -81,6 +81,18 @@ workflow_option = click.option(
 
 exposure_option = click.option(
     "--exposure", default=0.0, metavar="STOPS", help="Brighten RAW files, or darken them if negative."
+)
+rendering_options = with_options(
+    click.option("--format", **choice(FORMATS), help="The file type that RAW files are developed into."),
+    click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into."),
+    exposure_option,
+)
+decisions_option = click.option(
+    "--no-decisions",
+    "decisions",
+    flag_value=False,
+    default=True,
+    help="Ignore what you decided in `truewhite review`.",
 )
 full_scale_option = click.option(
     "--full-scale",
@@ -192,7 +204,8 @@ _BATCH = (
 )
 
 
-light_options, batch_options = with_options(*_LIGHT), with_options(*_LIGHT, *_BATCH)
+light_options, shoot_options = with_options(*_LIGHT), with_options(*_LIGHT, *_BATCH)
+batch_options = with_options(*_LIGHT, decisions_option, *_BATCH)
 
 
 def note_unused_options(reason: str, *parameters: str) -> None:

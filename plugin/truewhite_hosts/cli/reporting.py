@@ -1,6 +1,8 @@
 """What a batch shows: rows, one line for each file that needs a word, progress, and a summary."""
 
 import json
+import shlex
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 _MOST_NAMED = 20
 _STARTED = time.monotonic()  # a series does much of its work before the first result
+_NOT_FOR_REVIEW = "overwrite report as_json as_csv explain editor workflow decisions".split()
 _WORDS = {"finished": "already done"}
 
 
@@ -59,6 +62,12 @@ def tell_error(message: str) -> None:
     _tell(f"error: {message}")
 
 
+def tell_message(result: Result) -> None:
+    if result.message:
+        label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
+        _tell(f"{label}: {result.path}: {result.message}")
+
+
 class BatchReport:
     """Give a batch its `callbacks`. When the `with` block ends, it prints the summary and exits."""
 
@@ -91,9 +100,7 @@ class BatchReport:
         self._results.append(result)
         if line := self._row and self._row(result):
             print(line, flush=True)
-        if result.message:
-            label = {"failed": "error", "skipped": "skipped"}.get(result.status, "note")
-            _tell(f"{label}: {result.path}: {result.message}")
+        tell_message(result)
 
     def _advance(self, done: int, total: int) -> None:
         self._total = total
@@ -110,10 +117,14 @@ class BatchReport:
             _tell(f"note: used the calibration of {camera}")
         if self.advice and counts["written"]:
             _tell(f"note: {self.advice}")
+        if decided := sum(light.method == "review" for light in lights):
+            _tell(
+                f"note: used your decisions from a review for {_photos(decided)}; --no-decisions ignores them"
+            )
         _name_the_unsure(unsure)
         if left_alone := sum(map(_saw_no_cast, self._results)):
-            photos = "1 photo" if left_alone == 1 else f"{left_alone} photos"
-            _tell(f"note: no clear cast in {photos}; to fix one, run it alone with --assume-cast --overwrite")
+            remedy = "to fix one, run it alone with --assume-cast --overwrite"
+            _tell(f"note: no clear cast in {_photos(left_alone)}; {remedy}")
         order = ("corrected", "unchanged", "written", "estimated", "finished", "skipped", "failed")
         parts = [f"{counts[name]} {_WORDS.get(name, name)}" for name in order if counts[name]]
         if with_notes := sum(bool(light.note) for light in lights):
@@ -124,12 +135,32 @@ class BatchReport:
             parts.append(
                 f"interrupted with {self._total - counts.total()} to go" if self._total else "interrupted"
             )
-        to_check = f"; {len(unsure)} of them worth a look" if unsure else ""
+        to_check = f"; {len(unsure)} of them worth a look: {_review_command()}" if unsure else ""
         _tell(f"{', '.join(parts)}, in {time.monotonic() - _STARTED:.1f} s{to_check}")
 
 
 def _tell(line: str) -> None:
     print(printable(line), file=sys.stderr)
+
+
+def _photos(count: int) -> str:
+    return "1 photo" if count == 1 else f"{count} photos"
+
+
+def _review_command() -> str:
+    """With this command's photos, and those of its options that decide how they look and where they go."""
+    context = click.get_current_context()
+    paths = list(map(str, context.params["paths"]))
+    words = ["truewhite", "review", *(f"./{path}" if path[0] == "-" else path for path in paths)]
+    for option in context.command.params:
+        is_given = context.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE
+        if is_given and isinstance(option, click.Option) and option.name not in _NOT_FOR_REVIEW:
+            value = context.params[option.name or ""]
+            text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+            words += [option.opts[0]] if option.is_flag else [option.opts[0], text]
+    if len(paths) > _MOST_NAMED:
+        return "truewhite review, with the same photos"
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _saw_no_cast(result: Result) -> bool:
@@ -152,8 +183,6 @@ def _name_the_unsure(results: list[Result]) -> None:
         _tell(f"unsure: {path}: {doubt} ({figure})")
     if len(unsure) > _MOST_NAMED:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json names them all")
-    if unsure:
-        _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
 
 
 def _progress_bar() -> Progress:

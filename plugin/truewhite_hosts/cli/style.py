@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 import truewhite
-from truewhite_hosts.cli.options import FILE, TARGET, light_options, overwrite_option, workflow_option
+from truewhite_hosts.cli.options import (
+    FILE,
+    TARGET,
+    decisions_option,
+    light_options,
+    overwrite_option,
+    workflow_option,
+)
 from truewhite_hosts.cli.reporting import printable
 
 
@@ -23,6 +30,7 @@ from truewhite_hosts.cli.reporting import printable
 @overwrite_option
 @workflow_option
 @light_options
+@decisions_option
 def style(photo: Path, output: Path, **options: Any) -> None:
     """Save a photo's white balance as a darktable style.
 
@@ -32,5 +40,6 @@ def style(photo: Path, output: Path, **options: Any) -> None:
     light = result.estimate
     assert light
     unsure = light.is_unsure and f"unsure: {photo}: have a look at the result in darktable"
-    for line in filter(None, (f"{output}: {result.message}", light.note, unsure)):
+    decided = light.method == "review" and "note: used your decision from a review"
+    for line in filter(None, (f"{output}: {result.message}", light.note, decided, unsure)):
         click.echo(printable(line), err=True)

@@ -101,7 +101,8 @@ def _balance(request: Request, script: Script) -> None:
                 script.say(outcome, number)
 
     paths = [images[0]["path"] for images in waiting.values()]
-    truewhite.estimate_files(paths, with_camera=True, on_result=balance, **options)
+    # A decision from a review would outrank the panel's own controls.
+    truewhite.estimate_files(paths, with_camera=True, decisions=False, on_result=balance, **options)
     for images in waiting.values():  # a batch passes over some names, such as macOS's ._IMG.JPG
         for image in images:
             script.say("kept", image["id"])
@@ -116,7 +117,7 @@ def _reference(path: str, script: Script) -> Correction:
     """The light on the photo's chart or grey card, or else its estimate."""
     cause: str | None = "it is not a photo"
     for method in ("chart", "auto"):
-        for result in truewhite.estimate_files(path, method=method, with_camera=True):
+        for result in truewhite.estimate_files(path, method=method, with_camera=True, decisions=False):
             if result.correction:
                 if method == "auto":
                     script.say(

@@ -1,3 +1,4 @@
+from . import decisions as decisions
 from . import explain as explain
 from . import reference as reference
 from . import report as report

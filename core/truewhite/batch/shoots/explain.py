@@ -15,9 +15,10 @@ from truewhite.batch.naming import output_names
 from truewhite.batch.result import Result
 from truewhite.correction.correction import Correction
 from truewhite.correction.preview import render_preview
+from truewhite.correction.shrinking import as_photo, shrink
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.estimation.published import confidence_of
-from truewhite.estimation.sampling import overview, sample_photo
+from truewhite.estimation.sampling import sample_photo
 from truewhite.formats.reading import opened, read_photo
 from truewhite.storage.outputs import check_output, write_output
 
@@ -57,7 +58,7 @@ def _draw(path: Path, correction: Correction, model: Path | None) -> bytes:
     with opened(path) as source:
         photo = read_photo(source)
         confidence = confidence_of(sample_photo(photo), model)
-        picture = np.ascontiguousarray(render_preview(photo, overview(photo, _SIDE), correction))
+        picture = render_preview(as_photo(shrink(photo, _SIDE)), correction).pixels
         levels = (confidence - confidence.min()) / (np.ptp(confidence) + 1e-9)
         levels = cv2.resize(levels, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
         heat = cv2.applyColorMap((255 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]

@@ -17,7 +17,7 @@ from truewhite.color.difference import angular_error
 from truewhite.correction import series
 from truewhite.correction.decide import decide
 from truewhite.correction.grouping import Frames, group_frames
-from truewhite.correction.options import AssignedLight
+from truewhite.correction.options import AssignedLight, Taste
 from truewhite.estimation.chroma import chroma_to_xy, from_chroma, xy_to_chroma
 from truewhite.estimation.estimate import UNSURE
 from truewhite.estimation.mixing import NO_MIXING, Mixing
@@ -29,24 +29,29 @@ _SUREST = 2.0  # degrees: whatever a model claims, one frame's light says no mor
 _VAGUEST = 10.0  # a rendered picture that is in more doubt still tells orange from white
 
 
-def as_series(jobs: list[Job], surveyed: list[Result], mode: str) -> list[Job | Result]:
-    shots = {shot.path: shot for shot in shots_among(surveyed)}
-    raws = raw_files_of_jpegs(list(shots.values()))
-    lights = series_lights([shot for shot in shots.values() if shot.path not in raws], mode)
+def as_series(jobs: list[Job], surveyed: list[Result], mode: str, taste: Taste) -> list[Job | Result]:
+    lights = assign_series(surveyed, mode, taste)
     planned: list[Job | Result] = []
     for job, result in zip(jobs, surveyed, strict=True):
-        raw = raws.get(job.path)
-        assigned = lights.get(raw.path if raw else job.path)
-        if assigned is None:
-            planned.append(job if job.path in shots else result)
-            continue
-        assigned = raw.for_its_jpeg(assigned, job.taste) if raw else assigned
-        if job.output or job.with_previews:
+        assigned = lights.get(job.path)
+        if not result.correction:
+            planned.append(result)
+        elif job.output or job.preview_side or not assigned:
             planned.append(replace(job, assigned=assigned))
         else:  # no need to decode it again
-            correction = decide(assigned, shots[job.path].info, job.taste)
+            correction = decide(assigned, result.correction.info, taste)
             planned.append(replace(result, correction=correction, message=None, signature=None))
     return planned
+
+
+def assign_series(surveyed: list[Result], mode: str, taste: Taste) -> dict[Path, AssignedLight]:
+    """As `series_lights`, with each camera's JPEG following its RAW file."""
+    shots = shots_among(surveyed)
+    raws = raw_files_of_jpegs(shots)
+    lights = series_lights([shot for shot in shots if shot.path not in raws], mode)
+    return lights | {
+        jpeg: raw.for_its_jpeg(lights[raw.path], taste) for jpeg, raw in raws.items() if raw.path in lights
+    }
 
 
 def series_lights(shots: list[Shot], mode: str) -> dict[Path, AssignedLight]:
@@ -133,7 +138,7 @@ def _assign(
 def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array]]:
     """Photos whose lights can be compared, in shooting order, with the seconds before each."""
     families = defaultdict(list)
-    for shot in sorted(shots, key=lambda shot: (shot.info.time or 0, _file_order(shot.path))):
+    for shot in sorted(shots, key=lambda shot: (shot.info.time or 0, file_order(shot.path))):
         camera = None if shot.info.has_camera_matrix else shot.info.camera
         place = shot.path.parent if is_split and shot.info.time is None else None
         has_flash = is_split and bool(shot.info.flash_fired)
@@ -146,6 +151,6 @@ def _runs(shots: list[Shot], is_split: bool) -> Iterator[tuple[list[Shot], Array
             yield family[start:end], gaps[start:end]
 
 
-def _file_order(path: Path) -> str:
+def file_order(path: Path) -> str:
     """frame9 comes before frame10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path).casefold())

@@ -1,2 +1,3 @@
+from . import view as view
 from .cluster import on_cluster as on_cluster
-from .work import run_job as run_job
+from .work import run_task as run_task

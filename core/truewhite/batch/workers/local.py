@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
+from typing import Any
 
-from truewhite.batch.jobs import Job, pack, unpack
+from truewhite.batch.jobs import Job
 from truewhite.batch.result import Result
+from truewhite.batch.viewing import Viewing
 from truewhite.batch.workers.machine import (
     MOST_THREADS,
     WORKER_OVERHEAD,
@@ -16,6 +18,7 @@ from truewhite.batch.workers.machine import (
     core_count,
     default_memory,
 )
+from truewhite.batch.workers.packing import pack, unpack
 from truewhite.batch.workers.starting import start_worker
 from truewhite.messages import receive, send
 
@@ -29,7 +32,8 @@ class Worker:
         self._is_stopped = False
         self._lock = threading.Lock()
 
-    def run(self, job: Job, budget: MemoryBudget) -> Result:
+    def run(self, job: Job | Viewing, budget: MemoryBudget) -> Any:
+        """A job gives a Result. A viewing gives a View, or a Result that says why not."""
         with self._lock:
             if self._is_stopped:
                 return Result(job.path, "failed", message="interrupted")
@@ -40,13 +44,14 @@ class Worker:
             self._process = process
         assert process.stdin and process.stdout
         with ExitStack() as reserved, suppress(OSError, EOFError, ValueError):  # if the process has died
-            send(process.stdin, {"job": pack(job), "threads": self._threads})
-            while "memory" in (reply := receive(process.stdout)[0]):
+            send(process.stdin, {"task": pack(job, []), "threads": self._threads})
+            reply, parts = receive(process.stdout)
+            while "memory" in reply:
                 reserved.close()
                 reserved.enter_context(budget.reserve(reply["memory"]))
                 send(process.stdin, reply)
-            result: Result = unpack(reply["result"])
-            return result
+                reply, parts = receive(process.stdout)
+            return unpack(reply["result"], parts)
         self.close()
         cause = (
             "was killed, perhaps for lack of memory"
@@ -72,7 +77,7 @@ class Worker:
 @contextmanager
 def on_this_machine(
     files: int, cores: int | None, memory: float | None
-) -> Iterator[tuple[Executor, Callable[[Job], Result]]]:
+) -> Iterator[tuple[Executor, Callable[[Job | Viewing], Any]]]:
     """An executor, and the function to submit to it with each job."""
     cores, count, size = int(cores or core_count()), 1, 0
     if files > 1:
@@ -84,7 +89,7 @@ def on_this_machine(
     for worker in workers:
         idle.put(worker)
 
-    def run_job(job: Job) -> Result:
+    def run_job(job: Job | Viewing) -> Any:
         worker = idle.get()
         try:
             return worker.run(job, budget)

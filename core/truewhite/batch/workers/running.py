@@ -1,8 +1,9 @@
 """Running a plan on an Executor: this machine's, or a cluster's."""
 
 from collections import deque
-from collections.abc import Generator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import AbstractContextManager
 
 from truewhite.batch import workers
 from truewhite.batch.jobs import Job
@@ -17,6 +18,7 @@ _AHEAD = 1024  # jobs handed out beyond the oldest unfinished one
 def run(plan: Sequence[Job | Result], resources: Resources) -> Generator[Result]:
     """The result of each item, in the plan's order."""
     count = sum(isinstance(item, Job) for item in plan)
+    place: AbstractContextManager[tuple[Executor, Callable[[Job], Result]]]
     if resources.scheduler is None:
         place = on_this_machine(count, resources.jobs, resources.memory)
     else:

@@ -10,8 +10,10 @@ from queue import SimpleQueue
 from typing import Any
 
 from truewhite.batch import workers
-from truewhite.batch.jobs import Job, pack, unpack
+from truewhite.batch.jobs import Job
 from truewhite.batch.result import Result
+from truewhite.batch.viewing import View, Viewing
+from truewhite.batch.workers.packing import pack, unpack
 from truewhite.errors import explain_error
 from truewhite.formats.source import Reserve
 from truewhite.messages import receive, send, take_stdout
@@ -20,17 +22,17 @@ from truewhite.messages import receive, send, take_stdout
 _TIMEOUT = 600
 
 
-def _load() -> Callable[[Job, Reserve, int], Result]:
+def _load() -> Callable[[Job | Viewing, Reserve, int], Result | View]:
     """If a library is missing or broken, every job says so. A crash would put the blame on its photo."""
     try:
-        return workers.run_job
+        return workers.run_task
     except Exception as error:
         cause = explain_error(error)
-        return lambda job, reserve, threads: Result(job.path, "failed", message=cause)
+        return lambda task, reserve, threads: Result(task.path, "failed", message=cause)
 
 
 def main() -> None:
-    replies, run_job = take_stdout(), _load()
+    replies, run_task = take_stdout(), _load()
     inbox: SimpleQueue[dict[str, Any]] = SimpleQueue()
 
     def listen() -> None:
@@ -50,9 +52,11 @@ def main() -> None:
         request = inbox.get()
         os.environ["OMP_NUM_THREADS"] = str(request["threads"])  # for LibRaw, which is loaded later
         faulthandler.dump_traceback_later(_TIMEOUT, exit=True)
-        result = run_job(unpack(request["job"]), reserve, request["threads"])
+        result = run_task(unpack(request["task"], []), reserve, request["threads"])
         faulthandler.cancel_dump_traceback_later()
-        send(replies, {"result": pack(result)})
+        parts: list[list[bytes]] = []
+        send(replies, {"result": pack(result, parts)}, parts)
+        del result, parts
 
 
 if __name__ == "__main__":

@@ -60,6 +60,7 @@ class Raw:
     opcodes: Opcodes = field(default_factory=Opcodes)
     model_matrices: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
     capture: Capture = field(default_factory=Capture)
+    known_saturation: float | None = None  # in a small copy, whose own values would not tell it
 
     @cached_property
     def info(self) -> PhotoInfo:
@@ -131,6 +132,8 @@ class Raw:
     @cached_property
     def saturation(self) -> float:
         """The level at which the sensor clips. Some clip well below their stated white level."""
+        if self.known_saturation:
+            return self.known_saturation
         # The rows with the highest values show even a small highlight, and are quick to find.
         frame = self.data[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
         peaks = frame.reshape(len(frame), -1).max(axis=1)

@@ -1,0 +1,71 @@
+// Sending edits to the server one after the other, and undoing them.
+
+import { photosInWords, toast } from "#dom.js";
+import { call, fetchNews } from "#editing/server.js";
+import { changed, select, state } from "#state.js";
+
+/** @typedef {{changes: Change[], notes: string[]}} Outcome */
+
+export const history = {
+  done: /** @type {Change[][]} */ ([]),
+  undone: /** @type {Change[][]} */ ([]),
+  unsaved: 0,
+};
+
+let queue = Promise.resolve();
+
+/** Resolves once the edits so far are saved or have failed. */
+export const whenSaved = () => queue;
+
+/** @param {() => Promise<Outcome | undefined>} work */
+function inTurn(work) {
+  history.unsaved++;
+  queue = queue.then(async () => {
+    try {
+      const [first, ...others] = (await work())?.notes ?? [];
+      if (first) toast(others.length ? `${first} (and ${others.length} more)` : first);
+      await fetchNews();
+    } catch (error) {
+      toast(`Not saved: ${error instanceof Error ? error.message : error}`);
+    }
+    history.unsaved--;
+    changed();
+  });
+  changed();
+  return queue;
+}
+
+/** @param {string} name @param {object} fields */
+export function edit(name, fields) {
+  return inTurn(async () => {
+    /** @type {Outcome} */
+    const outcome = await call(name, fields);
+    if (outcome.changes.length) {
+      history.done.push(outcome.changes);
+      history.undone = [];
+    }
+    if (outcome.changes.length > 1) toast(`Changed ${photosInWords(outcome.changes.length)}`);
+    return outcome;
+  });
+}
+
+/** Undo takes from "done", and redo from "undone". @param {"done" | "undone"} from */
+export function reverse(from) {
+  inTurn(async () => {
+    const changes = history[from]
+      .at(-1)
+      ?.map(({ id, before, after }) => ({ id, before: after, after: before }));
+    if (!changes) return;
+    /** @type {Outcome} */
+    const outcome = await call("restore", { changes });
+    history[from].pop();
+    const ids = outcome.changes.map(({ id }) => id);
+    if (ids.length) history[from === "done" ? "undone" : "done"].push(outcome.changes);
+    if (ids.length && !ids.includes(state.current)) select(ids[0]);
+    return outcome;
+  });
+}
+
+addEventListener("beforeunload", (event) => {
+  if (history.unsaved) event.preventDefault();
+});

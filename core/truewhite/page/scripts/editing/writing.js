@@ -1,0 +1,88 @@
+// The dialog that writes copies or sidecars, and shows how far that is.
+
+import { addCommands } from "#commands.js";
+import { byId, setText } from "#dom.js";
+import { whenSaved } from "#editing/edits.js";
+import { call, fetchNews, server } from "#editing/server.js";
+import { changed, onChange, setFilter, setView } from "#state.js";
+
+const OUTCOMES = {
+  corrected: "written",
+  written: "written",
+  finished: "already up to date",
+  skipped: "skipped",
+  failed: "failed",
+};
+
+const dialog = byId("writing", HTMLDialogElement);
+const form = byId("writing-form", HTMLFormElement);
+let refusal = "";
+
+function open() {
+  const output = byId("output", HTMLInputElement);
+  if (server.news && !output.value) {
+    output.value = server.news.output;
+    byId("format", HTMLSelectElement).value = server.news.format;
+  }
+  dialog.showModal();
+}
+
+/** @param {string} name @param {object} [fields] */
+async function ask(name, fields) {
+  try {
+    await whenSaved();
+    await call(name, fields);
+    await fetchNews();
+    refusal = "";
+  } catch (error) {
+    refusal = error instanceof Error ? error.message : String(error);
+  }
+  changed();
+}
+
+/** @param {Writing} writing */
+function inWords({ state, what, done, total, counts, message }) {
+  if (state === "running") return total ? `${what}: ${done} of ${total}` : "Reading the photos…";
+  const parts = Object.entries(OUTCOMES).flatMap(([status, word]) =>
+    counts[status] ? `${counts[status]} ${word}` : [],
+  );
+  const end = state === "stopped" ? "Stopped. Write again to do the rest." : message;
+  return [parts.length && `${what}: ${parts.join(", ")}.`, end].filter(Boolean).join("\n");
+}
+
+function draw() {
+  const writing = server.news?.writing;
+  const isRunning = writing?.state === "running";
+  const kind = byId("kind", HTMLSelectElement).value;
+  for (const part of form.querySelectorAll("[data-kinds]")) {
+    part.toggleAttribute("hidden", !part.getAttribute("data-kinds")?.includes(kind));
+  }
+  const share = writing?.total ? writing.done / writing.total : 0;
+  Object.assign(byId("progress"), { hidden: !isRunning, value: share });
+  const hadFocus = document.activeElement?.matches("#start-writing, #stop-writing");
+  byId("start-writing").hidden = isRunning;
+  byId("stop-writing").hidden = !isRunning;
+  if (hadFocus && !document.activeElement?.checkVisibility())
+    byId(isRunning ? "stop-writing" : "close-writing").focus();
+  byId("show-problems").hidden = isRunning || !(writing?.counts.failed || writing?.counts.skipped);
+  setText(byId("outcome"), refusal || (writing ? inWords(writing) : ""));
+  setText(byId("write"), isRunning ? `Writing ${Math.round(100 * share)}%` : "Write…");
+  if (server.isStopped) dialog.close();
+}
+
+export function startWriting() {
+  form.addEventListener("change", changed);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask("write", Object.fromEntries(new FormData(form)));
+  });
+  byId("stop-writing").addEventListener("click", () => ask("stop_writing"));
+  byId("close-writing").addEventListener("click", () => dialog.close());
+  byId("show-problems").addEventListener("click", () => {
+    dialog.close();
+    setFilter("problems");
+    setView("grid");
+  });
+  onChange(draw);
+  addCommands("Finish", [{ name: "write", label: "Write copies or sidecars", keys: ["O"], run: open }]);
+}

@@ -1,0 +1,132 @@
+"""What the page can ask for. It names photos only by their numbers, so it can reach no other file."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from truewhite.batch.shoots.decisions import central_file
+from truewhite.batch.shoots.rows import Row
+from truewhite.checks import as_number, as_path, check_choice
+from truewhite.correction.decide import decision_for
+from truewhite.editors.table import EDITORS
+from truewhite.errors import TruewhiteError, UsageError
+from truewhite.reviewing import deciding
+from truewhite.reviewing.finishing import Finisher
+from truewhite.reviewing.photos import ReviewedPhoto
+from truewhite.reviewing.pictures import Pictures
+from truewhite.reviewing.shoot import Shoot
+from truewhite.storage.decisions import Decision
+
+_SIDES = (256, 3072)  # of a large picture
+
+
+class Routes:
+    """The keywords of each call are the fields of a request."""
+
+    def __init__(self, shoot: Shoot, output: Path, overwrite: bool) -> None:
+        self._shoot, self._output = shoot, output
+        self._decider, self._pictures = deciding.Decider(shoot), Pictures(shoot)
+        self._finisher = Finisher(shoot, overwrite)
+        calls = self.news, self.alternatives, self.accept, self.as_shot, self.choose, self.pick_grey
+        more = self.paste, self.restore, self.write, self.stop_writing
+        self.calls: dict[str, Callable[..., object]] = {call.__name__: call for call in (*calls, *more)}
+
+    def picture(self, photo: int, size: str, side: int, decision: object) -> bytes:
+        """A PNG or JPEG file."""
+        check_choice("size", size, ("thumbnail", "draft", "large", "full"))
+        shown, chosen = self._photo(photo), _decision(decision)
+        if size == "thumbnail":
+            return self._pictures.thumbnail(shown, chosen)
+        if size == "full":
+            return self._pictures.full(shown, chosen)
+        render = self._pictures.draft if size == "draft" else self._pictures.large
+        return render(shown, chosen, _side(side))
+
+    def news(self, since: int, on_screen: list[int]) -> Row:
+        self._shoot.read_first(map(self._photo, on_screen))
+        try:
+            self._decider.refresh()
+            trouble = None
+        except TruewhiteError as error:
+            trouble = str(error)
+        with self._shoot.lock:
+            places = sorted(self._decider.places)
+        return self._shoot.news(since) | {
+            "places": [str(place.absolute()) for place in places],
+            "isSavedElsewhere": central_file() in places,
+            "trouble": trouble,
+            "writing": self._finisher.progress,
+            "output": str(self._output),
+            "format": self._shoot.batch.rendering.format,
+        }
+
+    def alternatives(self, photo: int, side: int) -> list[Row]:
+        found = self._pictures.open(self._photo(photo), _side(side)).alternatives
+        return [{"name": name, "decision": asdict(decision_for(each, "alternative"))} for name, each in found]
+
+    def accept(self, photos: list[int]) -> Row:
+        return self._decide(photos, deciding.accepting)
+
+    def as_shot(self, photos: list[int]) -> Row:
+        return self._decide(photos, ReviewedPhoto.as_shot)
+
+    def choose(self, photos: list[int], decision: object) -> Row:
+        """With no decision, they are left to the estimate again."""
+        chosen = None if decision is None else _decision(decision)
+        return self._decide(photos, lambda photo: chosen)
+
+    def pick_grey(self, photo: int, side: int, x: float, y: float, size: float) -> Row:
+        point = (as_number("a point", value, 0, 1) for value in (x, y, size))
+        chosen = deciding.from_grey(self._pictures.open(self._photo(photo), _side(side)).copy, *point)
+        return self._decide([photo], lambda photo: chosen)
+
+    def paste(self, photos: list[int], source: int, decision: object) -> Row:
+        return self._decide(photos, deciding.pasting(self._photo(source), _decision(decision)))
+
+    def restore(self, changes: list[dict[str, Any]]) -> Row:
+        def either(fields: object) -> Decision | None:
+            return None if fields is None else _decision(fields)
+
+        pairs = {self._photo(each["id"]): (either(each["before"]), either(each["after"])) for each in changes}
+        return self._decider.restore(pairs)
+
+    def write(self, kind: str, output: str, format: str, workflow: str) -> None:
+        check_choice("kind", kind, ("copies", *EDITORS))
+        check_choice("workflow", workflow, ("any", "modern"))
+        if not output.strip():
+            raise UsageError("name a folder for the copies")
+        folder = as_path("the folder", os.path.expanduser(output.strip())).absolute()  # noqa: PTH111  # never raises
+        if kind == "copies":
+            self._finisher.write_copies(folder, format)
+        else:
+            self._finisher.write_sidecars(kind, folder, workflow)
+        self._output = folder
+
+    def stop_writing(self) -> None:
+        self._finisher.stop()
+
+    def close(self) -> None:
+        self._finisher.close()
+        self._shoot.close()
+
+    def _decide(self, photos: list[int], choose: deciding.Choose) -> Row:
+        return self._decider.decide(list(map(self._photo, photos)), choose)
+
+    def _photo(self, number: int) -> ReviewedPhoto:
+        if number not in range(len(self._shoot.photos)):
+            raise UsageError(f"there is no photo {json.dumps(number)}")
+        return self._shoot.photos[number]
+
+
+def _decision(fields: object) -> Decision:
+    try:
+        return Decision.from_json(fields)
+    except ValueError, TypeError:
+        raise UsageError("that is not a decision") from None
+
+
+def _side(side: object) -> int:
+    return round(as_number("side", side, *_SIDES))
