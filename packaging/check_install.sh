@@ -16,4 +16,10 @@ else
   "$python" -m pip install -q "$source"
 fi
 "$python" -I -c 'import importlib.util, sys; sys.exit(importlib.util.find_spec("torch") and "it brought torch")'
+TRUEWHITE_HOME=$scratch "$python" -I - "$here/../sample_jpegs" <<'REVIEW'
+import sys, truewhite, urllib.request
+with truewhite.review(sys.argv[1]) as review:
+    page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(review.url).read()
+sys.exit(b'"#editing/review.js":' not in page and "the review page lacks its scripts")
+REVIEW
 unshare --net --map-root-user "$here/check_command.sh" "$scratch/bin/truewhite"

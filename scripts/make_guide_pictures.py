@@ -1,9 +1,9 @@
 """Write three of sample_jpegs/, and the pictures of the manual: python -m scripts.make_guide_pictures
 
-The picture of the report needs Chromium.
+The pictures of the report and the review need Chromium.
 """
 
-import subprocess
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import truewhite
 from scripts.make_samples import CUP
+from tests import browsers
 from truewhite.color import Array
 
 ROOT = Path(__file__).parents[1]
@@ -66,14 +67,23 @@ def save_remedies() -> None:
     save_sheet("ambience.jpg", [warmth])
 
 
-def save_report() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        page, shot = Path(scratch, "report.html"), Path(scratch, "report.png")
-        truewhite.correct(JPEGS, Path(scratch, "fixed"), report=page)
-        browser = ["chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1000,900"]
-        options = [f"--user-data-dir={scratch}", f"--screenshot={shot}", page.as_uri()]
-        subprocess.run([*browser, *options], check=True, capture_output=True)
-        Image.open(shot).convert("RGB").save(GUIDES / "report.jpg", quality=85)
+def save_pages() -> None:
+    with tempfile.TemporaryDirectory() as scratch, browsers.start("chromium") as browser:
+        truewhite.correct(JPEGS, Path(scratch, "fixed"), report=(report := Path(scratch, "report.html")))
+        page = browsers.Page(browser, report.as_uri(), (1200, 420))
+        page.wait_for_pictures()
+        Image.fromarray(page.screenshot()).save(GUIDES / "report.jpg", quality=88)
+
+        for folder in ("sample_jpegs", "sample_images", "sample_data"):
+            shutil.copytree(ROOT / folder, Path(scratch, "holiday"), dirs_exist_ok=True)
+        with truewhite.review(Path(scratch, "holiday")) as review:
+            page = browsers.Page(browser, review.url)
+            page.wait(lambda: page.text("#summary").startswith("11 photos"))
+            page.find(".tile[title='room.jpg']").click()
+            page.press("d")
+            page.wait_for_text("#alternatives", "ambience")
+            page.wait_for_pictures("large")
+            Image.fromarray(page.screenshot()).save(ROOT / "docs/review.jpg", quality=88)
 
 
 def main() -> None:
@@ -81,7 +91,7 @@ def main() -> None:
         Image.fromarray(getattr(skimage.data, path.stem)()).save(path, quality=92)
     save_results()
     save_remedies()
-    save_report()
+    save_pages()
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ _FIREFOX = HOSTS / "firefox/bin"
 
 
 def start(name):
-    """A headless "chromium" or "firefox". Where the editors' folder is named, as in CI, both must be there."""
+    """A headless "chromium" or "firefox". Where TRUEWHITE_HOSTS is set, as in CI, both must be there."""
     driver = (
         shutil.which("chromedriver") if name == "chromium" else shutil.which("geckodriver", path=_FIREFOX)
     )
@@ -29,7 +29,11 @@ def start(name):
         options = webdriver.FirefoxOptions()
         options.add_argument("-headless")
         options.binary_location, options.enable_bidi = str(_FIREFOX / "FirefoxApp/firefox"), True
-        return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+        service = webdriver.FirefoxService(driver)
+        service.send_remote_shutdown_command = lambda: (
+            None
+        )  # geckodriver has none, and Selenium leaks its refusal
+        return webdriver.Firefox(options, service)
     options = webdriver.ChromeOptions()
     for argument in ("--headless", "--disable-dev-shm-usage", "--disable-component-update", "--disable-gpu"):
         options.add_argument(argument)
@@ -100,7 +104,8 @@ class Page:
 
     def wait_for_pictures(self, size=None):
         """Until all have loaded, and the large ones in sight have this size."""
-        script = """const size = arguments[0], inSight = [...document.images].filter((each) => each.checkVisibility());
+        script = """const size = arguments[0];
+            const inSight = [...document.images].filter((each) => each.checkVisibility());
             const large = inSight.filter((each) => each.closest(".pane"));
             return inSight.length > 0 && inSight.every((each) => each.complete && each.naturalWidth)
                 && (!size || (large.length > 0 && large.every((each) => each.src.includes(size))))"""

@@ -53,7 +53,7 @@ def _other_answers(belief: Belief, answer: Array, info: PhotoInfo) -> list[Array
     seen = lights @ to_working_space(info).T  # so that angles mean the same for every file
     distances = angular_error(seen[:, None], seen)
     taken = np.array([answer, info.untouched]) @ to_working_space(info).T
-    nearest, answers = angular_error(seen[:, None], taken).min(axis=1), []
+    nearest, answers = angular_error(seen[:, None], taken).min(axis=1), list[Array]()
     while len(answers) < _OTHER_ANSWERS and (nearest > _APART).any():
         best = int(np.where(nearest > _APART, np.minimum(distances, nearest) @ weights, np.inf).argmin())
         answers.append(lights[best])

@@ -22,7 +22,7 @@ _TOP = 65535
 _SQUARES = ((np.arange(_TOP + 1) / _TOP) ** 2).astype(np.float32)
 _STRIP = 48  # rows at a time: whole periods of every mosaic
 _OVERSAMPLING = 2.5  # rows that are read for each row of the copy; the others are skipped
-_QUALITY = 25  # at 12 bits, about as fine as 94 at 8
+_QUALITY = 10  # at 12 bits, about as fine as 85 at 8
 
 
 def shrink(photo: Photo, side: int) -> SmallCopy:
@@ -36,18 +36,22 @@ def shrink(photo: Photo, side: int) -> SmallCopy:
             exposure=float(photo.exposure),
         )
     linear = upright_view(_averaged(photo, side), photo.orientation)
-    return _from_linear(linear, 1.0 if photo.clip_level == 1 else max(2.0, float(linear.max())), photo)
+    copy = _from_linear(linear, 1.0 if photo.clip_level == 1 else max(2.0, float(linear.max())), photo)
+    return replace(copy, is_unbounded=photo.is_float or photo.encoding.is_lab)
 
 
 def reduced(copy: SmallCopy, side: int) -> SmallCopy:
     roots = _resized(_roots_of(copy), _fitted(copy.shape[1::-1], side))
-    return replace(copy, roots=roots.tobytes(), shape=(*roots.shape[:2], copy.shape[2]), is_compressed=False)
+    return replace(
+        copy, roots=roots.tobytes(), shape=(len(roots), roots.shape[1], copy.shape[2]), is_compressed=False
+    )
 
 
 def compressed(copy: SmallCopy) -> SmallCopy:
-    """For thumbnails, of which thousands are kept. The channels are coded apart, so no colour is lost."""
-    planes = _roots_of(copy).transpose(2, 0, 1).reshape(-1, copy.shape[1]) >> 4
-    coded = imagecodecs.jpeg8_encode(planes, level=_QUALITY, bitspersample=12)
+    """For thumbnails, of which thousands are kept."""
+    coded = imagecodecs.jpeg8_encode(
+        _roots_of(copy) >> 4, level=_QUALITY, subsampling="444", bitspersample=12
+    )
     return replace(copy, roots=bytes(coded), is_compressed=True)
 
 
@@ -68,14 +72,17 @@ def as_photo(copy: SmallCopy) -> Photo:
             known_saturation=copy.saturation,
         )
     encoding, alpha = _encoding_by_roots(info.from_xyz[0]), 3 if copy.shape[2] == 4 else None
-    if copy.peak == 1:
+    if not copy.is_unbounded:
         return Picture(roots.copy(), encoding, _TOP, alpha)
     linear = cv2.LUT(roots, _SQUARES * np.float32(copy.peak))
-    return Picture(linear, replace(UNTAGGED_FLOAT, to_xyz=encoding.to_xyz), 1, alpha, has_headroom=True)
+    linear[..., 3:] **= 0.5
+    return Picture(
+        linear, replace(UNTAGGED_FLOAT, to_xyz=encoding.to_xyz), 1, alpha, has_headroom=copy.peak > 1
+    )
 
 
 def _binned(raw: Raw, side: int) -> Array:
-    """As stored, from the mean of each colour in the smallest squares that hold all. Nothing is demosaiced."""
+    """As stored, from each colour's mean in the smallest squares that hold all. Nothing is demosaiced."""
     pattern = np.zeros((1, 1), int) if raw.pattern is None else raw.pattern
     cell = 1 if raw.pattern is None else 3 if pattern.shape == (6, 6) else 2
     size = _fitted(raw.size[:: -1 if is_sideways(raw.orientation) else 1], min(side, max(raw.size) // cell))
@@ -117,18 +124,18 @@ def _aligned(linear: Array, masks: list[Array], cell: int, scale: float) -> Arra
 
 
 def _averaged(picture: Picture, side: int) -> Array:
-    """Linear values, as stored, with any alpha after them."""
+    """Linear values, as stored, with the square of any alpha after them."""
     size = _fitted(picture.shape[::-1], side)
     step = max(1, int(max(picture.shape) / side / _OVERSAMPLING))
     if picture.linear_table is None:  # averaging Lab or premultiplied values would give other colours
         stored = picture.stored(np.s_[::step, ::step])
     else:
         stored = _resized(picture.stored(np.s_[::step, :]), size)
-    roots = np.sqrt(np.maximum(linear_values(picture, stored), 0))
+    linear = linear_values(picture, stored)
     if picture.alpha:
         alpha = np.nan_to_num(stored[..., picture.alpha] / picture.white_level).clip(0, 1)
-        roots = np.dstack([roots, np.sqrt(alpha, dtype=np.float32)])
-    return _resized(roots, size) ** 2
+        linear = np.dstack([linear, alpha.astype(np.float32) ** 2])
+    return _resized(linear, size)
 
 
 def _from_linear(linear: Array, peak: float, photo: Photo) -> SmallCopy:
@@ -139,9 +146,9 @@ def _from_linear(linear: Array, peak: float, photo: Photo) -> SmallCopy:
 
 def _roots_of(copy: SmallCopy) -> Array:
     if not copy.is_compressed:
-        return np.frombuffer(copy.roots, np.uint16).reshape(copy.shape)
-    planes = imagecodecs.jpeg8_decode(copy.roots).reshape(copy.shape[2], *copy.shape[:2])
-    return cv2.merge(list(planes << 4 | planes >> 8))
+        return np.asarray(np.frombuffer(copy.roots, np.uint16).reshape(copy.shape))
+    roots: Array = imagecodecs.jpeg8_decode(copy.roots)
+    return roots << 4 | roots >> 8
 
 
 @lru_cache(maxsize=16)

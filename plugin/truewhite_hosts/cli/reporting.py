@@ -183,6 +183,8 @@ def _name_the_unsure(results: list[Result]) -> None:
         _tell(f"unsure: {path}: {doubt} ({figure})")
     if len(unsure) > _MOST_NAMED:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json names them all")
+    if unsure:
+        _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
 
 
 def _progress_bar() -> Progress:

@@ -142,7 +142,7 @@ def test_the_summary_names_the_unsure(tmp_path):
     named, advice, summary = run("estimate", tmp_path).stderr.splitlines()
     assert named.startswith(f"unsure: {tmp_path / 'wall.dng'}: ")
     assert "--grey" in advice and summary.startswith("2 estimated, in")
-    assert summary.endswith("1 of them worth a look")
+    assert summary.endswith(f"1 of them worth a look: truewhite review {tmp_path}")
 
 
 def test_a_model_of_ones_own(tmp_path):

@@ -6,11 +6,9 @@ import { changed, select, state } from "#state.js";
 
 /** @typedef {{changes: Change[], notes: string[]}} Outcome */
 
-export const history = {
-  done: /** @type {Change[][]} */ ([]),
-  undone: /** @type {Change[][]} */ ([]),
-  unsaved: 0,
-};
+/** @typedef {{changes: Change[], photo: number}} Step One edit, and the photo that it was made on. */
+
+export const history = { done: /** @type {Step[]} */ ([]), undone: /** @type {Step[]} */ ([]), unsaved: 0 };
 
 let queue = Promise.resolve();
 
@@ -37,11 +35,12 @@ function inTurn(work) {
 
 /** @param {string} name @param {object} fields */
 export function edit(name, fields) {
+  const photo = state.current;
   return inTurn(async () => {
     /** @type {Outcome} */
     const outcome = await call(name, fields);
     if (outcome.changes.length) {
-      history.done.push(outcome.changes);
+      history.done.push({ changes: outcome.changes, photo });
       history.undone = [];
     }
     if (outcome.changes.length > 1) toast(`Changed ${photosInWords(outcome.changes.length)}`);
@@ -52,16 +51,15 @@ export function edit(name, fields) {
 /** Undo takes from "done", and redo from "undone". @param {"done" | "undone"} from */
 export function reverse(from) {
   inTurn(async () => {
-    const changes = history[from]
-      .at(-1)
-      ?.map(({ id, before, after }) => ({ id, before: after, after: before }));
-    if (!changes) return;
+    const step = history[from].at(-1);
+    if (!step) return;
+    const changes = step.changes.map(({ id, before, after }) => ({ id, before: after, after: before }));
     /** @type {Outcome} */
     const outcome = await call("restore", { changes });
     history[from].pop();
-    const ids = outcome.changes.map(({ id }) => id);
-    if (ids.length) history[from === "done" ? "undone" : "done"].push(outcome.changes);
-    if (ids.length && !ids.includes(state.current)) select(ids[0]);
+    if (outcome.changes.length)
+      history[from === "done" ? "undone" : "done"].push({ ...step, changes: outcome.changes });
+    if (step.photo !== state.current) select(step.photo);
     return outcome;
   });
 }
