@@ -80,7 +80,7 @@ def save_pages() -> None:
             page = browsers.Page(browser, review.url)
             page.wait(lambda: page.text("#summary").startswith("11 photos"))
             page.find(".tile[title='room.jpg']").click()
-            page.press("d")
+            page.press("y")
             page.wait_for_text("#alternatives", "ambience")
             page.wait_for_pictures("large")
             Image.fromarray(page.screenshot()).save(ROOT / "docs/review.jpg", quality=88)

@@ -1,6 +1,7 @@
 """Correcting a rendered picture: a matrix in linear light, which spares blown highlights."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -14,6 +15,9 @@ from truewhite.formats.picture import Picture
 
 _NODES = 33
 _Transform = Callable[[Array], Array]
+_encoding_table = lru_cache(maxsize=4)(
+    encoding_table
+)  # a review asks for the same one at every move of a slider
 
 
 def adapt(picture: Picture, veil: Array, matrix: Array, threads: int = 1) -> None:
@@ -41,7 +45,7 @@ def _transform(picture: Picture, veil: Array, matrix: Array) -> _Transform:
 
     encode, to_linear = encoding.encode, picture.linear_table
     if encode is not None and to_linear is not None:
-        from_linear = encoding_table(encode, white_level, dtype)
+        from_linear = _encoding_table(encode, white_level, dtype)
         return lambda tile: encode_by_table(
             balance(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear
         )

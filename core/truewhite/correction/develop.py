@@ -28,7 +28,9 @@ def develop(raw: Raw, light: Array, rendering: Rendering, threads: int) -> Pictu
     gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
     matrix = space.from_xyz() @ raw.matrices.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
     table = encoding_table(
-        lambda linear: space.curve.encode(tone(linear, white)), white_level, np.min_scalar_type(white_level)
+        lambda linear: space.curve.encode(tone(linear[:, :1], white)),
+        white_level,
+        np.min_scalar_type(white_level),
     )
     return Picture(_render(raw, gains, matrix, table, threads), space_encoding(space), white_level)
 

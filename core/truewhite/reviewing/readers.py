@@ -1,19 +1,24 @@
 """Worker processes that always take the most urgent task next."""
 
+import heapq
+import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from enum import IntEnum
 from itertools import count
-from queue import Empty, PriorityQueue
 
 from truewhite.batch.options import Resources
 from truewhite.batch.result import Result
 from truewhite.batch.viewing import View, Viewing
 from truewhite.batch.workers.local import on_this_machine
 from truewhite.batch.workers.machine import core_count
+from truewhite.errors import TruewhiteError
 
 _MOST_WORKERS = 3  # unless the user asks for more: each takes about 300 MB
+_STILL_WORKING = 3.0  # seconds after the user's last request
+
+Work = Callable[[], None]
 
 
 class Urgency(IntEnum):
@@ -24,19 +29,23 @@ class Urgency(IntEnum):
 
 
 class Readers:
-    def __init__(self, photos: int, resources: Resources) -> None:
-        self._open, self._turns = ExitStack(), count()
-        cores = resources.jobs or min(core_count(), _MOST_WORKERS)
-        self._executor, self._run = self._open.enter_context(on_this_machine(photos, cores, resources.memory))
-        self._waiting: PriorityQueue[tuple[tuple[int, ...], Callable[[], None]]] = PriorityQueue()
+    """While the user works, one of them takes no task that can wait, which leaves a core to the page."""
 
-    def add(self, work: Callable[[], None], urgency: Urgency, precedence: int = 0) -> None:
+    def __init__(self, photos: int, resources: Resources) -> None:
+        self._open, self._turns, self._changed = ExitStack(), count(), threading.Condition()
+        self._cores = resources.jobs or min(core_count(), _MOST_WORKERS)
+        workers = on_this_machine(photos, self._cores, resources.memory)
+        self._executor, self._run = self._open.enter_context(workers)
+        self._waiting: list[tuple[Urgency, int, int, Work]] = []
+        self._running, self._user_rests_at, self._is_closed = 0, 0.0, False
+
+    def add(self, work: Work, urgency: Urgency, precedence: int = 0) -> None:
         """`work` may call `view`. Of equally urgent tasks, that with the highest `precedence` goes first."""
-        self._waiting.put(((urgency, -precedence, next(self._turns)), work))
-        try:
-            self._executor.submit(lambda: self._waiting.get()[1]())
-        except RuntimeError:  # it is closed
-            self._free_the_waiting()
+        with self._changed:
+            if not self._is_closed:
+                heapq.heappush(self._waiting, (urgency, -precedence, next(self._turns), work))
+                self._executor.submit(self._do_most_urgent)
+                self._changed.notify_all()
 
     def view(self, viewing: Viewing) -> View | Result:
         answer: View | Result = self._run(viewing)
@@ -44,18 +53,38 @@ class Readers:
 
     def view_now(self, viewing: Viewing) -> View | Result:
         """From any thread. It waits only for the photos that are being read."""
-        answer: Future[View | Result] = Future()
-        self.add(lambda: answer.set_result(self.view(viewing)), Urgency.WAITED_FOR)
-        return answer.result()
+        answers: list[View | Result] = []
+        self.add(lambda: answers.append(self.view(viewing)), Urgency.WAITED_FOR, precedence=1)
+        with self._changed:
+            self._changed.wait_for(lambda: answers or self._is_closed)
+        if not answers:
+            raise TruewhiteError("the review has stopped")
+        return answers[0]
+
+    def note_user_working(self) -> None:
+        self._user_rests_at = time.monotonic() + _STILL_WORKING
 
     def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
         self._open.close()
-        self._free_the_waiting()
 
-    def _free_the_waiting(self) -> None:
-        """The workers have stopped, so each task ends at once."""
-        with suppress(Empty):
-            while True:
-                rank, work = self._waiting.get_nowait()
-                if rank[0] == Urgency.WAITED_FOR:
-                    work()
+    def _do_most_urgent(self) -> None:
+        with self._changed:
+            while not self._is_closed and self._must_give_way():
+                self._changed.wait(self._user_rests_at - time.monotonic())
+            work = heapq.heappop(self._waiting)[-1]
+            self._running += 1
+        try:
+            work()
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
+
+    def _must_give_way(self) -> bool:
+        can_wait = self._waiting[0][0] > Urgency.WAITED_FOR
+        return (
+            can_wait and self._running >= max(self._cores - 1, 1) and time.monotonic() < self._user_rests_at
+        )

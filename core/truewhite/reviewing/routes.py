@@ -40,6 +40,7 @@ class Routes:
         shown, chosen = self._photo(photo), _decision(decision)
         if size == "thumbnail":
             return self._pictures.thumbnail(shown, chosen)
+        self._shoot.readers.note_user_working()
         if size == "full":
             return self._pictures.full(shown, chosen)
         render = self._pictures.draft if size == "draft" else self._pictures.large

@@ -93,8 +93,11 @@ def test_a_report(browser, folder, tmp_path):
     assert [result.status for result in results].count("finished") == 4
     assert str(tmp_path) not in (tmp_path / "shoot.html").read_text()
     page = Page(browser, (tmp_path / "shoot.html").as_uri())
+    page.press(Keys.ENTER)
+    assert page.find("#wipe").is_displayed()
+    page.press("dg")
     check_looking(page)
-    assert page.text("#verdict").endswith("Group 1.")
+    assert page.text("#verdict").endswith("Group\xa01.")
     assert (browser.title, page.texts("input, #write"), page.errors()) == ("Truewhite report", [], [])
 
 

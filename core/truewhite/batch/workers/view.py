@@ -4,6 +4,7 @@ import math
 
 from truewhite.batch.result import Result
 from truewhite.batch.viewing import THUMBNAIL_SIDE, View, Viewing
+from truewhite.batch.workers.machine import threads_for_one
 from truewhite.correction.alternatives import alternatives_to
 from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.preview import render_preview
@@ -32,7 +33,7 @@ def view(source: Source, viewing: Viewing) -> View:
     if viewing.wanted == "full":
         side = min(_LONGEST_SIDE, int(max(photo.size) * math.sqrt(_MOST_PIXELS / math.prod(photo.size))))
         photo = photo if max(photo.size) <= side else as_photo(shrink(photo, side))
-        whole = render_preview(photo, correction, job.rendering, source.threads)
+        whole = render_preview(photo, correction, job.rendering, threads_for_one())
         return View(full=whole.as_png() if math.prod(photo.size) <= _MOST_IN_PNG else whole.as_jpeg(98))
 
     result = Result(

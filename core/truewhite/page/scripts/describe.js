@@ -48,7 +48,7 @@ export function badgeOf(photo) {
 export function verdictOf(photo) {
   if (photo.problem) return `${badgeOf(photo)}: ${photo.message}`;
   if (!photo.method) return "Reading…";
-  const group = photo.group ? `group ${photo.group}` : null;
+  const group = photo.group ? `group\u00a0${photo.group}` : null;
   return [originOf(photo), photo.decision ? null : photo.message, group]
     .flatMap((part) => (part ? asSentence(part) : []))
     .join(" ");
