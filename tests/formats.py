@@ -29,7 +29,7 @@ from truewhite.labelled.sets import read_set
 from truewhite.profiles.device import Device
 from truewhite.profiles.patches import read_patches
 from truewhite.spectra.model import BUILT_IN, read_model
-from truewhite.storage import cameras
+from truewhite.storage import cameras, decisions
 from truewhite.storage.tables.curves import read_light, read_sensitivities, read_surfaces
 from truewhite_hosts import placing
 
@@ -111,6 +111,8 @@ def other_files(folder):
     (folder / "lights.csv").write_text("name,r,g,b\na.dng,0.5,1,0.6\n")
     (folder / "edited.csv").write_text(f"{HEADER}\n{csv_row(result)}\n")
     cameras.write_cameras({"Simulated": (1.02, 0.97)})
+    decision = decisions.Decision("grey", (0.7, 1.0, 0.5))
+    decisions.write_entries(folder / decisions.NAME, [decisions.Entry("b.dng", "0123", 60.0, decision)])
     placing.place(folder / "plug-in", placing.with_record({"a.py": b""}))
 
     def convert(path):
@@ -137,6 +139,7 @@ def other_files(folder):
         "lights.csv": lambda path: list(read_set(path)),
         "edited.csv": partial(from_table, [Batch.of({}).job(photo)]),
         "plug-in/installed.json": lambda path: placing.read_record(path.parent),
+        decisions.NAME: decisions.read_entries,
         cameras.location(): lambda path: cameras.read_cameras(),
     }
     return {folder / name: read for name, read in readers.items()}

@@ -23,10 +23,12 @@ class Review:
 
     Attributes:
         url: The page's address. Whoever has it on this machine can see the photos, so keep it to yourself.
+        one_time_url: It leads there once. Start a browser with this, as other users can see its arguments.
     """
 
-    def __init__(self, url: str, running: ExitStack) -> None:
-        self.url, self._running, self._is_closed = url, running, threading.Event()
+    def __init__(self, server: Server, running: ExitStack) -> None:
+        self.url, self.one_time_url = server.url, server.one_time_url
+        self._running, self._is_closed = running, threading.Event()
 
     def wait(self) -> None:
         """Return once another thread has closed it. Ctrl-C raises KeyboardInterrupt."""
@@ -87,7 +89,7 @@ def review(
         server = Server(routes, port)
         running.callback(server.close)
         running.callback(routes.close)  # first, as that frees the requests that wait for a photo
-        return Review(server.url, running.pop_all())
+        return Review(server, running.pop_all())
 
 
 def _suggested_output(paths: Sequence[Path]) -> Path:

@@ -1,6 +1,7 @@
 """Turning what the user does into decisions, and keeping the shoot and the files of decisions alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from truewhite.estimation.options import Finding
 from truewhite.reviewing.photos import ReviewedPhoto
 from truewhite.reviewing.shoot import Shoot
 from truewhite.storage.decisions import NAME, Decision
+from truewhite.storage.settings import locked
 
 Choose = Callable[[ReviewedPhoto], Decision | None]
 """The new decision for a photo that has been read."""
@@ -77,8 +79,7 @@ class Decider:
         self._shoot.read_first(photos)
         for photo in photos:
             photo.is_read.wait()
-        with self._shoot.lock:
-            self.refresh()
+        with self._turn():
             chosen, notes = {}, []
             for photo in (photo for photo in photos if photo.proposal):
                 try:
@@ -89,13 +90,20 @@ class Decider:
 
     def restore(self, changes: Mapping[ReviewedPhoto, tuple[Decision | None, Decision | None]]) -> Row:
         """From the first decision of each pair to the second, unless another tab has changed it since."""
-        with self._shoot.lock:
-            self.refresh()
+        with self._turn():
             chosen = {photo: new for photo, (old, new) in changes.items() if photo.decision == old}
             notes = [
                 f"{photo.name} was changed elsewhere, so it stays" for photo in changes if photo not in chosen
             ]
             return {"changes": self._save(chosen), "notes": notes}
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """No other review saves meanwhile, so what we save need not be read back."""
+        with self._shoot.lock, locked(central_file()):
+            self.refresh()
+            yield
+            self._seen = list(map(_state_of, self._files))
 
     def _save(self, chosen: Mapping[ReviewedPhoto, Decision | None]) -> list[Row]:
         changed = {photo: new for photo, new in chosen.items() if new != photo.decision}

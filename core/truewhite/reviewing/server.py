@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from truewhite.errors import TruewhiteError, UsageError, one_line_errors
@@ -38,9 +38,12 @@ class Server:
             raise TruewhiteError(f"cannot serve the page on port {port}: {error.strerror}") from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else small answers wait 40 ms
         self._routes, self._token = routes, secrets.token_urlsafe(24)
-        self.url = f"http://{_HOST}:{self._socket.getsockname()[1]}/{self._token}/"
+        self._ticket: str | None = secrets.token_urlsafe(24)
+        origin = f"http://{_HOST}:{self._socket.getsockname()[1]}"
+        self.url, self.one_time_url = f"{origin}/{self._token}/", f"{origin}/open/{self._ticket}/"
         application = Starlette(
             routes=[
+                Route("/open/{ticket}/", self._open),
                 Route("/{token}/", self._page),
                 Route("/{token}/picture", self._picture),
                 Route("/{token}/{call}", self._call, methods=["POST"]),
@@ -68,6 +71,12 @@ class Server:
         self._server.should_exit = True
         self._thread.join()
         self._socket.close()
+
+    async def _open(self, request: Request) -> Response:
+        if not (self._ticket and _is_same(request.path_params["ticket"], self._ticket)):
+            return _refusal()
+        self._ticket = None
+        return RedirectResponse(self.url, 303)
 
     async def _page(self, request: Request) -> Response:
         return await self._answer(request, lambda: HTMLResponse(assemble_page(secrets.token_urlsafe())))
@@ -102,9 +111,11 @@ class Server:
         """Browsers name the origin of every POST, and of whatever a script fetches from another site."""
         own = f"http://{request.headers['host']}"
         origin = request.headers.get("origin", own if request.method != "POST" else None)
-        return origin == own and secrets.compare_digest(
-            ascii(request.path_params["token"]), ascii(self._token)
-        )
+        return origin == own and _is_same(request.path_params["token"], self._token)
+
+
+def _is_same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(ascii(given), ascii(secret))
 
 
 def _refusal() -> Response:

@@ -169,11 +169,12 @@ class Shoot:
                 if len(photos) < self._grouped:  # a later grouping has begun
                     return
                 light = lights.get(photo.path)
-                photo.group = light.group if light else None
+                group, photo.group = photo.group, light.group if light else None
                 if series and is_last and light and photo.proposed:
                     photo.job = replace(photo.job, assigned=light)
                     self._propose_shared(photo)
-                self.publish([photo])
+                if photo.group != group or (series and is_last):
+                    self.publish([photo])
 
     def _propose_shared(self, photo: ReviewedPhoto) -> None:
         assert photo.job.assigned and photo.proposed

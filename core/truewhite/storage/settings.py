@@ -18,12 +18,12 @@ def settings_folder() -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Other runs wait meanwhile, so that none undoes another's change."""
+    """Other runs wait meanwhile, so that none undoes another's change. A thread may take it again."""
     import filelock  # noqa: PLC0415  # slow, and most runs only read
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{path}.lock", timeout=_TIMEOUT):
+        with filelock.FileLock(f"{path}.lock", timeout=_TIMEOUT, is_singleton=True):
             yield
     except filelock.Timeout:
         raise TruewhiteError(f"cannot write {path}: another run keeps it locked") from None

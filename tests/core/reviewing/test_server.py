@@ -192,10 +192,15 @@ def test_the_command_opens_a_browser_and_ends_quietly(folder, tmp_path):
     environment = os.environ | {"BROWSER": "sh -c 'echo opened $0 >&2' %s"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": environment}
     with subprocess.Popen([COMMAND, "review", folder], **pipes) as command:
-        said = [command.stderr.readline() for _ in range(3)]
-        command.send_signal(signal.SIGINT)
-        url, rest = command.communicate(timeout=30)
-    assert (command.returncode, rest) == (0, "") and f"opened {url}" in said
+        try:
+            url, said = command.stdout.readline().strip(), [command.stderr.readline() for _ in range(3)]
+            [opened] = [line.split()[1] for line in said if line.startswith("opened")]
+            with fetch(opened) as response:
+                assert response.url == url
+            assert refusal(lambda: fetch(opened))[0] == 403
+        finally:
+            command.send_signal(signal.SIGINT)
+        assert command.communicate(timeout=30) == ("", "") and command.returncode == 0
 
 
 def test_correct_names_the_command_for_photos_that_are_worth_a_look(tmp_path):
