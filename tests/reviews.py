@@ -45,14 +45,16 @@ class Client:
     def picture(self, photo, size="large", side=768, decision=None):
         """In XYZ, as its profile says."""
         decision = decision or photo["decision"] or photo["proposal"]
-        fields = {"photo": photo["id"], "size": size, "side": side, "decision": decision}
+        fields = {"photo": photo["id"], "size": size, "side": side, "decision": decision, "revision": 0}
         with fetch(f"{self.url}picture?of={quote(json.dumps(fields))}") as response:
             image = Image.open(io.BytesIO(response.read()))
         encoding = icc.read_profile(image.info["icc_profile"])
         return encoding.decode(np.array(image) / np.float32(255)) @ encoding.to_xyz.T
 
-    def write(self, output, kind="copies", format="tiff"):
-        self.call("write", kind=kind, output=str(output), format=format, workflow="any")
+    def write(self, output, kind="copies", format="tiff", also_replace=False):
+        self.call(
+            "write", kind=kind, output=str(output), format=format, workflow="any", also_replace=also_replace
+        )
         return self.news(lambda news: news["writing"]["state"] != "running")["writing"]
 
 

@@ -13,6 +13,7 @@ from truewhite.batch.libraries import absolute_path
 from truewhite.batch.shoots.report import check_report
 from truewhite.checks import PathLike, as_flag, as_number, as_path
 from truewhite.errors import TruewhiteError, UsageError
+from truewhite.reviewing.reading import Reading
 from truewhite.reviewing.routes import Routes
 from truewhite.reviewing.server import Server
 from truewhite.reviewing.shoot import Shoot
@@ -79,13 +80,13 @@ def review(
         raise UsageError("a review always uses its decisions")
     if not any(map(os.path.lexists, named)):
         raise TruewhiteError(f"{named[0]}: No such file or directory")
+    shoot = Shoot(named, folder, batch)
+    if batch.shoot.report:
+        check_report(batch.shoot.report, len(shoot.inputs))
     with ExitStack() as running:
-        shoot = Shoot(named, folder, batch)
-        running.callback(shoot.close)
-        if batch.shoot.report:
-            check_report(batch.shoot.report, len(shoot.inputs))
-        routes = Routes(shoot, absolute_path(folder or _suggested_output(named)), overwrite)
-        shoot.start()
+        reading = Reading(shoot)
+        running.callback(reading.close)
+        routes = Routes(shoot, reading, absolute_path(folder or _suggested_output(named)), overwrite)
         server = Server(routes, port)
         running.callback(server.close)
         running.callback(routes.close)  # first, as that frees the requests that wait for a photo

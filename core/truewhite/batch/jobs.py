@@ -16,9 +16,10 @@ class Job:
     rendering: Rendering = DEFAULT_RENDERING
     assigned: AssignedLight | None = None  # takes the place of the finding
     decision: Decision | None = None  # takes the place of that, and of the taste
+    was_reviewed: bool = False  # with no decision, the user has taken one back
     output: Path | None = None  # without one, the photo is only estimated
     overwrite: bool = False
-    redo_outdated: bool = False  # replace an earlier copy of this photo, if a new one would differ
+    redo_outdated: bool = False  # replace any copy of ours that differs from a new one
     is_finished: bool = False  # an earlier run made the output, so only the report needs the photo
     why_kept: str | None = None  # if that output differs from what this job would make
     with_camera: bool = False  # also read the photo's camera and time

@@ -52,7 +52,7 @@ def plan_corrections(
             _suffix(photo.path, kind, like.rendering.format)
             for photo, kind in zip(photos, kinds, strict=True)
         ]
-        targets = [output / name for name in output_names(photos, suffixes)]
+        targets = _kept_names(photos, output, [output / name for name in output_names(photos, suffixes)])
 
     inputs = {file_id(photo.path) for photo in photos} - {None}
     jobs = prepare(
@@ -93,6 +93,18 @@ def is_done(job: Job) -> bool:
     return outcome.status == "finished"
 
 
+def _kept_names(photos: Sequence[InputFile], output: Path, targets: list[Path]) -> list[Path]:
+    """A copy keeps its plain name when a second photo wants that too, or it would stay there outdated."""
+    taken, kept = set(targets), []
+    for photo, target in zip(photos, targets, strict=True):
+        plain = output / photo.relative.with_suffix(target.suffix)
+        if plain not in taken and not os.path.lexists(target) and (record := _read_header(plain).record):
+            target = plain if record.source == _read_header(photo.path).digest else target
+            taken.add(target)
+        kept.append(target)
+    return kept
+
+
 def _check_existing_output(job: Job, inputs: Collection[FileId | None]) -> Job | Result:
     """What becomes of a job if a file already has its output's name."""
     target = job.output
@@ -118,6 +130,8 @@ def _check_up_to_date(job: Job, target: Path) -> str | None:
     """How the earlier copy differs from the one that the job would make."""
     found = _read_header(target).record
     with open_source(job.path) as source:
+        if found and found.source and found.source != source_digest(source) and job.redo_outdated:
+            return f"{target} is from another file"
         if found is None or found.source != source_digest(source):
             raise TruewhiteError(
                 f"{target} exists and is not a corrected copy of this photo; --overwrite replaces it"

@@ -19,7 +19,7 @@ from truewhite.formats.source import Source
 from truewhite.storage.cameras import Gains
 from truewhite.storage.record import Record, source_digest
 
-ANOTHER_DECISION = "another white balance than the one that you decided on"
+ANOTHER_DECISION = "another white balance than you last chose"
 # The options that a record holds by name. Stored copies rely on these names.
 _FINDING = ("method", "temperature", "tint", "grey", "assume_cast")
 _RENDERING = ("format", "space", "exposure")
@@ -84,11 +84,12 @@ def difference_from(found: Record, source: Source, job: Job) -> str | None:
     if found.version == 1:  # its copies took nothing from sidecars, and still count as done
         changed.discard("sidecar")
     if "decision" in changed:
-        if not job.decision:
+        if not (job.decision or job.was_reviewed):  # then the copy may be all that is left of it
             return "a decision from a review"
+        changed &= {*_RENDERING, "sidecar"}
         light = {name: value for name, value in old.items() if name not in (*_RENDERING, "sidecar")}
-        changed -= {*light, "decision"}
-        if changed <= {"sidecar"} and _digest_of_json(light) != job.decision.same_as:
+        is_same = job.decision and job.decision.same_as == _digest_of_json(light)
+        if changed <= {"sidecar"} and not is_same:
             return ANOTHER_DECISION
     if changed <= _CHANGES.keys():
         return " and ".join(words for name, words in _CHANGES.items() if name in changed) or None

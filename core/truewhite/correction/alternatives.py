@@ -40,7 +40,7 @@ def alternatives_to(proposed: Correction, found: Measurement) -> list[tuple[str,
     for name, correction in named:
         if angular_error(np.array(shown), np.array(correction.light)).min() > _ALIKE:
             shown.append(correction.light)
-            names = name, f"{name} still", f"{name}, by far"
+            names = name, f"{name} +", f"{name} ++"
             offered[next(each for each in names if each not in offered)] = correction
     return list(offered.items())
 

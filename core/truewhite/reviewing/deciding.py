@@ -1,9 +1,9 @@
 """Turning what the user does into decisions, and keeping the shoot and the files of decisions alike."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from truewhite.batch.shoots.decisions import Change, Decisions, central_file, save_decisions
 from truewhite.batch.shoots.rows import Row
@@ -12,9 +12,10 @@ from truewhite.correction.shrinking import as_photo
 from truewhite.correction.small_copy import SmallCopy
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.options import Finding
-from truewhite.reviewing.photos import ReviewedPhoto
+from truewhite.reviewing.photos import FileState, ReviewedPhoto, state_of
+from truewhite.reviewing.reading import Reading
 from truewhite.reviewing.shoot import Shoot
-from truewhite.storage.decisions import NAME, Decision
+from truewhite.storage.decisions import NAME, SLIDERS, Decision
 from truewhite.storage.settings import locked
 
 Choose = Callable[[ReviewedPhoto], Decision | None]
@@ -55,32 +56,45 @@ def from_grey(copy: SmallCopy, x: float, y: float, size: float) -> Decision:
         ) from None
 
 
+def adjusting(steps: Mapping[str, float]) -> Choose:
+    """Sliders move by steps from wherever they are, so a move never undoes what came just before it."""
+
+    def choose(photo: ReviewedPhoto) -> Decision:
+        fields = asdict(photo.decision or photo.proposal or photo.as_shot())
+        for name, (low, high) in SLIDERS.items():
+            fields[name] = min(max(round(fields[name] + steps.get(name, 0), 2), low), high)
+        return Decision(**fields)
+
+    return choose
+
+
 class Decider:
-    def __init__(self, shoot: Shoot) -> None:
-        self._shoot = shoot
-        self._files = [central_file(), *{photo.path.parent / NAME for photo in shoot.photos}]
-        self._seen: list[tuple[int, ...] | None] = []
-        self.places: set[Path] = set()  # the files that hold these photos' decisions
+    def __init__(self, shoot: Shoot, reading: Reading) -> None:
+        self._shoot, self._reading = shoot, reading
+        folders = {photo.path.parent for photo in shoot.photos}
+        self._files = [central_file(), *(folder / NAME for folder in folders)]
+        self._seen: list[FileState] = []
+        # The files that hold these photos' decisions.
+        self.places = {central_file() for folder in folders if not os.access(folder, os.W_OK)}
         self.refresh()
 
-    def refresh(self) -> None:
-        """Another review may have saved decisions on the same photos."""
+    def refresh(self, photos: Sequence[ReviewedPhoto] = ()) -> list[ReviewedPhoto]:
+        """Take in what other reviews have saved. Returns those of `photos` whose own files have changed."""
+        changed = self._reading.read_changed_again(photos)
         with self._shoot.lock:
-            if (states := list(map(_state_of, self._files))) == self._seen:
-                return
-            stored = Decisions()
-            found = {photo: stored.of(photo.path) for photo in self._shoot.photos}
+            states = list(map(state_of, self._files))
+            stored, doubtful = Decisions(), changed if states == self._seen else self._shoot.photos
+            found = {photo: stored.of(photo.path) for photo in doubtful}
             self._seen = states
             self.places |= stored.places
             self._show({photo: decision for photo, decision in found.items() if decision != photo.decision})
+        return changed
 
     def decide(self, photos: Sequence[ReviewedPhoto], choose: Choose) -> Row:
         """Returns what changed, for undoing, and why any photo was left out."""
-        self._shoot.read_first(photos)
-        for photo in photos:
-            photo.is_read.wait()
-        with self._turn():
-            chosen, notes = {}, []
+        self._reading.wait_for(photos)
+        with self._turn(photos) as notes:
+            chosen = {}
             for photo in (photo for photo in photos if photo.proposal):
                 try:
                     chosen[photo] = _checked(choose(photo), photo)
@@ -90,20 +104,24 @@ class Decider:
 
     def restore(self, changes: Mapping[ReviewedPhoto, tuple[Decision | None, Decision | None]]) -> Row:
         """From the first decision of each pair to the second, unless another tab has changed it since."""
-        with self._turn():
-            chosen = {photo: new for photo, (old, new) in changes.items() if photo.decision == old}
-            notes = [
-                f"{photo.name} was changed elsewhere, so it stays" for photo in changes if photo not in chosen
+        self._reading.wait_for(list(changes))
+        with self._turn(list(changes)) as notes:
+            pairs = {photo: pair for photo, pair in changes.items() if photo.proposal}
+            chosen = {photo: new for photo, (old, new) in pairs.items() if photo.decision == old}
+            notes += [
+                f"{photo.name} was changed elsewhere, so it stays" for photo in pairs if photo not in chosen
             ]
             return {"changes": self._save(chosen), "notes": notes}
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """No other review saves meanwhile, so what we save need not be read back."""
+    def _turn(self, photos: Sequence[ReviewedPhoto]) -> Iterator[list[str]]:
+        """No other review saves meanwhile, so what we save need not be read back. It gives notes."""
         with self._shoot.lock, locked(central_file()):
-            self.refresh()
-            yield
-            self._seen = list(map(_state_of, self._files))
+            yield [
+                f"Not saved: the file of {each.name} has changed, so look at it again"
+                for each in self.refresh(photos)
+            ]
+            self._seen = list(map(state_of, self._files))
 
     def _save(self, chosen: Mapping[ReviewedPhoto, Decision | None]) -> list[Row]:
         changed = {photo: new for photo, new in chosen.items() if new != photo.decision}
@@ -127,7 +145,8 @@ class Decider:
     def _show(self, decisions: Mapping[ReviewedPhoto, Decision | None]) -> None:
         for photo, decision in decisions.items():
             photo.decision, photo.written = decision, None
-        self._shoot.publish(decisions)
+        if decisions:
+            self._shoot.publish(decisions)
 
 
 def _checked(decision: Decision | None, photo: ReviewedPhoto) -> Decision | None:
@@ -139,11 +158,3 @@ def _checked(decision: Decision | None, photo: ReviewedPhoto) -> Decision | None
     return replace(
         decision, same_as=photo.proposal.same_as if decision.numbers == photo.proposal.numbers else None
     )
-
-
-def _state_of(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size

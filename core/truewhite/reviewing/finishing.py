@@ -1,5 +1,6 @@
 """Writing a review's copies or sidecars, while the page goes on working."""
 
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truewhite.batch.batch import Plan
+from truewhite.batch.inputs import file_id
 from truewhite.batch.jobs import Job
 from truewhite.batch.planning import plan_corrections
 from truewhite.batch.result import Result
@@ -14,7 +16,8 @@ from truewhite.batch.shoots.decisions import with_decisions
 from truewhite.batch.shoots.rows import Row
 from truewhite.editors.table import EDITORS
 from truewhite.editors.writing import run_with_sidecars
-from truewhite.errors import TruewhiteError, one_line_errors
+from truewhite.errors import TruewhiteError, UsageError, one_line_errors
+from truewhite.reviewing.reading import Reading
 from truewhite.reviewing.shoot import Shoot
 
 _LOOK_FOR_STOP = 0.1  # seconds
@@ -25,32 +28,32 @@ class _Stopped(TruewhiteError):
 
 
 class Finisher:
-    def __init__(self, shoot: Shoot, overwrite: bool) -> None:
-        self._shoot, self._overwrite = shoot, overwrite
+    def __init__(self, shoot: Shoot, reading: Reading, overwrite: bool) -> None:
+        self._shoot, self._reading, self._overwrite = shoot, reading, overwrite
         self._by_path = {photo.path: photo for photo in shoot.photos}
         self._batch = replace(shoot.batch, on_result=self._note, on_progress=self._advance)
         self._thread: threading.Thread | None = None
         self._stop, self._counts = threading.Event(), Counter[str]()
         self.progress: Row | None = None  # replaced and never changed, so that any thread can read it
 
-    def write_copies(self, output: Path, format_of_raw: str) -> None:
+    def write_copies(self, output: Path, format_of_raw: str, also_replace: bool) -> None:
         batch = replace(self._batch, rendering=replace(self._batch.rendering, format=format_of_raw))
+        self._check_folder(output)
 
         def write() -> None:
-            like = batch.job(Path(), overwrite=self._overwrite, redo_outdated=True)
+            like = batch.job(Path(), overwrite=self._overwrite, redo_outdated=also_replace)
             batch.run(plan_corrections(self._shoot.paths, output, like, self._prepare))
 
         self._start(write, f"Copies in {output}")
 
-    def write_sidecars(self, editor: str, output: Path, workflow: str) -> None:
+    def write_sidecars(self, editor: str, output: Path, workflow: str, also_replace: bool) -> None:
         """`output` is for the copies of DNGs, if the editor needs those."""
         inputs, folder = self._shoot.inputs, output if "output" in EDITORS[editor].options else None
 
         def write() -> str | None:
             plan = self._prepare([self._batch.job(photo.path, with_camera=True) for photo in inputs])
-            return run_with_sidecars(
-                self._batch, plan, editor, inputs, self._overwrite, workflow, folder
-            ).advice
+            overwrite = self._overwrite or also_replace
+            return run_with_sidecars(self._batch, plan, editor, inputs, overwrite, workflow, folder).advice
 
         self._start(write, "Sidecars beside the photos")
 
@@ -62,6 +65,14 @@ class Finisher:
         self.stop()
         if self._thread:
             self._thread.join()
+
+    def _check_folder(self, output: Path) -> None:
+        """Once, where otherwise every photo would fail."""
+        nearest = next(each for each in (output, *output.parents) if os.path.lexists(each))
+        if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
+            raise UsageError(f"nothing can be written in {nearest}; choose another folder")
+        if file_id(output) in map(file_id, {photo.path.parent for photo in self._shoot.inputs}):
+            raise UsageError(f"{output} holds the photos themselves; choose another folder")
 
     def _start(self, write: Callable[[], str | None], what: str) -> None:
         with self._shoot.lock:
@@ -82,10 +93,12 @@ class Finisher:
 
     def _run(self, write: Callable[[], str | None]) -> None:
         try:
-            while self._batch.shoot.series and not self._shoot.is_settled.wait(_LOOK_FOR_STOP):
+            while self._batch.shoot.series and not self._reading.is_settled:
+                self._stop.wait(_LOOK_FOR_STOP)
                 self._advance(0, 0)
             with one_line_errors():
-                self._update(message=write(), state="done")
+                advice = write()
+            self._update(state="done", **({"message": advice} if advice else {}))
         except _Stopped:
             self._update(state="stopped")
         except TruewhiteError as error:
@@ -97,7 +110,9 @@ class Finisher:
 
     def _as_shown(self, job: Job) -> Job | Result:
         if not (photo := self._by_path.get(job.path)):
-            return Result(job.path, "skipped", message="it was added after the review began")
+            return Result(
+                job.path, "skipped", message="it was added after the review began; start that again to see it"
+            )
         if photo.result and not photo.proposed:
             return photo.result
         if photo.result and not (job.output or job.preview_side):  # no need to decode it again
@@ -109,6 +124,8 @@ class Finisher:
         if photo := self._by_path.get(result.path):
             photo.written = result
             self._shoot.publish([photo])
+        elif result.message:  # it has no tile to say so
+            self._update(message=f"{result.path.name}: {result.message}")
         self._shoot.batch.on_result(result)
 
     def _advance(self, done: int, total: int) -> None:

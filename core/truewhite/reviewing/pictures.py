@@ -9,12 +9,13 @@ from typing import NamedTuple
 from truewhite.batch.result import Result
 from truewhite.batch.viewing import Viewing
 from truewhite.correction.correction import Correction
+from truewhite.correction.options import Rendering
 from truewhite.correction.preview import Preview, render_preview
 from truewhite.correction.shrinking import as_photo, reduced
 from truewhite.correction.small_copy import SmallCopy
 from truewhite.errors import TruewhiteError
 from truewhite.reviewing.photos import ReviewedPhoto
-from truewhite.reviewing.shoot import Shoot
+from truewhite.reviewing.reading import Reading
 from truewhite.storage.decisions import Decision
 
 _KEPT_PIXELS, _FEWEST_KEPT = 20_000_000, 4  # of large copies, at 6 bytes each
@@ -28,9 +29,9 @@ class Large(NamedTuple):
 
 
 class Pictures:
-    def __init__(self, shoot: Shoot) -> None:
-        self._shoot, self._lock = shoot, threading.Lock()
-        self._large: OrderedDict[tuple[int, int], Future[Large]] = OrderedDict()
+    def __init__(self, reading: Reading, rendering: Rendering) -> None:
+        self._reading, self._rendering, self._lock = reading, rendering, threading.Lock()
+        self._large: OrderedDict[tuple[int, int, int], Future[Large]] = OrderedDict()
 
     def thumbnail(self, photo: ReviewedPhoto, decision: Decision) -> bytes:
         correction = photo.corrected_by(decision)
@@ -44,14 +45,14 @@ class Pictures:
         return self._render(self.open(photo, side).draft, photo.corrected_by(decision)).as_png()
 
     def full(self, photo: ReviewedPhoto, decision: Decision) -> bytes:
-        answer = self._shoot.readers.view_now(Viewing(replace(photo.job, decision=decision), "full"))
+        answer = self._reading.readers.view_now(Viewing(replace(photo.job, decision=decision), "full"))
         if isinstance(answer, Result):
             raise TruewhiteError(f"{photo.name}: {answer.message}")
         return bytes(answer.full)
 
     def open(self, photo: ReviewedPhoto, side: int) -> Large:
         """The photo is read once, however many requests wait for it."""
-        key, new = (photo.number, side), Future[Large]()
+        key, new = (photo.number, photo.revision, side), Future[Large]()
         with self._lock:
             large = self._large.setdefault(key, new)
             self._large.move_to_end(key)
@@ -59,7 +60,7 @@ class Pictures:
                 self._large.popitem(last=False)
         if large is new:
             try:
-                view = self._shoot.view_large(photo, side)
+                view = self._reading.view_large(photo, side)
                 assert view.large
                 large.set_result(Large(view.large, reduced(view.large, _DRAFT_SIDE), view.alternatives))
             except Exception as error:
@@ -69,4 +70,4 @@ class Pictures:
         return large.result()
 
     def _render(self, copy: SmallCopy, correction: Correction) -> Preview:
-        return render_preview(as_photo(copy), correction, self._shoot.batch.rendering)
+        return render_preview(as_photo(copy), correction, self._rendering)

@@ -17,6 +17,7 @@ from truewhite.reviewing import deciding
 from truewhite.reviewing.finishing import Finisher
 from truewhite.reviewing.photos import ReviewedPhoto
 from truewhite.reviewing.pictures import Pictures
+from truewhite.reviewing.reading import Reading
 from truewhite.reviewing.shoot import Shoot
 from truewhite.storage.decisions import Decision
 
@@ -26,38 +27,55 @@ _SIDES = (256, 3072)  # of a large picture
 class Routes:
     """The keywords of each call are the fields of a request."""
 
-    def __init__(self, shoot: Shoot, output: Path, overwrite: bool) -> None:
-        self._shoot, self._output = shoot, output
-        self._decider, self._pictures = deciding.Decider(shoot), Pictures(shoot)
-        self._finisher = Finisher(shoot, overwrite)
-        calls = self.news, self.alternatives, self.accept, self.as_shot, self.choose, self.pick_grey
-        more = self.paste, self.restore, self.write, self.stop_writing
-        self.calls: dict[str, Callable[..., object]] = {call.__name__: call for call in (*calls, *more)}
+    def __init__(self, shoot: Shoot, reading: Reading, output: Path, overwrite: bool) -> None:
+        self._shoot, self._reading, self._output = shoot, reading, output
+        self._decider, self._pictures = (
+            deciding.Decider(shoot, reading),
+            Pictures(reading, shoot.batch.rendering),
+        )
+        self._finisher = Finisher(shoot, reading, overwrite)
+        looking, writing = (self.news, self.alternatives), (self.write, self.stop_writing)
+        changing = (
+            self.accept,
+            self.as_shot,
+            self.choose,
+            self.adjust,
+            self.pick_grey,
+            self.paste,
+            self.restore,
+        )
+        self.calls: dict[str, Callable[..., object]] = {
+            call.__name__: call for call in (*looking, *changing, *writing)
+        }
 
-    def picture(self, photo: int, size: str, side: int, decision: object) -> bytes:
-        """A PNG or JPEG file."""
+    def picture(self, photo: int, size: str, side: int, decision: object, revision: int) -> bytes:
+        """A PNG or JPEG file. The photo's `revision` only gives a changed file's pictures new addresses."""
         check_choice("size", size, ("thumbnail", "draft", "large", "full"))
         shown, chosen = self._photo(photo), _decision(decision)
         if size == "thumbnail":
             return self._pictures.thumbnail(shown, chosen)
-        self._shoot.readers.note_user_working()
+        self._reading.readers.note_user_working()
         if size == "full":
             return self._pictures.full(shown, chosen)
         render = self._pictures.draft if size == "draft" else self._pictures.large
         return render(shown, chosen, _side(side))
 
     def news(self, since: int, on_screen: list[int]) -> Row:
-        self._shoot.read_first(map(self._photo, on_screen))
+        self._reading.read_first(photos := list(map(self._photo, on_screen)))
         try:
-            self._decider.refresh()
+            self._decider.refresh(photos)
             trouble = None
         except TruewhiteError as error:
             trouble = str(error)
         with self._shoot.lock:
             places = sorted(self._decider.places)
-        return self._shoot.news(since) | {
-            "places": [str(place.absolute()) for place in places],
-            "isSavedElsewhere": central_file() in places,
+            news = self._shoot.news(since) | {
+                "unread": self._reading.unread,
+                "isSettled": self._reading.is_settled,
+            }
+        return news | {
+            "places": [str(place.absolute()) for place in places if place != central_file()],
+            "elsewhere": str(central_file()) if central_file() in places else None,
             "trouble": trouble,
             "writing": self._finisher.progress,
             "output": str(self._output),
@@ -79,6 +97,10 @@ class Routes:
         chosen = None if decision is None else _decision(decision)
         return self._decide(photos, lambda photo: chosen)
 
+    def adjust(self, photo: int, steps: dict[str, float]) -> Row:
+        checked = {name: as_number(name, step, -400, 400) for name, step in steps.items()}
+        return self._decide([photo], deciding.adjusting(checked))
+
     def pick_grey(self, photo: int, side: int, x: float, y: float, size: float) -> Row:
         point = (as_number("a point", value, 0, 1) for value in (x, y, size))
         chosen = deciding.from_grey(self._pictures.open(self._photo(photo), _side(side)).copy, *point)
@@ -94,16 +116,17 @@ class Routes:
         pairs = {self._photo(each["id"]): (either(each["before"]), either(each["after"])) for each in changes}
         return self._decider.restore(pairs)
 
-    def write(self, kind: str, output: str, format: str, workflow: str) -> None:
+    def write(self, kind: str, output: str, format: str, workflow: str, also_replace: bool) -> None:
         check_choice("kind", kind, ("copies", *EDITORS))
         check_choice("workflow", workflow, ("any", "modern"))
         if not output.strip():
             raise UsageError("name a folder for the copies")
         folder = as_path("the folder", os.path.expanduser(output.strip())).absolute()  # noqa: PTH111  # never raises
+        self._decider.refresh(self._shoot.photos)
         if kind == "copies":
-            self._finisher.write_copies(folder, format)
+            self._finisher.write_copies(folder, format, also_replace)
         else:
-            self._finisher.write_sidecars(kind, folder, workflow)
+            self._finisher.write_sidecars(kind, folder, workflow, also_replace)
         self._output = folder
 
     def stop_writing(self) -> None:
@@ -111,7 +134,7 @@ class Routes:
 
     def close(self) -> None:
         self._finisher.close()
-        self._shoot.close()
+        self._reading.close()
 
     def _decide(self, photos: list[int], choose: deciding.Choose) -> Row:
         return self._decider.decide(list(map(self._photo, photos)), choose)

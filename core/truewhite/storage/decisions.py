@@ -16,7 +16,7 @@ VERSION = 1
 NAME = "truewhite-decisions.json"
 MAX_SIZE = 100_000_000  # about 200,000 photos
 CHOICES = ("automatic", "as-shot", "alternative", "grey", "pasted")
-_SLIDERS = {"strength": (0, 1), "warmth": (-200, 200), "tint": (-100, 100)}
+SLIDERS = {"strength": (0, 1), "warmth": (-200, 200), "tint": (-100, 100)}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Decision:
         check_choice("choice", read.choice, CHOICES)
         red, green, blue = (as_number("a light", value, 1e-4, 1e4) for value in read.light)
         mixing = tuple(as_number("a mixing", value, -8, 8) for value in read.mixing)
-        sliders = (as_number(name, getattr(read, name), *limits) for name, limits in _SLIDERS.items())
+        sliders = (as_number(name, getattr(read, name), *limits) for name, limits in SLIDERS.items())
         if len(mixing) not in (0, 12) or not isinstance(read.same_as, str | None):
             raise ValueError("not a decision")
         strength, warmth, tint = sliders
@@ -55,7 +55,7 @@ class Entry:
     name: str  # of the photo's file
     content: str  # a digest, by which a renamed photo is known
     taken: float | None  # the capture time, by which one is known after its metadata was edited
-    decision: Decision | None  # None takes back one that is in a file that cannot be written
+    decision: Decision | None  # None says that the user took it back
 
 
 def read_entries(path: Path) -> list[Entry]:

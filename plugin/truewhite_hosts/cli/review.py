@@ -13,7 +13,7 @@ import click
 import truewhite
 from truewhite import Result
 from truewhite_hosts.cli.options import rendering_options, shoot_options
-from truewhite_hosts.cli.reporting import json_row, tell_message
+from truewhite_hosts.cli.reporting import json_row, tell_message, tell_notes
 
 
 @click.command()
@@ -51,12 +51,21 @@ def review(paths: tuple[Path, ...], browser: bool, as_json: bool, **options: Any
     The photos are not changed. The page works until you press Ctrl-C here.
     """
 
+    to_go = 0
+
     def tell(result: Result) -> None:
         if as_json:
             print(json_row(result), flush=True)
         tell_message(result)
 
-    with suppress(KeyboardInterrupt), truewhite.review(paths, on_result=tell, **options) as page:
+    def count(done: int, total: int) -> None:
+        nonlocal to_go
+        to_go = total - done
+
+    with (
+        suppress(KeyboardInterrupt),
+        truewhite.review(paths, on_result=tell, on_progress=count, **options) as page,
+    ):
         is_opened = browser and _has_display()
         if is_opened:  # some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[page.one_time_url], daemon=True).start()
@@ -66,6 +75,10 @@ def review(paths: tuple[Path, ...], browser: bool, as_json: bool, **options: Any
         click.echo(page.url, err=as_json)
         click.echo("Decisions are saved as you make them. Press Ctrl-C to stop.", err=True)
         page.wait()
+    if to_go:
+        tell_notes(
+            [f"the writing stopped with {to_go} to go; to finish it, review the photos and write again"]
+        )
 
 
 def _has_display() -> bool:

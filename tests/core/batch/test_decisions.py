@@ -1,6 +1,5 @@
 """Decisions stay with their photos, and every command and call uses them."""
 
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -45,8 +44,11 @@ def test_it_follows_a_moved_folder_and_a_renamed_photo(jpeg, tmp_path):
     renamed = (moved / "a.jpg").rename(moved / "b.jpg")
     Image.fromarray(warm()).save(moved / "a.jpg")
     assert (decision_on(renamed), decision_on(moved / "a.jpg")) == (MINE, None)
-    decide(renamed, None)
-    assert json.loads((moved / NAME).read_text())["photos"] == []
+    (moved / "picks").mkdir()
+    picked = renamed.rename(moved / "picks/b.jpg")
+    assert decision_on(picked) == MINE
+    decide(picked, None)
+    assert decision_on(picked) is None
 
 
 def test_it_outlasts_new_metadata_but_is_not_applied_twice(jpeg):
@@ -143,6 +145,8 @@ def test_a_rerun_redoes_what_was_decided_and_says_so(jpeg, tmp_path):
     assert statuses(strength=0.5) == ["finished", "skipped"]
     decide(jpeg, OTHER)
     assert statuses() == ["to do", "finished"]
+    decide(jpeg, None)
+    assert statuses() == ["to do", "finished"]
     (jpeg.parent / NAME).unlink()  # the copy is then all that is left of the user's work
     assert statuses() == ["skipped", "finished"]
 
@@ -154,3 +158,11 @@ def test_a_damaged_file_fails_only_its_folder_and_is_kept(jpeg, tmp_path):
     with pytest.raises(truewhite.TruewhiteError, match="is damaged"):
         decide(jpeg)
     assert (jpeg.parent / NAME).read_text() == "{"
+
+
+def test_a_copy_keeps_its_name_when_its_raw_file_becomes_a_jpeg_too(jpeg, tmp_path):
+    truewhite.correct(jpeg.parent, tmp_path / "out")
+    shutil.copy(tmp_path / "raw/a.dng", jpeg.parent)
+    decide(jpeg)
+    plan = Batch.of({"format": "jpeg"}).plan_corrections([jpeg.parent], tmp_path / "out", overwrite=False)
+    assert [(job.output.name, job.overwrite) for job in plan] == [("a.dng.jpg", False), ("a.jpg", True)]

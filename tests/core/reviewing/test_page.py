@@ -50,7 +50,8 @@ def cast_at(page, across=0.5):
 
 def saved(page, folder):
     page.wait(lambda: "…" not in page.text("#saved"))
-    return {entry["name"]: entry["decision"] for entry in json.loads((folder / NAME).read_text())["photos"]}
+    entries = json.loads((folder / NAME).read_text())["photos"]
+    return {entry["name"]: entry["decision"] for entry in entries if entry["decision"]}
 
 
 def check_looking(page):
@@ -97,7 +98,7 @@ def test_a_report(browser, folder, tmp_path):
     assert page.find("#wipe").is_displayed()
     page.press("dg")
     check_looking(page)
-    assert page.text("#verdict").endswith("Group\xa01.")
+    assert page.text("#verdict").endswith("In a group of\xa02.")
     assert (browser.title, page.texts("input, #write"), page.errors()) == ("Truewhite report", [], [])
 
 
@@ -124,15 +125,21 @@ def test_a_review_by_the_keyboard(browser, folder, tmp_path):
         page.press("z", Keys.CONTROL, Keys.SHIFT)
         assert len(saved(page, folder)) == 2
 
-        page.press("w" + Keys.LEFT + Keys.ENTER)
-        assert saved(page, folder)["m.dng"]["choice"] == "grey"
+        page.press("w" + Keys.LEFT + Keys.ENTER + "k")  # faster than the server
+        assert [saved(page, folder)["m.dng"][name] for name in ("choice", "warmth")] == ["grey", 3]
+        page.press("j")
         page.wait(lambda: cast_at(page) < 0.7)
-        page.wait_for_text("#alternatives", "Keep the ambience")
-        page.press("3" + Keys.RIGHT + "rsa" + "a")
+        page.press(Keys.RIGHT + Keys.LEFT + "3" + Keys.RIGHT + "rsa" + "a")
         choices = {name: each["choice"] for name, each in saved(page, folder).items()}
         assert choices == {"m.dng": "alternative", f"{MARKUP}.dng": "as-shot", "a.dng": "automatic"}
         assert page.texts("#filters small")[4] == "2" and str(folder / NAME) in page.text("#saved")
 
+        assert page.errors() == []
+        page = Page(browser, review.url)
+        page.wait_for_text("#name", "a.dng")  # a reload keeps the place
+        assert page.find("#stage").is_displayed() and page.texts("#filters [aria-pressed=true]") == [
+            "Changed most"
+        ]
         page.press("o" + Keys.ENTER)
         page.wait_for_text("#outcome", "4 written, 1 failed")
         assert len(files_in(tmp_path / "in-corrected")) == 4 and page.errors() == []

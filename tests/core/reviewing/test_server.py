@@ -166,11 +166,29 @@ def test_only_its_own_page_is_answered(folder):
             400,
             "that is not a decision",
         )
-        (folder / "c.png").unlink()
-        assert refusal(lambda: page.picture(photo)) == (400, "c.png: No such file or directory")
-        assert "nothing was saved" in refusal(lambda: page.call("accept", photos=[0]))[1]
         with pytest.raises(truewhite.TruewhiteError, match=f"on port {port}"):
             truewhite.review(folder, port=port)
+
+
+def test_a_file_that_changes_is_read_again_and_other_copies_are_kept_unless_asked(folder, tmp_path):
+    truewhite.correct(photo := folder / "c.png", out := tmp_path / "out", temperature=3000)
+    with reviewing(photo, method="as-shot") as page:
+        old = page.picture(page.photos()["c.png"])
+        for output, cause in ((folder, "holds the photos"), (photo / "out", "nothing can be written")):
+            assert cause in refusal(lambda output=output: page.write(output))[1]
+        assert page.write(out)["counts"] == {"skipped": 1}
+        assert "--temperature 3000" in page.photos()["c.png"]["message"]
+
+        Image.fromarray(warm()[::-1]).save(photo)
+        assert "has changed" in page.call("adjust", photo=0, steps={"warmth": 9})["notes"][0]
+        assert np.array_equal(page.picture(page.photos()["c.png"]), old[::-1])
+        assert not (folder / NAME).exists()
+        assert page.write(out)["counts"] == {"failed": 1}
+        assert page.write(out, also_replace=True)["counts"] == {"corrected": 1}
+
+        photo.unlink()
+        page.call("news", since=0, on_screen=[0])
+        assert page.photos()["c.png"]["message"] == "No such file or directory"
 
 
 def test_what_cannot_be_reviewed_is_refused(folder, tmp_path, monkeypatch):

@@ -4,7 +4,6 @@ Each folder of photos has its own file of decisions, which moves with it. For a 
 they go into one file in the settings folder. That one outranks the others, as it holds the later word.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from unicodedata import normalize
 
 import truewhite.correction
 from truewhite.batch.jobs import Job
-from truewhite.batch.libraries import Libraries
+from truewhite.batch.libraries import Libraries, absolute_path
 from truewhite.batch.result import Result
 from truewhite.errors import TruewhiteError, one_line_errors
 from truewhite.formats import metadata
@@ -23,6 +22,8 @@ from truewhite.formats.source import open_source
 from truewhite.storage.decisions import NAME, Decision, Entry, read_entries, write_entries
 from truewhite.storage.record import content_digest, read_record
 from truewhite.storage.settings import locked, settings_folder
+
+_LEVELS = 2  # of sub-folders into which a decision follows its photo
 
 
 class Change(NamedTuple):
@@ -45,6 +46,11 @@ class _File:
             self._by_content[entry.content].append(entry)
             self._by_name[entry.name].append(entry)
 
+    def entry_moved_to(self, photo: Path) -> Entry | None:
+        """For a photo that has left this file's folder."""
+        entries = self._by_content[_content_of(photo) or ""] if self.entries else []
+        return next((e for e in entries if _content_of(self.path.with_name(e.name)) != e.content), None)
+
     def entry_for(self, photo: Path) -> Entry | None:
         if not self.entries or not (content := _content_of(photo)):
             return None
@@ -64,15 +70,28 @@ class Decisions:
 
     def __init__(self) -> None:
         self._files: dict[Path, _File | TruewhiteError] = {}
-        self._central = central_file()
+        self._central, self._above = central_file(), dict[Path, list[Path]]()
         self.places: set[Path] = set()  # the files in which it has found one
 
     def of(self, photo: Path) -> Decision | None:
+        return entry.decision if (entry := self.entry_for(photo)) else None
+
+    def entry_for(self, photo: Path) -> Entry | None:
         for path in (self._central, photo.parent / NAME):
             if entry := self._file(path).entry_for(photo):
                 self.places.add(path)
-                return entry.decision
+                return entry
+        for path in self._files_above(photo.parent):
+            with suppress(TruewhiteError):  # the file is another folder's, so its damage is not this photo's
+                if entry := self._file(path).entry_moved_to(photo):
+                    self.places.add(path)
+                    return entry
         return None
+
+    def _files_above(self, folder: Path) -> list[Path]:
+        if folder not in self._above:
+            self._above[folder] = [each / NAME for each in absolute_path(folder).parents[:_LEVELS]]
+        return self._above[folder]
 
     def _file(self, path: Path) -> _File:
         if path not in self._files:
@@ -94,7 +113,8 @@ def _decided(item: Job | Result, decisions: Decisions) -> Job | Result:
     """If its folder's file is damaged, a photo fails: an estimate could replace what the user decided."""
     try:
         if isinstance(item, Job):
-            return replace(item, decision=decision) if (decision := decisions.of(item.path)) else item
+            entry = decisions.entry_for(item.path)
+            return replace(item, decision=entry.decision, was_reviewed=True) if entry else item
         if item.correction and (decision := decisions.of(item.path)):
             correction = truewhite.correction.as_decided(decision, item.correction.info)
             return replace(item, correction=correction, message=None)
@@ -113,11 +133,7 @@ def save_decisions(changes: Sequence[Change]) -> list[Path]:
             # A strange file can damage a library.
             is_saved = not libraries.around(folder) and _save_beside_photos(_File(folder / NAME), own)
             central = _File(central_file())
-            if is_saved:
-                _update(central, own, [])
-            else:
-                has_own_file = os.path.isfile(folder / NAME)
-                _update(central, own, [each for each in own if each.decision or has_own_file])
+            _update(central, own, [] if is_saved else own)
             places.append(folder / NAME if is_saved else central.path)
     return places
 
@@ -125,7 +141,7 @@ def save_decisions(changes: Sequence[Change]) -> list[Path]:
 def _save_beside_photos(file: _File, changes: Sequence[Change]) -> bool:
     """Only trying tells whether a card or a share can be written."""
     try:
-        _update(file, changes, [each for each in changes if each.decision])
+        _update(file, changes, changes)
     except _NotWritten:
         return False
     return True

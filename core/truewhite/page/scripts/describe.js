@@ -18,7 +18,7 @@ const METHODS = {
 };
 
 /** @param {string} text */
-const asSentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+export const asSentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 /** The bluest casts are past any temperature. @param {number} temperature @param {number} step */
 export const inKelvin = (temperature, step) =>
@@ -39,16 +39,16 @@ export function lightOf(photo) {
 /** @param {Photo} photo */
 export function badgeOf(photo) {
   if (photo.problem) return photo.problem === "failed" ? "Failed" : "Skipped";
-  if (photo.isUnsure) return "Unsure";
+  if (photo.isUnsure) return "Worth a look";
   if (!photo.decision) return isDecided(photo) ? "Decided" : "";
   return isEdited(photo) ? "Edited" : "✓";
 }
 
-/** @param {Photo} photo */
-export function verdictOf(photo) {
+/** @param {Photo} photo @param {number} [grouped] How many photos its group has. */
+export function verdictOf(photo, grouped = 0) {
   if (photo.problem) return `${badgeOf(photo)}: ${photo.message}`;
   if (!photo.method) return "Reading…";
-  const group = photo.group ? `group\u00a0${photo.group}` : null;
+  const group = grouped > 1 ? `in a group of\u00a0${grouped}` : null;
   return [originOf(photo), photo.decision ? null : photo.message, group]
     .flatMap((part) => (part ? asSentence(part) : []))
     .join(" ");
@@ -63,5 +63,6 @@ function originOf({ decision, method = "", risk, uncertainty, isUnsure }) {
     ? "Worth a look"
     : (METHODS[method] ?? (method === "auto" ? "Automatic" : `By the method ${method}`));
   if (typeof risk === "number") return `${origin}: ${Math.round(100 * risk)}% risk of a wrong result`;
-  return uncertainty ? `${origin}: likely within ${uncertainty.toFixed(1)}° of the true light` : origin;
+  if (!uncertainty) return origin;
+  return `${origin}: ${isUnsure ? "it may be off by up to" : "likely right to within"} ${Math.round(uncertainty)}°`;
 }

@@ -2,7 +2,7 @@
 
 import { badgeOf, temperatureOf } from "#describe.js";
 import { byId, make, setText } from "#dom.js";
-import { cursorOf, onChange, select, setView, state } from "#state.js";
+import { currentPhoto, cursorOf, onChange, select, setView, state } from "#state.js";
 
 const GAP = 6;
 const STRIP_TILE = { width: 104, height: 76 };
@@ -10,7 +10,7 @@ const STRIP_TILE = { width: 104, height: 76 };
 class Tile {
   image = make("img", { alt: "", draggable: false, decoding: "async" });
   reason = make("p", { className: "reason" });
-  name = make("span", { className: "name" });
+  name = make("bdi");
   figure = make("span", { className: "figure" });
   badge = make("span", { className: "badge" });
   element = make(
@@ -18,7 +18,7 @@ class Tile {
     { className: "tile", role: "option" },
     this.image,
     this.reason,
-    this.name,
+    make("span", { className: "name" }, this.name),
     this.figure,
     this.badge,
   );
@@ -31,10 +31,11 @@ class Tile {
     element.title = photo.name;
     element.ariaSelected = String(state.selection.has(photo.id));
     element.classList.toggle("is-current", photo.id === state.current);
+    element.classList.toggle("is-in-group", !!photo.group && photo.group === currentPhoto()?.group);
     image.hidden = !picture;
     if (picture && image.getAttribute("src") !== picture) image.src = picture;
     setText(this.reason, picture ? "" : (photo.message ?? ""));
-    setText(this.name, photo.name.slice(photo.name.lastIndexOf("/") + 1));
+    setText(this.name, photo.name);
     setText(this.figure, temperatureOf(photo));
     setText(this.badge, badgeOf(photo));
     this.badge.classList.toggle("is-flag", !!(photo.isUnsure || photo.problem));

@@ -7,9 +7,11 @@ import { startViewer } from "#viewer.js";
 /** @type {{photos: Photo[], order: number[]}} */
 const report = JSON.parse(byId("report").textContent);
 
-const { loupe } = startViewer(({ previews }, moment) =>
-  previews ? `data:image/webp;base64,${previews[moment === "before" ? 0 : 1]}` : null,
-);
+/** @type {Pictures} */
+const pictures = ({ previews }, moment) =>
+  previews ? `data:image/webp;base64,${previews[moment === "before" ? 0 : 1]}` : null;
+
+const { loupe } = startViewer(pictures, { hasFullSize: false });
 loupe.compare = "wipe";
 updatePhotos(report.photos, report.order);
 

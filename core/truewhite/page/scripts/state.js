@@ -46,6 +46,11 @@ export function changed() {
 /** @returns {Photo | undefined} */
 export const currentPhoto = () => state.photos[state.current];
 
+export function groupOfCurrent() {
+  const group = currentPhoto()?.group;
+  return group ? state.order.filter((id) => state.photos[id].group === group) : [];
+}
+
 /** @param {Photo[]} photos @param {number[] | null} order */
 export function updatePhotos(photos, order) {
   for (const photo of photos) state.photos[photo.id] = photo;

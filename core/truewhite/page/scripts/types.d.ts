@@ -27,6 +27,7 @@ interface Photo {
   /** In a report: before and after, as WebP in base 64. */
   previews?: [string, string] | null;
   /** The rest is only in a review. */
+  revision?: number;
   width?: number;
   height?: number;
   decision?: Decision | null;
@@ -82,7 +83,8 @@ interface News {
   /** All are read and grouped. */
   isSettled: boolean;
   places: string[];
-  isSavedElsewhere: boolean;
+  /** The file for photos beside which nothing can be written. */
+  elsewhere: string | null;
   trouble: string | null;
   writing: Writing | null;
   output: string;

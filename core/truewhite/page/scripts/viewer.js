@@ -7,7 +7,16 @@ import { byId, make, setText } from "#dom.js";
 import { FILTERS } from "#filters.js";
 import { Grid } from "#grid.js";
 import { Loupe } from "#loupe.js";
-import { currentPhoto, move, onChange, selectAll, setFilter, setView, state } from "#state.js";
+import {
+  currentPhoto,
+  groupOfCurrent,
+  move,
+  onChange,
+  selectAll,
+  setFilter,
+  setView,
+  state,
+} from "#state.js";
 
 const PAN = 160; // pixels
 /** @type {Record<string, [number, number]>} */
@@ -16,14 +25,15 @@ export const SHIFTED_ARROWS = Object.keys(ARROWS).map((key) => `Shift+${key}`);
 /** @param {string} key */
 export const directionOf = (key) => ARROWS[key.replace("Shift+", "")];
 
-/** @param {Pictures} pictures */
-export function startViewer(pictures) {
+/** @param {Pictures} pictures @param {{hasFullSize: boolean}} options */
+export function startViewer(pictures, { hasFullSize }) {
   onChange(drawDetails); // first, as it sets the layout that the others measure
   const [grid, loupe] = [new Grid(pictures), new Loupe(pictures)];
   startChart();
   startFilters();
   addCommands("Move", movingCommands(grid));
-  addCommands("Look", lookingCommands(loupe));
+  addCommands("Look", [...lookingCommands(loupe), ...(hasFullSize ? zoomingCommands(loupe) : [])]);
+  byId("zoom").hidden = !hasFullSize;
   byId("grid").focus();
   return { grid, loupe };
 }
@@ -33,7 +43,7 @@ function drawDetails() {
   document.body.dataset.view = state.view;
   setText(byId("name"), photo?.name ?? "");
   setText(byId("light"), photo ? lightOf(photo) : "");
-  setText(byId("verdict"), photo ? verdictOf(photo) : "");
+  setText(byId("verdict"), photo ? verdictOf(photo, groupOfCurrent().length) : "");
   byId("verdict").classList.toggle("is-flag", !!(photo?.isUnsure || photo?.problem));
 }
 
@@ -110,10 +120,6 @@ function lookingCommands(loupe) {
   const holdBefore = (isHeld) => () => {
     state.isBeforeHeld = isHeld;
   };
-  const zoom = () => {
-    loupe.isZoomed = !loupe.isZoomed;
-    setView("loupe");
-  };
   const hidePanels = () => {
     document.body.classList.toggle("is-bare", state.view === "grid" || undefined);
     setView("loupe");
@@ -131,6 +137,17 @@ function lookingCommands(loupe) {
     comparing("side-by-side", "Side by side", ["Y"]),
     comparing("wipe", "Wipe", ["D"]),
     { label: "Move the wipe", keys: [",", "."], run: (key) => loupe.moveWipe(key === "," ? -0.05 : 0.05) },
+    { name: "panels", label: "Hide or show the panels", keys: ["H"], run: hidePanels },
+  ];
+}
+
+/** @param {Loupe} loupe @returns {Command[]} */
+function zoomingCommands(loupe) {
+  const zoom = () => {
+    loupe.isZoomed = !loupe.isZoomed;
+    setView("loupe");
+  };
+  return [
     {
       name: "zoom",
       label: "Zoom to 100%",
@@ -146,6 +163,5 @@ function lookingCommands(loupe) {
       run: (key) => loupe.pan(PAN * directionOf(key)[0], PAN * directionOf(key)[1]),
       isEnabled: () => loupe.isZoomed,
     },
-    { name: "panels", label: "Hide or show the panels", keys: ["H"], run: hidePanels },
   ];
 }

@@ -5,47 +5,61 @@ import { byId, make } from "#dom.js";
 import { edit } from "#editing/edits.js";
 import { addressOf, decisionOf, largeSide } from "#editing/pictures.js";
 import { call } from "#editing/server.js";
-import { changed, currentPhoto, onChange, state } from "#state.js";
+import { changed, currentPhoto, onChange } from "#state.js";
 
 /** @typedef {{name: string, decision: Decision}} Alternative */
 
 const PATIENCE = 120; // milliseconds, in case the user is only passing through
 const KEYS = ["1", "2", "3", "4", "5", "6", "7"];
 
-/** From the server, for the photo that has this id. */
-let fetched = { id: -1, alternatives: /** @type {Alternative[]} */ ([]) };
+/** From the server, for one revision of one photo. */
+let fetched = { of: "", alternatives: /** @type {Alternative[]} */ ([]) };
 let timer = 0;
 let drawn = "";
 
-/** @returns {Alternative[]} */
-function choices() {
-  const { proposal, asShot } = currentPhoto() ?? {};
-  if (!(proposal && asShot)) return [];
-  const others = fetched.id === state.current ? fetched.alternatives : [];
-  return [{ name: "Automatic", decision: proposal }, { name: "As shot", decision: asShot }, ...others];
+/** @param {Photo} photo */
+const keyOf = ({ id, revision }) => `${id} ${revision}`;
+
+/** @param {Photo | undefined} photo @returns {Alternative[]} */
+function choicesFor(photo) {
+  if (!(photo?.proposal && photo.asShot)) return [];
+  const others = fetched.of === keyOf(photo) ? fetched.alternatives : [];
+  return [
+    { name: "Automatic", decision: photo.proposal },
+    { name: "As shot", decision: photo.asShot },
+    ...others,
+  ];
 }
 
-/** @param {number} id */
-function fetchFor(id) {
-  const entry = { id, alternatives: [] };
+/** @param {Photo} photo @returns {Promise<Alternative[]>} */
+const othersFor = (photo) => call("alternatives", { photo: photo.id, side: largeSide() });
+
+/** @param {Photo} photo */
+function fetchFor(photo) {
+  const entry = { of: keyOf(photo), alternatives: /** @type {Alternative[]} */ ([]) };
   fetched = entry;
   clearTimeout(timer);
   timer = setTimeout(async () => {
-    // If the photo cannot be read, its large picture says why.
-    entry.alternatives = await call("alternatives", { photo: id, side: largeSide() }).catch(() => []);
+    entry.alternatives = await othersFor(photo).catch(() => []); // its large picture says why
     changed();
   }, PATIENCE);
 }
 
-/** @param {Alternative | undefined} alternative */
-function choose(alternative) {
-  if (alternative) edit("choose", { photos: [state.current], decision: alternative.decision });
+/** A key may be pressed before its picture has come. @param {number} place */
+function choose(place) {
+  const photo = currentPhoto();
+  if (!photo?.proposal) return;
+  const fields = async () => {
+    const chosen = choicesFor(photo)[place] ?? (await othersFor(photo))[place - 2];
+    return { photos: chosen ? [photo.id] : [], decision: chosen?.decision ?? null };
+  };
+  edit("choose", fields());
 }
 
 function draw() {
   const [photo, holder] = [currentPhoto(), byId("alternatives")];
-  if (photo?.proposal && fetched.id !== photo.id && holder.checkVisibility()) fetchFor(photo.id);
-  const all = choices();
+  if (photo?.proposal && fetched.of !== keyOf(photo) && holder.checkVisibility()) fetchFor(photo);
+  const all = choicesFor(photo);
   const addresses = photo ? all.map(({ decision }) => addressOf(photo, decision, "thumbnail")) : [];
   if (addresses.join() !== drawn) {
     drawn = addresses.join();
@@ -55,7 +69,7 @@ function draw() {
         make("span", {}, each.name),
         make("kbd", {}, KEYS[n]),
       ];
-      return make("button", { type: "button", onclick: () => choose(each) }, ...parts);
+      return make("button", { type: "button", onclick: () => choose(n) }, ...parts);
     });
     holder.replaceChildren(...buttons);
   }
@@ -73,7 +87,7 @@ export function startAlternatives() {
       label: "Choose one",
       keys: KEYS,
       shownKeys: ["1 to 7"],
-      run: (key) => choose(choices()[KEYS.indexOf(key)]),
+      run: (key) => choose(KEYS.indexOf(key)),
     },
   ]);
 }

@@ -4,7 +4,7 @@ import { addCommands } from "#commands.js";
 import { byId, setText, toast } from "#dom.js";
 import { edit, history, reverse, whenSaved } from "#editing/edits.js";
 import { decisionOf } from "#editing/pictures.js";
-import { currentPhoto, move, onChange, state } from "#state.js";
+import { currentPhoto, groupOfCurrent, move, onChange, state } from "#state.js";
 
 /** @typedef {{source: number, decision: Decision | undefined}} Copied */
 
@@ -15,11 +15,6 @@ const selected = () => [...state.selection];
 const canCopy = () => !!currentPhoto()?.proposal;
 const canDecide = () => selected().some((id) => state.photos[id].proposal || !state.photos[id].problem);
 
-function groupOfCurrent() {
-  const group = currentPhoto()?.group;
-  return group ? state.order.filter((id) => state.photos[id].group === group) : [];
-}
-
 /** It waits for the edits on their way, as the last of them may be the one to copy. @returns {Promise<Copied>} */
 async function copyCurrent() {
   const source = state.current;
@@ -28,8 +23,11 @@ async function copyCurrent() {
 }
 
 /** @param {number[]} photos @param {Promise<Copied> | null} copied */
-async function paste(photos, copied) {
-  edit("paste", { photos, ...(await copied) });
+function paste(photos, copied) {
+  edit(
+    "paste",
+    Promise.resolve(copied).then((fields) => ({ photos, ...fields })),
+  );
 }
 
 /** With one photo selected, it goes on to the next. @param {string} name */

@@ -33,12 +33,12 @@ function inTurn(work) {
   return queue;
 }
 
-/** @param {string} name @param {object} fields */
+/** The fields may be a promise: the edit keeps its turn. @param {string} name @param {object} fields */
 export function edit(name, fields) {
   const photo = state.current;
   return inTurn(async () => {
     /** @type {Outcome} */
-    const outcome = await call(name, fields);
+    const outcome = await call(name, await fields);
     if (outcome.changes.length) {
       history.done.push({ changes: outcome.changes, photo });
       history.undone = [];

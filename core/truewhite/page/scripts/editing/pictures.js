@@ -19,7 +19,7 @@ export const decisionOf = (photo) => drafts.get(photo.id) ?? photo.decision ?? p
 export function addressOf(photo, { light, mixing, strength, warmth, tint }, size) {
   const decision = { choice: "automatic", light, mixing, strength, warmth, tint };
   const side = size === "draft" || size === "large" ? largeSide() : 0;
-  return `picture?of=${encodeURIComponent(JSON.stringify({ photo: photo.id, size, side, decision }))}`;
+  return `picture?of=${encodeURIComponent(JSON.stringify({ photo: photo.id, revision: photo.revision, size, side, decision }))}`;
 }
 
 /** @type {Pictures} */

@@ -7,6 +7,7 @@ import { startDeciding } from "#editing/deciding.js";
 import { history } from "#editing/edits.js";
 import { startPicker } from "#editing/picker.js";
 import { pictures } from "#editing/pictures.js";
+import { keepPlace } from "#editing/place.js";
 import { keepAsking, server } from "#editing/server.js";
 import { startSliders } from "#editing/sliders.js";
 import { startWriting } from "#editing/writing.js";
@@ -14,12 +15,14 @@ import { onChange, state } from "#state.js";
 import { startViewer } from "#viewer.js";
 
 /** @param {News} news */
-function savedInWords({ trouble, places, isSavedElsewhere, unread }) {
+function savedInWords({ trouble, places, elsewhere, unread }) {
   if (trouble) return trouble;
   if (history.unsaved) return unread && state.selection.size > 1 ? "Reading the selected photos…" : "Saving…";
-  if (!places.length) return "Each decision is saved at once. Your photos are never changed.";
-  const where = places.length > 2 ? `${places[0]} and ${places.length - 1} more files` : places.join(" and ");
-  return `${isSavedElsewhere ? "Nothing can be written beside the photos, so decisions" : "Decisions"} are saved in ${where}`;
+  const where = places.length > 2 ? [places[0], `${places.length - 1} more files`] : [...places];
+  if (elsewhere) where.push(`${elsewhere}, for photos that are or were in a read-only place`);
+  return where.length
+    ? `Decisions are saved in ${where.join(" and ")}`
+    : "Each decision is saved at once. Your photos are never changed.";
 }
 
 function drawStatus() {
@@ -36,15 +39,16 @@ function drawStatus() {
   setText(byId("title"), news.title);
   setText(byId("summary"), parts.filter(Boolean).join(" · "));
   setText(byId("saved"), savedInWords(news));
+  byId("saved").classList.toggle("is-routine", !(news.elsewhere || news.trouble));
 }
 
-const { grid, loupe } = startViewer(pictures);
+const { grid, loupe } = startViewer(pictures, { hasFullSize: true });
 startDeciding();
 startAlternatives();
 startSliders();
 startPicker(loupe);
 startWriting();
 onChange(drawStatus);
-server.onScreen = () =>
-  [state.current, ...grid.onScreen].filter((id) => id >= 0 && !state.photos[id].proposal);
+server.onScreen = () => [state.current, ...grid.onScreen].filter((id) => id >= 0);
+keepPlace();
 keepAsking();

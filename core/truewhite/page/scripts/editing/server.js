@@ -7,7 +7,7 @@ const PAUSE = { busy: 150, idle: 700 }; // milliseconds between two requests for
 export const server = {
   news: /** @type {News | null} */ (null),
   isStopped: false,
-  /** The ids of the photos to read first. */
+  /** The ids of the photos to read first, and to watch for changes to their files. */
   onScreen: () => /** @type {number[]} */ ([]),
 };
 

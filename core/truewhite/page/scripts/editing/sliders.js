@@ -2,7 +2,7 @@
 
 import { addCommands } from "#commands.js";
 import { byId, clamp, setText, signed } from "#dom.js";
-import { edit } from "#editing/edits.js";
+import { edit, whenSaved } from "#editing/edits.js";
 import { decisionOf, drafts } from "#editing/pictures.js";
 import { changed, currentPhoto, onChange, state } from "#state.js";
 
@@ -22,8 +22,8 @@ const SLIDERS = [
   },
 ];
 
-/** @type {Set<number>} */
-const unsent = new Set();
+/** Where the sliders stood before the moves that are not sent yet, by photo. @type {Map<number, Decision>} */
+const unsent = new Map();
 
 function currentDecision() {
   const photo = currentPhoto();
@@ -35,21 +35,26 @@ function draft(name, value) {
   const decision = currentDecision();
   if (!decision) return;
   drafts.set(state.current, { ...decision, [name]: value });
-  unsent.add(state.current);
+  if (!unsent.has(state.current)) unsent.set(state.current, decision);
   state.isDrafting = true;
   changed();
 }
 
 function save() {
   state.isDrafting = false;
-  for (const id of unsent) {
-    const decision = drafts.get(id);
-    edit("choose", { photos: [id], decision }).then(() => {
-      if (drafts.get(id) === decision) drafts.delete(id);
+  for (const [id, start] of unsent) {
+    const end = drafts.get(id) ?? start;
+    const steps = SLIDERS.map(({ name }) => [name, end[name] - start[name]]).filter(([, step]) => step);
+    const saved = steps.length
+      ? edit("adjust", { photo: id, steps: Object.fromEntries(steps) })
+      : whenSaved();
+    saved.then(() => {
+      if (drafts.get(id) === end) drafts.delete(id);
       changed();
     });
   }
   unsent.clear();
+  changed();
 }
 
 export function startSliders() {
@@ -58,7 +63,7 @@ export function startSliders() {
     input.addEventListener("input", () => draft(name, input.valueAsNumber));
     // A slider that comes back to where it was fires no change.
     for (const type of ["change", "pointerup", "blur"]) input.addEventListener(type, save);
-    input.addEventListener("dblclick", () => {
+    input.parentElement?.addEventListener("dblclick", () => {
       draft(name, rest);
       save();
     });

@@ -1,6 +1,7 @@
 // The dialog that writes copies or sidecars, and shows how far that is.
 
 import { addCommands } from "#commands.js";
+import { asSentence } from "#describe.js";
 import { byId, setText } from "#dom.js";
 import { whenSaved } from "#editing/edits.js";
 import { call, fetchNews, server } from "#editing/server.js";
@@ -35,7 +36,7 @@ async function ask(name, fields) {
     await fetchNews();
     refusal = "";
   } catch (error) {
-    refusal = error instanceof Error ? error.message : String(error);
+    refusal = asSentence(error instanceof Error ? error.message : String(error));
   }
   changed();
 }
@@ -46,7 +47,7 @@ function inWords({ state, what, done, total, counts, message }) {
   const parts = Object.entries(OUTCOMES).flatMap(([status, word]) =>
     counts[status] ? `${counts[status]} ${word}` : [],
   );
-  const end = state === "stopped" ? "Stopped. Write again to do the rest." : message;
+  const end = state === "stopped" ? "Stopped. Write again to do the rest." : message && asSentence(message);
   return [parts.length && `${what}: ${parts.join(", ")}.`, end].filter(Boolean).join("\n");
 }
 
@@ -59,11 +60,11 @@ function draw() {
   }
   const share = writing?.total ? writing.done / writing.total : 0;
   Object.assign(byId("progress"), { hidden: !isRunning, value: share });
-  const hadFocus = document.activeElement?.matches("#start-writing, #stop-writing");
-  byId("start-writing").hidden = isRunning;
+  const start = byId("start-writing", HTMLButtonElement);
+  if (isRunning && document.activeElement === start) byId("close-writing").focus();
+  start.disabled = isRunning; // it stays in place, so that a double click cannot land on Stop
   byId("stop-writing").hidden = !isRunning;
-  if (hadFocus && !document.activeElement?.checkVisibility())
-    byId(isRunning ? "stop-writing" : "close-writing").focus();
+  byId("unfinished").hidden = !isRunning;
   byId("show-problems").hidden = isRunning || !(writing?.counts.failed || writing?.counts.skipped);
   setText(byId("outcome"), refusal || (writing ? inWords(writing) : ""));
   setText(byId("write"), isRunning ? `Writing ${Math.round(100 * share)}%` : "Write…");
@@ -71,10 +72,16 @@ function draw() {
 }
 
 export function startWriting() {
-  form.addEventListener("change", changed);
+  byId("kind").addEventListener("change", () => {
+    byId("also-replace", HTMLInputElement).checked = false; // it means something else now
+    changed();
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    ask("write", Object.fromEntries(new FormData(form)));
+    ask("write", {
+      ...Object.fromEntries(new FormData(form)),
+      also_replace: byId("also-replace", HTMLInputElement).checked,
+    });
   });
   byId("stop-writing").addEventListener("click", () => ask("stop_writing"));
   byId("close-writing").addEventListener("click", () => dialog.close());
