@@ -24,6 +24,13 @@ ON_A_SCREEN = [
     'openbox & exec "$@"',
     "screen",
 ]
+PYTHON, WARM_PYTHON = "/opt/core/bin/python", "/tmp/python"
+WITH_WARM_PYTHON = [
+    "sh",
+    "-c",
+    f'{PYTHON} -P /opt/truewhite/tests/warm_python/server.py /tmp | (read listening && exec "$@")',
+    "warm",
+]
 
 
 def command_in(release, home, *command):
@@ -52,6 +59,19 @@ def running_in(release, home, *command):
     finally:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def install(editor, release, home, is_warm):
+    """Returns the words to put before the editor's command.
+
+    With `is_warm`, the plug-in starts tests/warm_python, and not a fresh Python for each click.
+    """
+    run_in(release, home, "truewhite", "install", editor)
+    if not is_warm:
+        return []
+    for record in home.glob(".config/**/installed.*"):
+        record.write_text(record.read_text().replace(PYTHON, WARM_PYTHON))
+    return WITH_WARM_PYTHON
 
 
 class Remote:

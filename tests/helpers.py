@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from scripts.simulate import RGGB, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
+from tests.warm_python.starting import warm_python
 from truewhite.batch.batch import Batch
 from truewhite.batch.copies import write_copy
 from truewhite.color.difference import delta_e2000
@@ -89,9 +90,11 @@ def corrected(path, **options):
     return target
 
 
-def run(*arguments, **options):
+def run(*arguments, is_fresh=False, **options):
+    """The command. It gets a fresh Python only on request, since that is slow: see tests/warm_python."""
+    command = [COMMAND] if is_fresh else [warm_python(), COMMAND]
     result = subprocess.run(
-        [COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+        [*command, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
     )
     assert "Traceback" not in result.stderr
     return result

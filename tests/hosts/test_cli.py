@@ -14,7 +14,10 @@ import pytest
 import tifffile
 from PIL import Image
 
-from tests.helpers import COMMAND, SAMPLES, dng, files_in, run, scene, warm
+from tests import helpers
+from tests.helpers import COMMAND, SAMPLES, dng, files_in, scene, warm
+
+run = partial(helpers.run, is_fresh=True)  # these tests are about the processes, from their start
 
 
 def test_correct_and_rerun(tmp_path):

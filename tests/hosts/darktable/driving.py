@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from tests.editors import ON_A_SCREEN, Remote, run_in, running_in
+from tests.editors import ON_A_SCREEN, Remote, install, running_in
 from tests.hosts.rendering import WORKFLOWS, photo_with_card_as_found
 from truewhite.editors.darktable.library import history_in
 from truewhite.editors.darktable.steps import Step, calibration
@@ -32,12 +32,12 @@ class Darktable(Remote):
 
 
 @contextmanager
-def started(workflow, home, library=None, settings=""):
+def started(workflow, home, library=None, settings="", is_warm=False):
     release, setting = WORKFLOWS[workflow]
     darktable = Darktable(release, home)
     darktable.workflow, darktable.library = workflow, home / (library or ".config/darktable/library.db")
     (home / "in").mkdir(exist_ok=True)
-    run_in(release, home, "truewhite", "install", "darktable")
+    before = install("darktable", release, home, is_warm)
     shutil.copy(Path(__file__).with_name("remote.lua"), home)
     (home / ".config/darktable/darktablerc").write_text(
         f"{setting}\n{settings}\nui/show_welcome_screen=false\nlua/_scripts_install/dont_show=TRUE\nshow_splash_screen=FALSE\n"
@@ -59,7 +59,7 @@ def started(workflow, home, library=None, settings=""):
         "--luacmd",
         "dofile(os.getenv('HOME') .. '/remote.lua')",
     ]
-    with running_in(release, home, *ON_A_SCREEN, *program) as darktable.process:
+    with running_in(release, home, *before, *ON_A_SCREEN, *program) as darktable.process:
         yield darktable
 
 

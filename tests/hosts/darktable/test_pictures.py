@@ -121,7 +121,7 @@ def test_a_linear_picture_gets_no_mask(tmp_path):
 @pytest.fixture(scope="module", params=["4.2 legacy", "5.0 modern"])
 def darktable(request, tmp_path_factory):
     """The workflow makes no difference to a rendered picture."""
-    with started(request.param, tmp_path_factory.mktemp("darktable")) as running:
+    with started(request.param, tmp_path_factory.mktemp("darktable"), is_warm=True) as running:
         yield running
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, run_in, running_in
+from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, install, running_in
 
 _VERSIONS = {OLD: "2.10", NEW: "3.0"}
 _FINDING = """
@@ -60,9 +60,9 @@ def soon(condition):
 
 
 @contextmanager
-def started(release, home, has_window=False):
+def started(release, home, has_window=False, is_warm=False):
     gimp = Gimp(release, home)
-    run_in(release, home, "truewhite", "install", "gimp")
+    before = install("gimp", release, home, is_warm)
     remote = Path(__file__).with_name("remote.py").read_text()
     if release == OLD:
         (gimp.folder / "plug-ins/remote.py").write_text(f"#!/usr/bin/env python2\n{remote}")
@@ -80,7 +80,7 @@ def started(release, home, has_window=False):
         )
         batch = ["--batch-interpreter=python-fu-eval", "-b", "exec(open('remote.py').read(), {})"]
     program = [*ON_A_SCREEN, "gimp", "-s"] if has_window else ["gimp-console", "-i", "-d"]
-    with running_in(release, home, *program, "-n", "-f", *batch) as gimp.process:
+    with running_in(release, home, *before, *program, "-n", "-f", *batch) as gimp.process:
         yield gimp
 
 

@@ -64,7 +64,7 @@ class Window:
 
 @pytest.fixture(scope="module")
 def gimp(tmp_path_factory):
-    with started(NEW, tmp_path_factory.mktemp("window"), has_window=True) as gimp:
+    with started(NEW, tmp_path_factory.mktemp("window"), has_window=True, is_warm=True) as gimp:
         gimp("show(Gimp.Image.new(512, 512, Gimp.ImageBaseType.RGB))")  # or the window shrinks between tests
         gimp.focus("512x512")
         yield gimp
