@@ -11,6 +11,9 @@ from tests.warm_python.starting import warm_python
 # Looking for doctests would import torch, which only the `train` extra brings.
 collect_ignore = [] if find_spec("torch") else ["core/truewhite/training"]
 collect_ignore.append("tests/hosts/gimp/remote.py")  # it runs inside GIMP
+SLOWEST = """test_keeping_edits test_bridge test_sidecars_rendered test_plug_in test_layers test_manual
+    test_preview test_four_colors test_mixing test_profile test_window test_training test_pictures
+    test_scene_training test_real_files test_published_methods test_cli test_cluster""".split()
 
 
 def pytest_configure(config):
@@ -21,9 +24,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
-    """Files with many tests go first, so that workers end together. So do two with a few very slow ones."""
-    counts = Counter(item.path for item in items)
-    items.sort(key=lambda item: (item.path.stem not in ("test_window", "test_preview"), -counts[item.path]))
+    """The slowest files go first, and then those with many tests, so that the workers end together."""
+    counts, ranks = Counter(item.path for item in items), {name: rank for rank, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: (ranks.get(item.path.stem, len(ranks)), -counts[item.path]))
 
 
 @pytest.fixture(autouse=True, scope="session")

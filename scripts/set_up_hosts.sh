@@ -23,6 +23,8 @@ base() {
   fi
   inside apt-get update -qq
   install gimp darktable rawtherapee xvfb xauth xdotool openbox x11-apps fonts-dejavu-core python3 ca-certificates "$@"
+  # Each of GIMP's plug-ins would load these, and with them a hundred libraries for video, PDF and matting.
+  rm -f "$root"/usr/lib/*/gegl-0.4/{ff-load,ff-save,pdf-load,matting-levin}.so
   cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/" # this machine's proxy may need its own
 }
 

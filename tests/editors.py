@@ -28,7 +28,7 @@ PYTHON, WARM_PYTHON = "/opt/core/bin/python", "/tmp/python"
 WITH_WARM_PYTHON = [
     "sh",
     "-c",
-    f'{PYTHON} -P /opt/truewhite/tests/warm_python/server.py /tmp | (read listening && exec "$@")',
+    f'({PYTHON} -P /opt/truewhite/tests/warm_python/server.py /tmp &) | read listening && exec env "$@"',
     "warm",
 ]
 
@@ -50,6 +50,8 @@ def run_in(release, home, *command, check=True):
 @contextmanager
 def running_in(release, home, *command):
     """An editor in the background. What it prints goes to the file `log`."""
+    (settings := home / ".config/gtk-3.0").mkdir(parents=True, exist_ok=True)
+    (settings / "settings.ini").write_text("[Settings]\ngtk-enable-animations=false\n")  # they only cost time
     with (home / "log").open("wb") as log:
         process = subprocess.Popen(
             command_in(release, home, *command), stdout=log, stderr=log, process_group=0

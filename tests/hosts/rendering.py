@@ -1,5 +1,9 @@
 """Photos with a grey surface, and what the real editors make of them."""
 
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import cv2
 import numpy as np
 import skimage.data
@@ -14,7 +18,8 @@ from truewhite.color.xyz import D65, xyz_to_lab
 from truewhite.formats.reading import opened, read_photo
 
 LIGHTS = {"tungsten": (2850, 0), "fluorescent": (4100, 35), "shade": (8500, 10)}
-GREY = "40,40,80,80"
+GREY = "20,20,40,40"
+HEIGHT, WIDTH = 240, 360
 WORKFLOWS = {
     "4.2 legacy": (OLD, "plugins/darkroom/chromatic-adaptation=legacy"),
     "4.2 modern": (OLD, "plugins/darkroom/chromatic-adaptation=modern"),
@@ -25,8 +30,8 @@ WORKFLOWS = {
 
 def with_card():
     """Its patches average to grey, and its top left corner is."""
-    picture = scene(480, 720)
-    picture[:160, :160] = 0.18
+    picture = scene(HEIGHT, WIDTH)
+    picture[:80, :80] = 0.18
     return picture
 
 
@@ -42,7 +47,18 @@ def rendered_photo(path, light="fluorescent"):
 
 def photo_with_card_as_found(path, light, method="auto"):
     """A real photo, whose card has the colour of the light that a method finds: our result makes it grey."""
-    picture = cv2.resize(SRGB.curve.decode(skimage.data.astronaut() / 255), (720, 480))
+    path.write_bytes(_file_with_card_as_found(path.suffix, light, method))
+    return path
+
+
+@cache
+def _file_with_card_as_found(suffix, light, method):
+    with TemporaryDirectory() as folder:
+        return _fit_the_card(Path(folder, f"photo{suffix}"), light, method).read_bytes()
+
+
+def _fit_the_card(path, light, method):
+    picture = cv2.resize(SRGB.curve.decode(skimage.data.astronaut() / 255), (WIDTH, HEIGHT))
     is_raw = path.suffix == ".dng"
     colors = (
         on_sensor(0.5 * picture, camera_light(*LIGHTS[light]))
@@ -54,7 +70,7 @@ def photo_with_card_as_found(path, light, method="auto"):
             save_dng(path, digitize(mosaic(colors)))
         else:
             Image.fromarray(encoded(colors)).save(path, **{"quality": 98} if path.suffix == ".jpg" else {})
-        colors[36:124, 36:124] = (0.11 if is_raw else 0.18) * np.array(
+        colors[18:62, 18:62] = (0.11 if is_raw else 0.18) * np.array(
             truewhite.estimate(path, method=method).illuminant
         )
     return path
@@ -64,7 +80,7 @@ def card_in(path):
     """Its Lab."""
     with opened(path) as source:
         picture = read_photo(source)
-        values = picture.normalised(picture.pixels[50:110, 50:110])[0].mean(axis=(0, 1))
+        values = picture.normalised(picture.pixels[25:55, 25:55])[0].mean(axis=(0, 1))
     return xyz_to_lab(picture.encoding.to_xyz @ picture.encoding.decode(values), D65)
 
 

@@ -12,5 +12,5 @@ if __name__ == "__main__":
     server.connect(f"{sys.argv[0]}.socket")
     streams = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
     server.sendmsg([b" "], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
-    server.sendall(marshal.dumps((sys.argv[1:], os.getcwd(), dict(os.environ))))
+    server.sendall(marshal.dumps((sys.argv[1:], os.getcwd(), dict(os.environ))))  # noqa: PTH109
     sys.exit(ord(server.recv(1) or bytes([NO_STATUS])))

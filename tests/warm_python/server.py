@@ -22,6 +22,7 @@ LIBRARIES = "numpy cv2 tifffile imagecodecs exiv2 lxml.etree PIL.Image click psu
 
 
 def use_for_workers(python):
+    """From now on, this process's batches start their workers with that program."""
     from truewhite.batch.workers import starting
 
     starting.sys = SimpleNamespace(executable=os.fspath(python), path=sys.path)
@@ -88,6 +89,7 @@ def main():
     python.write_text(f"#!{sys.executable} -IS\n{Path(__file__).with_name('client.py').read_text()}")
     python.chmod(0o755)
     with socketserver.ForkingUnixStreamServer(f"{python}.socket", Command) as server:
+        server.max_children = 1000  # a batch starts a worker for each core, and waits for them all
         print("listening", flush=True)
         load()
         use_for_workers(python)

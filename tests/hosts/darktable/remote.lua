@@ -25,9 +25,13 @@ function hide_all()
   dt.gui.libs.collect.filter({ rule })
 end
 
-function wait_for_outcome()
+function wait_until(condition)
   local deadline = os.time() + 40
-  while panel().outcome.label == "" and os.time() < deadline do dt.control.sleep(10) end
+  while not condition() and os.time() < deadline do dt.control.sleep(10) end
+end
+
+function wait_for_outcome()
+  wait_until(function() return panel().outcome.label ~= "" end)
   return panel().outcome.label
 end
 
@@ -68,6 +72,7 @@ end
 function export(image, name)
   local format = dt.new_format("tiff")
   format.bpp = 16
+  format.max_width, format.max_height = 600, 600 -- only the real cameras' files are larger
   format:write_image(image, home .. (name or "out.tif"), false)
 end
 

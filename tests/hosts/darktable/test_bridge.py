@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.darktable.driving import DARKER, give, imported, mixing, shown, started
-from tests.hosts.rendering import GREY, card_in, chroma, photo_with_card_as_found, raw_photo
+from tests.hosts.rendering import GREY, HEIGHT, WIDTH, card_in, chroma, photo_with_card_as_found, raw_photo
 from truewhite.editors.darktable.steps import CALIBRATION, white_balance
 from truewhite.estimation.methods import METHODS
 
@@ -33,7 +33,7 @@ def test_each_photo_gets_its_own_light_in_the_users_workflow(darktable):
 
 
 def test_a_reference_lights_the_others_and_strength_counts(darktable):
-    raw_photo(darktable.home / "in/card.dng", "fluorescent", picture=np.full((480, 720, 3), 0.3))
+    raw_photo(darktable.home / "in/card.dng", "fluorescent", picture=np.full((HEIGHT, WIDTH, 3), 0.3))
     raw_photo(darktable.home / "in/other.dng", "fluorescent")
     darktable("card, image = import('card.dng'), import('other.dng') press('set_reference', {card})")
     try:
@@ -49,6 +49,8 @@ def test_a_reference_lights_the_others_and_strength_counts(darktable):
 def test_automatic_ambience_takes_the_place_of_the_slider(darktable):
     darktable("panel().ambience.value = 90 panel().auto_ambience.value = true")
     try:
+        # darktable calls the check box's callback a little later.
+        darktable("wait_until(function() return not panel().ambience.sensitive end)")
         assert darktable("return panel().ambience.sensitive") == "false"
         assert darktable("return dt.preferences.read('truewhite', 'auto_ambience', 'string')") == "true"
         if darktable.workflow == "5.0 modern":  # a run takes seconds, and is the same in all

@@ -10,7 +10,7 @@ import tifffile
 from scripts.simulate import CAMERA, digitize, mosaic, save_dng
 from tests.helpers import SHARED, needs_shared, run
 from tests.hosts.darktable.driving import give, shown
-from tests.hosts.rendering import card_in
+from tests.hosts.rendering import HEIGHT, WIDTH, card_in
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import xy_to_xyz
 from truewhite.editors.darktable.steps import white_balance
@@ -33,7 +33,7 @@ def four_color_photo(path):
         DngTag.COLOR_MATRIX: ("2i", MATRIX),
         DngTag.AS_SHOT_NEUTRAL: ("2I", light_of(5500)),
     }
-    colors = np.full((480, 720, 1), 0.12) * light_of(3000)
+    colors = np.full((HEIGHT, WIDTH, 1), 0.12) * light_of(3000)
     return save_dng(path, digitize(mosaic(colors, PATTERN)), PATTERN, tags)
 
 

@@ -11,6 +11,8 @@ from PIL import Image
 from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, install, running_in
 
 _VERSIONS = {OLD: "2.10", NEW: "3.0"}
+# By release. Without its list, GIMP starts a hundred plug-ins to question them. With it, only ours.
+_plug_in_lists = {}
 _FINDING = """
 from dataclasses import replace
 import numpy as np
@@ -80,8 +82,12 @@ def started(release, home, has_window=False, is_warm=False):
         )
         batch = ["--batch-interpreter=python-fu-eval", "-b", "exec(open('remote.py').read(), {})"]
     program = [*ON_A_SCREEN, "gimp", "-s"] if has_window else ["gimp-console", "-i", "-d"]
+    plug_in_list = gimp.folder / "pluginrc"
+    if release in _plug_in_lists:
+        plug_in_list.write_bytes(_plug_in_lists[release])
     with running_in(release, home, *before, *program, "-n", "-f", *batch) as gimp.process:
         yield gimp
+    _plug_in_lists[release] = plug_in_list.read_bytes()
 
 
 @contextmanager
