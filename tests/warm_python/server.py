@@ -5,6 +5,7 @@ loads them once, and forks for each command. So a command still has a process of
 arguments, folder, environment and standard streams of its caller.
 """
 
+import atexit
 import gc
 import marshal
 import os
@@ -75,6 +76,7 @@ class Command(socketserver.StreamRequestHandler):
         os.environ.update(environment)
         threading.Thread(target=self.end_with_the_caller, daemon=True).start()
         status = run(arguments)
+        atexit._run_exitfuncs()  # socketserver ends this process with os._exit
         sys.stdout.flush()
         sys.stderr.flush()
         self.wfile.write(bytes([status]))

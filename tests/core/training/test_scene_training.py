@@ -48,7 +48,9 @@ def test_a_folder_of_good_photos_teaches_a_look(tmp_path):
     for number in range(3):
         Image.fromarray(warm[30 * number :]).save(folder / f"{number}.jpg")
     (folder / "broken.png").write_text("no picture")
-    result = run("train", folder, "--kind", "rendered", "--steps", 20, "-o", own := tmp_path / "own.onnx")
+    own = tmp_path / "own.onnx"
+    # In a fresh Python, as nothing may be printed while it shuts down either.
+    result = run("train", folder, "--kind", "rendered", "--steps", 20, "-o", own, is_fresh=True)
     assert "fine-tuning the scene model on 3 photos" in result.stderr
     assert result.stderr.endswith(f"wrote {own}\n")
     assert result.returncode == 1 and "broken.png" in result.stderr
