@@ -74,7 +74,7 @@ def as_photo(copy: SmallCopy) -> Photo:
     encoding, alpha = _encoding_by_roots(info.from_xyz[0]), 3 if copy.shape[2] == 4 else None
     if not copy.is_unbounded:
         return Picture(roots.copy(), encoding, _TOP, alpha)
-    linear = cv2.LUT(roots, _SQUARES * np.float32(copy.peak))
+    linear: Array = cv2.LUT(roots, _SQUARES * np.float32(copy.peak))
     linear[..., 3:] **= 0.5
     return Picture(
         linear, replace(UNTAGGED_FLOAT, to_xyz=encoding.to_xyz), 1, alpha, has_headroom=copy.peak > 1
