@@ -1,18 +1,20 @@
 """A running GIMP with the plug-in installed, which evaluates Python for us."""
 
+import atexit
 import json
+import shutil
+import tempfile
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, install, running_in
+from tests.editors import NEW, OLD, ON_A_SCREEN, Remote, install, run_in, running_in
 
 _VERSIONS = {OLD: "2.10", NEW: "3.0"}
-# By release. Without its list, GIMP starts a hundred plug-ins to question them. With it, only ours.
-_plug_in_lists = {}
 _FINDING = """
 from dataclasses import replace
 import numpy as np
@@ -61,9 +63,20 @@ def soon(condition):
         time.sleep(0.3)
 
 
+@cache
+def _home_after_first_start(release):
+    """Installing gives GIMP its first start, which takes seconds: it questions a hundred plug-ins."""
+    home = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, home)
+    run_in(release, home, "truewhite", "install", "gimp")
+    return home
+
+
 @contextmanager
 def started(release, home, has_window=False, is_warm=False):
     gimp = Gimp(release, home)
+    first = Gimp(release, _home_after_first_start(release))
+    shutil.copytree(first.folder, gimp.folder, ignore=shutil.ignore_patterns("truewhite"), dirs_exist_ok=True)
     before = install("gimp", release, home, is_warm)
     remote = Path(__file__).with_name("remote.py").read_text()
     if release == OLD:
@@ -82,12 +95,8 @@ def started(release, home, has_window=False, is_warm=False):
         )
         batch = ["--batch-interpreter=python-fu-eval", "-b", "exec(open('remote.py').read(), {})"]
     program = [*ON_A_SCREEN, "gimp", "-s"] if has_window else ["gimp-console", "-i", "-d"]
-    plug_in_list = gimp.folder / "pluginrc"
-    if release in _plug_in_lists:
-        plug_in_list.write_bytes(_plug_in_lists[release])
     with running_in(release, home, *before, *program, "-n", "-f", *batch) as gimp.process:
         yield gimp
-    _plug_in_lists[release] = plug_in_list.read_bytes()
 
 
 @contextmanager
