@@ -47,7 +47,13 @@ requestAnimationFrame(function frame(now) {
     gaps.length < 600 ? requestAnimationFrame(frame) : done(gaps);
 });
 """
-_LOADED = "return [...document.querySelectorAll('.tile img')].filter((each) => each.naturalWidth).length"
+_LOADED = """
+const [count, done] = arguments;
+const loaded = () => [...document.querySelectorAll(".tile img")].filter((each) => each.naturalWidth);
+const check = () => loaded().length >= count && done();
+document.addEventListener("load", check, true);
+check();
+"""
 _PACE = 1.0  # seconds that the user looks at each photo
 
 
@@ -138,7 +144,7 @@ def main() -> None:
                 assert command.stdout
                 page = browsers.Page(browser, command.stdout.readline().decode())
                 for what, count in (("The first picture", 1), ("The first 15", 15)):
-                    page.wait(lambda count=count: page.run(_LOADED) >= count)
+                    browser.execute_async_script(_LOADED, count)
                     print(f"{what}: {time.monotonic() - start:.2f} s", flush=True)
                 watched = {
                     "the command and its workers": command.pid,

@@ -16,7 +16,7 @@ from truewhite.batch.workers.machine import core_count
 from truewhite.errors import TruewhiteError
 
 _MOST_WORKERS = 3  # unless the user asks for more: each takes about 300 MB
-_STILL_WORKING = 3.0  # seconds after the user's last request
+_STILL_WORKING, _STILL_SLIDING = 3.0, 0.3  # seconds after the user's last request
 
 Work = Callable[[], None]
 
@@ -29,7 +29,7 @@ class Urgency(IntEnum):
 
 
 class Readers:
-    """While the user works, one of them takes no task that can wait, which leaves a core to the page."""
+    """Tasks that can wait leave a core to the page while the user works, and all while a slider moves."""
 
     def __init__(self, photos: int, resources: Resources) -> None:
         self._open, self._turns, self._changed = ExitStack(), count(), threading.Condition()
@@ -37,7 +37,8 @@ class Readers:
         workers = on_this_machine(photos, self._cores, resources.memory)
         self._executor, self._run = self._open.enter_context(workers)
         self._waiting: list[tuple[Urgency, int, int, Work]] = []
-        self._running, self._user_rests_at, self._is_closed = 0, 0.0, False
+        self._running, self._is_closed = 0, False
+        self._user_rests_at = self._slider_rests_at = 0.0
 
     def add(self, work: Work, urgency: Urgency, precedence: int = 0) -> None:
         """`work` may call `view`. Of equally urgent tasks, that with the highest `precedence` goes first."""
@@ -61,8 +62,10 @@ class Readers:
             raise TruewhiteError("the review has stopped")
         return answers[0]
 
-    def note_user_working(self) -> None:
+    def note_user_working(self, is_sliding: bool) -> None:
         self._user_rests_at = time.monotonic() + _STILL_WORKING
+        if is_sliding:
+            self._slider_rests_at = time.monotonic() + _STILL_SLIDING
 
     def close(self) -> None:
         with self._changed:
@@ -72,8 +75,8 @@ class Readers:
 
     def _do_most_urgent(self) -> None:
         with self._changed:
-            while not self._is_closed and self._must_give_way():
-                self._changed.wait(self._user_rests_at - time.monotonic())
+            while pause := self._pause():
+                self._changed.wait(pause)
             work = heapq.heappop(self._waiting)[-1]
             self._running += 1
         try:
@@ -83,8 +86,9 @@ class Readers:
                 self._running -= 1
                 self._changed.notify_all()
 
-    def _must_give_way(self) -> bool:
-        can_wait = self._waiting[0][0] > Urgency.WAITED_FOR
-        return (
-            can_wait and self._running >= max(self._cores - 1, 1) and time.monotonic() < self._user_rests_at
-        )
+    def _pause(self) -> float:
+        """The seconds for which the next task must give way to the user."""
+        if self._is_closed or self._waiting[0][0] == Urgency.WAITED_FOR:
+            return 0
+        is_last_core = self._running >= max(self._cores - 1, 1)
+        return max((self._user_rests_at if is_last_core else self._slider_rests_at) - time.monotonic(), 0)

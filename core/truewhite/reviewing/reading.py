@@ -29,6 +29,8 @@ class Reading:
         self.is_settled = not unread  # all are read and grouped
         self._grouped, self._grouping, self._screens = 0, 0, count()
         self.readers = Readers(len(unread), shoot.batch.resources)
+        for photo in unread[:1]:  # it is likely to stay the first, so it need not wait for the times
+            self.readers.add(partial(self._read, photo), Urgency.WAITED_FOR)
         for photo in unread:
             urgency = Urgency.WAITED_FOR if len(unread) <= _SORTED_AT_ONCE else Urgency.SOON
             self.readers.add(partial(self._read_time, photo), urgency)

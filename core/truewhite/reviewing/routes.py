@@ -54,7 +54,7 @@ class Routes:
         shown, chosen = self._photo(photo), _decision(decision)
         if size == "thumbnail":
             return self._pictures.thumbnail(shown, chosen)
-        self._reading.readers.note_user_working()
+        self._reading.readers.note_user_working(is_sliding=size == "draft")
         if size == "full":
             return self._pictures.full(shown, chosen)
         render = self._pictures.draft if size == "draft" else self._pictures.large

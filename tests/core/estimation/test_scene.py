@@ -77,7 +77,8 @@ def test_assume_cast_corrects_in_full_and_is_offered(tmp_path):
     first = run("correct", photo, "-o", out, "--json")
     assert "--assume-cast" in first.stderr and json.loads(first.stdout)["unsure"] is doubting.is_unsure
     second = run("correct", photo, "-o", out, "--json", "--assume-cast", "--overwrite")
-    assert "--assume-cast" not in second.stderr and "unchanged" not in json.loads(second.stdout)
+    *notes, _ = second.stderr.splitlines()  # the summary may repeat the options, for a review
+    assert "--assume-cast" not in "".join(notes) and "unchanged" not in json.loads(second.stdout)
     assert "(--assume-cast)" in truewhite.correct(photo, out)[0].message
 
 

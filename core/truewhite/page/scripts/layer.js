@@ -119,8 +119,10 @@ export class Layer {
 function startLoading(address, alt) {
   const image = make("img", { src: address, alt });
   const finish = async () => {
-    // Browsers refuse to decode the largest pictures ahead, but still show them.
-    await image.decode().catch(() => {});
+    // Decoding ahead would cost a draft a frame. It fails for the largest pictures, which still show.
+    if (state.isDrafting)
+      await new Promise((resolve) => Object.assign(image, { onload: resolve, onerror: resolve }));
+    else await image.decode().catch(() => {});
     if (image.naturalWidth) load.isReady = true;
     else load.error = await reasonFor(address);
     changed();
