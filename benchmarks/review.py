@@ -81,7 +81,7 @@ def peak_memory(processes: dict[str, int]) -> Iterator[None]:
     readings, is_over = [], threading.Event()
 
     def watch() -> None:
-        while not is_over.wait(1):
+        while not is_over.wait(2):
             readings.append([memory_of(psutil.Process(each)) / 1e6 for each in processes.values()])
 
     (watcher := threading.Thread(target=watch)).start()

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self, Unpack
 
+from truewhite import reviewing
 from truewhite.api.arguments import Options, as_some_paths, checks_arguments
 from truewhite.batch.batch import Batch
 from truewhite.batch.libraries import absolute_path
@@ -14,8 +15,6 @@ from truewhite.batch.shoots.report import check_report
 from truewhite.checks import PathLike, as_flag, as_number, as_path
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.reviewing.reading import Reading
-from truewhite.reviewing.routes import Routes
-from truewhite.reviewing.server import Server
 from truewhite.reviewing.shoot import Shoot
 
 
@@ -27,7 +26,7 @@ class Review:
         one_time_url: It leads there once. Start a browser with this, as other users can see its arguments.
     """
 
-    def __init__(self, server: Server, running: ExitStack) -> None:
+    def __init__(self, server: reviewing.server.Server, running: ExitStack) -> None:
         self.url, self.one_time_url = server.url, server.one_time_url
         self._running, self._is_closed = running, threading.Event()
 
@@ -86,8 +85,11 @@ def review(
     with ExitStack() as running:
         reading = Reading(shoot)
         running.callback(reading.close)
-        routes = Routes(shoot, reading, absolute_path(folder or _suggested_output(named)), overwrite)
-        server = Server(routes, port)
+        # These two load only now, while the workers are reading already.
+        routes = reviewing.routes.Routes(
+            shoot, reading, absolute_path(folder or _suggested_output(named)), overwrite
+        )
+        server = reviewing.server.Server(routes, port)
         running.callback(server.close)
         running.callback(routes.close)  # first, as that frees the requests that wait for a photo
         return Review(server, running.pop_all())

@@ -38,7 +38,7 @@ export async function keepAsking() {
   for (let turn = 0; ; turn++) {
     await fetchNews().catch(() => {}); // the page shows that the server has stopped
     const isBusy = !server.news?.isSettled || server.news?.writing?.state === "running";
-    const pause = isBusy && !server.isStopped ? Math.min(PAUSE.busy, 10 * turn) : PAUSE.idle;
+    const pause = isBusy && !server.isStopped ? Math.min(PAUSE.busy, 4 * turn) : PAUSE.idle;
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }

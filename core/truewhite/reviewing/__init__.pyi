@@ -1,0 +1,2 @@
+from . import routes as routes
+from . import server as server
