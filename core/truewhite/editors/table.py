@@ -17,7 +17,7 @@ _ALREADY_IMPORTED = (
 )
 _SAVE_FIRST = (
     "for photos that Lightroom already has, keep this order, or it loses the edits that are only in "
-    "its catalog: (1) Metadata > Save Metadata to Files, (2) write the sidecars, again if you had not saved, "
+    "its catalog: (1) Metadata > Save Metadata to Files, (2) this command, again if you had not saved, "
     "(3) Metadata > Read Metadata from Files"
 )
 EDITORS = {

@@ -98,7 +98,9 @@ class Finisher:
                 self._advance(0, 0)
             with one_line_errors():
                 advice = write()
-            self._update(state="done", **({"message": advice} if advice else {}))
+            self._update(
+                state="done", **({"message": advice.replace("this command", "Write")} if advice else {})
+            )
         except _Stopped:
             self._update(state="stopped")
         except TruewhiteError as error:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 from threading import Event
 from urllib.error import HTTPError
@@ -100,8 +99,8 @@ def test_a_series_is_shown_as_it_is_written_and_writing_can_be_stopped(folder, t
         for result in truewhite.estimate_files(folder, **options):
             assert photos[result.path.name]["proposal"]["light"] == pytest.approx(result.correction.light)
         assert photos["a.dng"]["group"] == photos["b.dng"]["group"] != photos["c.png"]["group"]
-        assert page.write(tmp_path / "out")["state"] == "stopped"
-        assert "a.tif" in files_in(tmp_path / "out") and "c.png" not in files_in(tmp_path / "out")
+        stopped = page.write(tmp_path / "out")
+        assert (stopped["state"], stopped["done"], stopped["total"]) == ("stopped", 1, 3)
         Image.fromarray(warm(seed=1)).save(folder / "unseen.png")
         assert page.write(tmp_path / "out")["counts"]["skipped"] == 1
     assert files_in(tmp_path / "out") == ["a.tif", "b.tif", "c.png"] and (tmp_path / "r.html").exists()
@@ -217,7 +216,7 @@ def test_the_command_opens_a_browser_and_ends_quietly(folder, tmp_path):
                 assert response.url == url
             assert refusal(lambda: fetch(opened))[0] == 403
         finally:
-            command.send_signal(signal.SIGINT)
+            command.terminate()  # as Ctrl-C does, whose signal a background job ignores
         assert command.communicate(timeout=30) == ("", "") and command.returncode == 0
 
 

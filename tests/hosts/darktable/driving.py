@@ -42,9 +42,7 @@ def started(workflow, home, library=None, settings="", is_warm=False):
     (home / ".config/darktable/darktablerc").write_text(
         f"{setting}\n{settings}\nui/show_welcome_screen=false\nlua/_scripts_install/dont_show=TRUE\nshow_splash_screen=FALSE\n"
         "plugins/imageio/format/tiff/compress=0\nplugins/lighttable/export/icctype=1\n"
-        # Small pictures on the screen are quickly drawn.
-        "plugins/darkroom/ui/border_size=200\npreview_downsampling=to 1/4\n"
-        "plugins/lighttable/images_in_row=8\n"
+        "plugins/lighttable/images_in_row=8\n"  # small thumbnails are quickly drawn
     )
     (home / ".config/darktable/shortcutsrc").write_text(
         "w;shift;ctrl=lua/Auto Color Constancy\n"
