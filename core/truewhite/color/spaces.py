@@ -29,7 +29,8 @@ class Curve:
             return encoded
         x = np.abs(encoded)
         power = np.maximum(self.a * x + self.b, 0) ** self.gamma + self.e
-        return np.asarray(np.copysign(np.where(x >= self.d, power, self.c * x + self.f), encoded))
+        linear: Array = np.where(x >= self.d, power, self.c * x + self.f)
+        return np.asarray(np.copysign(linear, encoded))
 
     def encode(self, linear: Array) -> Array:
         if self == LINEAR:
@@ -38,7 +39,8 @@ class Curve:
         encoded = (np.maximum(y - self.e, 0) ** (1 / self.gamma) - self.b) / self.a
         if self.c > 0:
             encoded = np.where(encoded >= self.d, encoded, (y - self.f) / self.c)
-        return np.asarray(np.copysign(np.maximum(encoded, 0), linear))
+        size: Array = np.maximum(encoded, 0)
+        return np.asarray(np.copysign(size, linear))
 
 
 LINEAR = Curve(1.0)

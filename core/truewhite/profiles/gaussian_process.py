@@ -19,7 +19,9 @@ def squared_distances(first: Array, second: Array) -> Array:
 
 def _kernel(squared: Array) -> Array:
     distance = np.sqrt(5 * squared)
-    return np.asarray((1 + distance * (1 + distance / 3)) * np.exp(-distance))
+    growth: Array = 1 + distance * (1 + distance / 3)
+    decay: Array = np.exp(-distance)
+    return np.asarray(growth * decay)
 
 
 def tuned(features: Array, targets: Array, groups: Array) -> Array:
@@ -33,19 +35,17 @@ def tuned(features: Array, targets: Array, groups: Array) -> Array:
     for number in range(_ROUNDS):
         weights = np.exp(logs)
         squared = np.tensordot(weights[:-1], parts, 1)
-        inverse = np.linalg.inv(_kernel(squared) + (weights[-1] + _LEAST_NOISE) * np.eye(count))
+        noise: Array = (weights[-1] + _LEAST_NOISE) * np.eye(count)
+        inverse: Array = np.linalg.inv(_kernel(squared) + noise)
         solved = inverse @ targets
         pull = 3 * inverse - solved / ((solved * targets).mean(axis=0) + 1e-12) @ solved.T
         distance = np.sqrt(5 * squared)
-        by_group = np.tensordot(parts, pull * (-5 / 6) * (1 + distance) * np.exp(-distance), 2)
+        slope: Array = pull * (-5 / 6) * (1 + distance) * np.exp(-distance)
+        by_group = np.tensordot(parts, slope, 2)
         gradient = np.append(by_group, np.trace(pull)) * weights / 2 + (logs - usual) / _PRIOR_VARIANCE
         momentum, size = 0.7 * momentum + 0.3 * gradient, 0.95 * size + 0.05 * gradient**2
-        logs -= (
-            0.4
-            * (1 - 0.8 * number / _ROUNDS)
-            * momentum
-            / (np.sqrt(size / (1 - 0.95 ** (number + 1))) + 1e-9)
-        )
+        spread: Array = np.sqrt(size / (1 - 0.95 ** (number + 1)))
+        logs -= 0.4 * (1 - 0.8 * number / _ROUNDS) * momentum / (spread + 1e-9)
     return np.asarray(np.exp(logs))
 
 

@@ -34,11 +34,11 @@ def inverted(to_lab: Model, lab: Array) -> Array:
         is_free = ~(((start <= 0) & (pull < 0)) | ((start >= 1) & (pull > 0)))
         slopes *= is_free[:, None]
         normal = slopes.swapaxes(1, 2) @ slopes + damping[busy, None, None] * np.eye(3)
-        tried = np.clip(start + np.linalg.solve(normal, (pull * is_free)[..., None])[..., 0], 0, 1)
+        step: Array = np.linalg.solve(normal, (pull * is_free)[..., None])
+        tried = np.clip(start + step[..., 0], 0, 1)
         there = to_lab(tried)
-        is_better = np.square(np.einsum("nij,nj->ni", scale, wanted - there)).sum(axis=1) < np.square(
-            misses
-        ).sum(axis=1)
+        left: Array = np.einsum("nij,nj->ni", scale, wanted - there)
+        is_better = (left**2).sum(axis=1) < (misses**2).sum(axis=1)
         rgb[busy[is_better]], here[busy[is_better]] = tried[is_better], there[is_better]
         damping[busy] = np.where(is_better, damping[busy] / 4, np.maximum(20 * damping[busy], 2e4))
         if not len(busy := busy[np.abs(tried - start).max(axis=1) > 2e-4]):
@@ -51,4 +51,5 @@ def _metric(lab: Array) -> Array:
     hue = np.arctan2(lab[:, 2], lab[:, 1])
     cosine, sine, zero = np.cos(hue), np.sin(hue), np.zeros(len(lab))
     rows = [[zero + 1, zero, zero], [zero, cosine, sine], [zero, -sine, cosine]]
-    return np.asarray(np.moveaxis(np.array(rows), -1, 0) * np.array([[_LIGHTNESS], [_CHROMA], [_HUE]]))
+    matrices: Array = np.array(rows).transpose(2, 0, 1)
+    return np.asarray(matrices * np.array([[_LIGHTNESS], [_CHROMA], [_HUE]]))

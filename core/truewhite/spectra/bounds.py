@@ -21,7 +21,8 @@ def match_colors(spectra: Array, rgb: Array, responses: Array) -> Array:
     logits, mixture = np.log(start / (1 - start)), np.zeros_like(rgb, dtype=float)
 
     def state(rows: Array, mixture: Array) -> tuple[Array, Array]:
-        found = 0.5 + 0.5 * np.tanh((logits[rows] + mixture @ curves) / 2)
+        halves: Array = (logits[rows] + mixture @ curves) / 2
+        found: Array = 0.5 + 0.5 * np.tanh(halves)
         return found, (rgb[rows] - found @ responses.T) / level[rows] - _SLACK * mixture
 
     rows = np.arange(len(rgb))

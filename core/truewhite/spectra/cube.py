@@ -39,14 +39,17 @@ class _Grid:
     def __call__(self, linear: Array) -> Array:
         planes = np.ascontiguousarray(linear.T).clip(0)
         planes *= _CELLS**2 / planes.max(axis=0).clip(1)
-        lower = np.minimum(np.floor(np.sqrt(planes)), _CELLS - 1)
+        roots: Array = np.sqrt(planes)
+        lower: Array = np.floor(roots).clip(max=_CELLS - 1)
         red, green, blue = shares = ((planes - lower**2) / (2 * lower + 1)).clip(0, 1)
         cells = (_STRIDES.astype(np.float32) @ lower).astype(np.int32)
         if not (is_known := self._has_cell.take(cells)).all():
             self._add(cells[~is_known])
 
         most, least = shares.max(axis=0), shares.min(axis=0)
-        middle = np.maximum(np.minimum(red, green), np.minimum(np.maximum(red, green), blue))
+        low, high = np.minimum(red, green), np.maximum(red, green)
+        high = np.minimum(high, blue)
+        middle = np.maximum(low, high)
         # From the cell's first corner, along the largest share, and along the smallest to its last corner.
         first = np.where(red == most, _STRIDES[0], np.where(green == most, *_STRIDES[1:]))
         last = np.where(blue == least, _STRIDES[2], np.where(green == least, *_STRIDES[1::-1]))

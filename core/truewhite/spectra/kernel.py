@@ -14,8 +14,10 @@ _MOST_TO_TUNE = 600
 
 def features(rgb: Array) -> Array:
     """Lightness and opponent colour, and hue and chroma too, as surfaces of one hue often share pigments."""
-    opponent = np.cbrt(np.maximum(rgb, 0)) @ _OPPONENT.T
-    chroma = np.sqrt(np.square(opponent[:, 1:]).sum(axis=1, keepdims=True) + _GREY**2)
+    roots: Array = np.cbrt(rgb.clip(0))
+    opponent = roots @ _OPPONENT.T
+    squares: Array = np.square(opponent[:, 1:])
+    chroma = np.sqrt(squares.sum(axis=1, keepdims=True) + _GREY**2)
     return np.hstack([opponent, opponent[:, 1:] / chroma, chroma])
 
 
@@ -40,4 +42,9 @@ def _process(pairs: Pairs, tuning: Array) -> GaussianProcess:
 
 def build(pairs: Pairs, tuning: Array) -> Recovery:
     process, mean = _process(pairs, tuning), np.sqrt(pairs.spectra).mean(axis=0)
-    return lambda rgb: np.square(np.maximum(process(features(rgb)) + mean, 0))
+
+    def recover(rgb: Array) -> Array:
+        roots: Array = process(features(rgb)) + mean
+        return roots.clip(0) ** 2
+
+    return recover
