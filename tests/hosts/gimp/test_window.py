@@ -47,14 +47,20 @@ def test_the_dialog_previews_cancels_and_remembers(tmp_path):
         gimp.focus("^Auto Color Constancy$")
         gimp.keys(keys)
 
+    def focus_image():
+        """By its id: a search by name fails if the closing dialog's windows vanish under it."""
+        gimp.xdotool(f"windowactivate --sync {image_window} sleep 1")
+
     def open_dialog():
-        gimp.focus("512x512")
+        focus_image()
         gimp.keys("F7")
         gimp.focus("^Auto Color Constancy$")
         soon(count)
 
     with started(NEW, tmp_path, has_window=True) as gimp:
         original = opened(gimp)
+        gimp.xdotool("getactivewindow > window")
+        image_window = int((tmp_path / "window").read_text())
         open_dialog()
         full = pixels(gimp)
         assert np.abs(full - original).mean() > 3
@@ -68,7 +74,7 @@ def test_the_dialog_previews_cancels_and_remembers(tmp_path):
         press("alt+o")
         time.sleep(2)
         assert np.array_equal(pixels(gimp), half)
-        gimp.focus("512x512")
+        focus_image()
         gimp.keys("ctrl+z")
         soon(lambda: count() == 0)
 
