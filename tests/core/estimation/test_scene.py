@@ -77,8 +77,8 @@ def test_assume_cast_corrects_in_full_and_is_offered(tmp_path):
     first = run("correct", photo, "-o", out, "--json")
     assert "--assume-cast" in first.stderr and json.loads(first.stdout)["unsure"] is doubting.is_unsure
     second = run("correct", photo, "-o", out, "--json", "--assume-cast", "--overwrite")
-    *notes, _ = second.stderr.splitlines()  # the summary may repeat the options, for a review
-    assert "--assume-cast" not in "".join(notes) and "unchanged" not in json.loads(second.stdout)
+    said = second.stderr.replace(f"truewhite review {photo} -o {out} --assume-cast\n", "")  # the user's own
+    assert "--assume-cast" not in said and "unchanged" not in json.loads(second.stdout)
     assert "(--assume-cast)" in truewhite.correct(photo, out)[0].message
 
 

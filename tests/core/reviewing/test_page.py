@@ -10,7 +10,7 @@ from selenium.webdriver import Keys
 import truewhite
 from tests import browsers
 from tests.browsers import LAPTOP, PHONE, Page
-from tests.helpers import decoded, difference, encoded, files_in, still_life
+from tests.helpers import decoded, difference, encoded, files_in, run, still_life
 from tests.shoots import shoot
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import ADOBE_RGB
@@ -90,8 +90,10 @@ def check_looking(page):
 
 def test_a_report(browser, folder, tmp_path):
     for _ in range(2):  # a rerun corrects nothing, and still shows every photo
-        results = truewhite.correct(folder, tmp_path / "out", series="auto", report=tmp_path / "shoot.html")
-    assert [result.status for result in results].count("finished") == 4
+        result = run(
+            "correct", folder, "-o", tmp_path / "out", "--series", "auto", "--report", tmp_path / "shoot.html"
+        )
+    assert "4 already done" in result.stderr
     assert str(tmp_path) not in (tmp_path / "shoot.html").read_text()
     page = Page(browser, (tmp_path / "shoot.html").as_uri())
     page.press(Keys.ENTER)
@@ -99,6 +101,13 @@ def test_a_report(browser, folder, tmp_path):
     page.press("dg")
     check_looking(page)
     assert page.text("#verdict").endswith("In a group of\xa02.")
+    assert page.run("return JSON.parse(report.textContent).photos.map((each) => each.group ?? 0)") == [
+        1,
+        2,
+        0,
+        1,
+        0,
+    ]
     assert (browser.title, page.texts("input, #write"), page.errors()) == ("Truewhite report", [], [])
 
 
