@@ -94,7 +94,7 @@ class Routes:
 
     def choose(self, photos: list[int], decision: object) -> Row:
         """With no decision, they are left to the estimate again."""
-        chosen = None if decision is None else _decision(decision)
+        chosen = _decision_or_none(decision)
         return self._decide(photos, lambda photo: chosen)
 
     def adjust(self, photo: int, steps: dict[str, float]) -> Row:
@@ -110,10 +110,10 @@ class Routes:
         return self._decide(photos, deciding.pasting(self._photo(source), _decision(decision)))
 
     def restore(self, changes: list[dict[str, Any]]) -> Row:
-        def either(fields: object) -> Decision | None:
-            return None if fields is None else _decision(fields)
-
-        pairs = {self._photo(each["id"]): (either(each["before"]), either(each["after"])) for each in changes}
+        pairs = {
+            self._photo(each["id"]): (_decision_or_none(each["before"]), _decision_or_none(each["after"]))
+            for each in changes
+        }
         return self._decider.restore(pairs)
 
     def write(self, kind: str, output: str, format: str, workflow: str, also_replace: bool) -> None:
@@ -150,6 +150,10 @@ def _decision(fields: object) -> Decision:
         return Decision.from_json(fields)
     except ValueError, TypeError:
         raise UsageError("that is not a decision") from None
+
+
+def _decision_or_none(fields: object) -> Decision | None:
+    return None if fields is None else _decision(fields)
 
 
 def _side(side: object) -> int:
