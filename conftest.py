@@ -45,6 +45,6 @@ def folder_for_examples(request, monkeypatch):
     """The examples in docstrings read the samples, and write their files into a folder of their own."""
     if isinstance(request.node, pytest.DoctestItem):
         folder = request.getfixturevalue("tmp_path")
-        for name in ("sample_images", "sample_data", "core"):
+        for name in ("sample_images", "sample_data", "sample_repairs", "core"):
             (folder / name).symlink_to(request.config.rootpath / name)
         monkeypatch.chdir(folder)

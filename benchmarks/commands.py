@@ -50,6 +50,11 @@ CASES = [
         Case(f"correct {{0}}.{kind} -o out", f"convert {{0}}.{kind} -channel RGB -auto-level out/a.{kind}")
         for kind in ("tif", "jpg", "png")
     ),
+    *(
+        Case(f"correct {{0}}.{kind} -o out {options}")
+        for options in ("--grey 0,0,200,200 --grey 300,200,200,200", "--faded")
+        for kind in ("dng", "tif", "jpg")
+    ),
     Case("sidecar {0}.dng --for adobe -o out", _UNPACK),
     Case("style {0}.dng -o out/a.dtstyle", _UNPACK),
     Case("lab {0}.tif -o out/a.tif", "tificc -w16 -o '*Lab' {0}.tif out/a.tif"),

@@ -79,6 +79,11 @@ def share_left(clicks: dict[str, Click]) -> float:
     return float(after / before)
 
 
+def degrees_off(found: Array, right: Array) -> float:
+    is_lit = np.minimum(found.max(axis=2), right.max(axis=2)) > 0.06 * 255
+    return float(angular_error(found[is_lit] / 255, right[is_lit] / 255).mean())
+
+
 def with_mild_cast(pixels: Array, rng: np.random.Generator) -> Array:
     """30 to 60 mired, two times in three warm. Blown whites stay white, as in a camera's JPEG."""
     linear = SRGB.curve.decode(pixels / 255)
@@ -121,11 +126,7 @@ def score_real_pictures(assume_cast: bool) -> dict[str, list[Click]]:
     )
     changes = np.array([each.error for each in fine.values()])
     sunset = max(each.error for name, each in fine.items() if name.startswith("sunset"))
-    angles = [
-        angular_error(each.after[is_lit] / 255, each.right[is_lit] / 255).mean()
-        for each in mixed
-        for is_lit in [np.minimum(each.after.max(axis=2), each.right.max(axis=2)) > 0.06 * 255]
-    ]
+    angles = [degrees_off(each.after, each.right) for each in mixed]
     print(f"real: {share_left(real):.2f} of the cast is left")
     print(f"pairs: {mean_error(pairs):.2f}, from {untouched_error(pairs):.2f}")
     print(f"mixed: {np.mean(angles):.1f} degrees")
@@ -177,6 +178,13 @@ def draw_sheet(clicks: Sequence[Click], path: Path, side: int = 220, columns: in
         for row, pixels in enumerate(each[:2], 2 * (number // columns)):
             sheet.paste(Image.fromarray(pixels).resize((side, side)), (number % columns * side, row * side))
     sheet.save(path)
+
+
+def save_sheet(rows: Sequence[Sequence[Array]], path: Path, size: tuple[int, int] = (200, 150)) -> None:
+    """Each row is versions of one photo. Two rows stand side by side."""
+    strips = [np.hstack([np.array(Image.fromarray(each).resize(size)) for each in row]) for row in rows]
+    strips += [np.zeros_like(strips[0])] * (len(strips) % 2)
+    Image.fromarray(np.hstack([np.vstack(strips[::2]), np.vstack(strips[1::2])])).save(path, quality=90)
 
 
 def main() -> None:

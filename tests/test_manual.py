@@ -28,7 +28,7 @@ def name_of(page):
 def test_the_examples_run(page, tmp_path):
     if page.name == "training.md" and not find_spec("torch"):
         pytest.skip("the `train` extra is not installed")
-    for folder in ("sample_images", "sample_data", "sample_jpegs"):
+    for folder in ("sample_images", "sample_data", "sample_jpegs", "sample_repairs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / ".config/GIMP/3.0").mkdir(parents=True)
     path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"

@@ -6,6 +6,7 @@ from .api.arguments import LightOptions as LightOptions
 from .api.arguments import Options as Options
 from .api.arguments import PhotoOptions as PhotoOptions
 from .api.arguments import RenderingOptions as RenderingOptions
+from .api.arguments import RepairOptions as RepairOptions
 from .api.batches import correct as correct
 from .api.batches import estimate_files as estimate_files
 from .api.batches import to_csv as to_csv
@@ -53,10 +54,12 @@ from .errors import UsageError as UsageError
 from .errors import explain_error as explain_error
 from .errors import one_line_errors as one_line_errors
 from .estimation.estimate import Estimate as Estimate
+from .estimation.light_map import LightMap as LightMap
 from .estimation.methods import MENU as MENU
 from .estimation.methods import METHODS as METHODS
 from .estimation.methods import VARIANTS as VARIANTS
 from .estimation.mixing import Mixing as Mixing
+from .estimation.restoration import Restoration as Restoration
 from .formats.file_types import SUFFIXES as SUFFIXES
 from .formats.info import PhotoInfo as PhotoInfo
 from .formats.reading import Photo as Photo

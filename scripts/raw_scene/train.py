@@ -13,12 +13,10 @@ from benchmarks.photos import ordinary_photos
 from scripts.raw_scene.network import SensorNetwork
 from scripts.raw_scene.photos import Scenes, finished_views, labelled_views, raw_batch, stored
 from scripts.scene import made_up
-from truewhite.estimation.model_files import shipped_model
 from truewhite.estimation.sample import FEWEST_USABLE
 from truewhite.training.export import load_weights
-from truewhite.training.loop import Recipe, run
+from truewhite.training.loop import Recipe, run, shipped_backbone
 from truewhite.training.photos import gather
-from truewhite.training.scene.backbone import Backbone
 from truewhite.training.scene.photos import TrainingPhoto
 
 _WEIGHTS = {"coco": 1, "faces": 0.7, "flowers": 0.3, "cid22": 1.5}
@@ -40,7 +38,7 @@ def finished_photos() -> list[TrainingPhoto]:
 
 def scenes_of(sets: Sequence[str]) -> Scenes:
     torch.manual_seed(0)
-    load_weights(backbone := Backbone(), shipped_model("scene"), prefix="backbone.")
+    backbone = shipped_backbone()
     labelled = [p for name in sets for p in photos_of(name) if p.sample.usable.mean() >= FEWEST_USABLE]
     finished = finished_photos()
     return Scenes(

@@ -36,7 +36,7 @@ def load():
         import_module(name)
     from truewhite.estimation import model
 
-    for kind in ("scene", "sensor", "rendered"):
+    for kind in ("scene", "sensor", "rendered", "mixed-light"):
         model.load(model.SHIPPED[kind])
     gc.freeze()
 

@@ -53,6 +53,20 @@ class LightOptions(FindingOptions, total=False):
     tint_offset: float
 
 
+class RepairOptions(LightOptions, total=False):
+    """The `LightOptions`, and those for what one white balance cannot fix. Give at most one of these.
+
+    Attributes:
+        mixed_light: Correct each part of the photo for its own light, such as a window's and a lamp's.
+        second_grey: With `grey`: something grey under the other light. The photo is corrected for those two.
+        faded: Restore a scan of a faded print or slide.
+    """
+
+    mixed_light: bool
+    second_grey: Rectangle | None
+    faded: bool
+
+
 class RenderingOptions(TypedDict, total=False):
     """How RAW files are developed.
 
@@ -67,8 +81,8 @@ class RenderingOptions(TypedDict, total=False):
     exposure: float
 
 
-class BatchOptions(LightOptions, total=False):
-    """The `LightOptions`, and those for many photos. Give at most one of `series`, `reference` and `table`.
+class BatchOptions(RepairOptions, total=False):
+    """The `RepairOptions`, and those for many photos. Give at most one of `series`, `reference` and `table`.
 
     Attributes:
         series: Share the light within groups ("auto"), among all photos ("lock") or over time ("smooth").
@@ -95,8 +109,8 @@ class BatchOptions(LightOptions, total=False):
     on_progress: Callable[[int, int], object] | None
 
 
-class PhotoOptions(LightOptions, RenderingOptions, total=False):
-    """The `LightOptions` and `RenderingOptions`, and the `reference` and `decisions` of `BatchOptions`."""
+class PhotoOptions(RepairOptions, RenderingOptions, total=False):
+    """The `RepairOptions` and `RenderingOptions`, and the `reference` and `decisions` of `BatchOptions`."""
 
     reference: PathLike | Correction | None
     decisions: bool
@@ -108,7 +122,7 @@ class Options(BatchOptions, RenderingOptions, total=False):
 
 _OPTION_LINES = [
     line
-    for options in (FindingOptions, LightOptions, RenderingOptions, BatchOptions)
+    for options in (FindingOptions, LightOptions, RepairOptions, RenderingOptions, BatchOptions)
     for line in inspect.cleandoc(options.__doc__ or "").partition("Attributes:\n")[2].splitlines()
 ]
 

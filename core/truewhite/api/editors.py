@@ -10,6 +10,7 @@ from truewhite.batch.inputs import find_photos
 from truewhite.batch.result import Result
 from truewhite.checks import PathLike, as_flag, as_path, check_choice
 from truewhite.editors import EDITORS, darktable
+from truewhite.editors.limits import too_much_for
 from truewhite.editors.writing import SidecarResults, run_with_sidecars
 from truewhite.errors import TruewhiteError, UsageError
 from truewhite.storage.outputs import write_output
@@ -54,6 +55,8 @@ def write_sidecars(
     batch, named, overwrite = Batch.of(options), as_paths(paths), as_flag("overwrite", overwrite)
     check_choice("editor", editor, EDITORS)
     check_choice("workflow", workflow, _WORKFLOWS)
+    if batch.finding.mixed_light or batch.finding.faded:
+        raise UsageError(too_much_for("a sidecar", is_faded=batch.finding.faded))
     folder = None if output is None else as_path("output", output)
     if folder:
         _check_takes(editor, "output", "an output folder (-o)")
@@ -99,6 +102,8 @@ def write_style(
     [result] = batch.run([batch.job(photo, decision=batch.decision_on(photo))])
     if not result.correction:
         raise TruewhiteError(f"{photo}: {result.message}")
+    if result.correction.light_map or result.correction.restoration:
+        raise TruewhiteError(f"{photo}: {too_much_for('a style', bool(result.correction.restoration))}")
     write_output(output, style.style_file(output.stem, result.correction, workflow), overwrite)
     return replace(result, status="written", output=output, message=style.describe(result.correction))
 

@@ -35,6 +35,14 @@ class Batch:
     on_result: Callable[[Result], object]
     on_progress: Callable[[int, int], object]
 
+    def __post_init__(self) -> None:
+        shoot = self.shoot
+        if (self.finding.mixed_light or self.finding.faded) and (
+            shoot.series or shoot.reference or shoot.table
+        ):
+            what = "a faded print's curves" if self.finding.faded else "two lights"
+            raise UsageError(f"{what} differ in each photo; leave out the series, reference or table")
+
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """From the keywords of a public call."""

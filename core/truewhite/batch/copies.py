@@ -1,6 +1,7 @@
 """Writing one photo's corrected copy."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
 from truewhite import formats
@@ -57,10 +58,16 @@ def _write_recolored(
 ) -> Copy:
     """Each page gets its own correction, and an embedded preview gets that of the page before it."""
     pages: list[Correction] = []
+    orientation, is_wide = 1, True  # of the last page, as it is stored
 
     def recolor(picture: Picture) -> bool:
+        nonlocal orientation, is_wide
+        height, width = picture.shape
         if not picture.is_preview:
             pages.append(correction_for(picture))
+            orientation, is_wide = picture.orientation, width >= height
+        elif is_wide == (width >= height):  # or else it is upright already; a map of two lights must know
+            picture = replace(picture, orientation=orientation)
         if not pages or pages[-1].does_nothing:
             return False
         apply(picture, pages[-1], threads=source.threads)

@@ -31,6 +31,8 @@ class Shoot:
                 vars(self)[name] = as_path(name, value)
         if sum(choice is not None for choice in (self.series, self.reference, self.table)) > 1:
             raise UsageError("give only one of a series, a reference photo and a table")
+        if isinstance(self.reference, Correction) and self.reference.restoration:
+            raise UsageError("a reference shares a light, and a faded print's correction has none; use apply")
 
 
 @dataclass(frozen=True)

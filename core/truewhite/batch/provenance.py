@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import Any
 
 from truewhite.batch.jobs import Job
-from truewhite.estimation.model_files import digest_of, kind_of_model, model_for
+from truewhite.estimation.model_files import digest_of, kind_of_model, model_for, shipped_model
 from truewhite.formats import metadata
 from truewhite.formats.file_types import type_of
 from truewhite.formats.info import PhotoInfo
@@ -21,7 +21,7 @@ from truewhite.storage.record import Record, source_digest
 
 ANOTHER_DECISION = "another white balance than you last chose"
 # The options that a record holds by name. Stored copies rely on these names.
-_FINDING = ("method", "temperature", "tint", "grey", "assume_cast")
+_FINDING = ("method", "temperature", "tint", "grey", "assume_cast", "mixed_light", "second_grey", "faded")
 _RENDERING = ("format", "space", "exposure")
 _TASTE = ("strength", "ambience", "temperature_offset", "tint_offset")
 _CHANGES = {
@@ -73,6 +73,9 @@ def _light_settings(
         used["model"] = digest_of(model_for(kind, job.finding.model))
         if is_raw and (cameras := job.finding.camera_offsets()) and (gains := cameras.get(camera())):
             used["calibration"] = list(gains)
+    if job.finding.mixed_light or job.finding.faded:
+        repairing = shipped_model("faded" if job.finding.faded else "mixed-light")
+        used["model"] = f"{used.get('model', '')} {digest_of(repairing)}".strip()
     return used
 
 
@@ -100,7 +103,7 @@ def difference_from(found: Record, source: Source, job: Job) -> str | None:
 def _as_typed(name: str, value: Any) -> str:
     if name == "given":
         return "a light from a series, a reference or a table"
-    option = f"--{name.replace('_', '-')}"
+    option = "--" + name.removeprefix("second_").replace("_", "-")
     if value is True:
         return option
     return f"{option} {','.join(map(str, value)) if isinstance(value, list) else value}"

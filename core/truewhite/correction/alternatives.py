@@ -5,7 +5,7 @@ import numpy as np
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.correction.correction import Correction
-from truewhite.correction.decide import decide
+from truewhite.correction.decide import decide, for_two_lights, may_have_two_lights
 from truewhite.correction.options import Taste
 from truewhite.estimation.chroma import clip_to_gamut, to_chroma, to_working_space
 from truewhite.estimation.measurement import Belief, Measurement
@@ -37,6 +37,11 @@ def alternatives_to(proposed: Correction, found: Measurement) -> list[tuple[str,
         named.append((_direction(light, np.array(proposed.light), info), other))
 
     shown, offered = [proposed.light, as_rgb(info.untouched)], dict[str, Correction]()
+    if proposed.light_map or proposed.restoration:
+        offered["One white balance"] = plain = decide(found, info)
+        shown[0] = plain.light
+    elif may_have_two_lights(found):
+        offered["Two lights"] = for_two_lights(found, info)
     for name, correction in named:
         if angular_error(np.array(shown), np.array(correction.light)).min() > _ALIKE:
             shown.append(correction.light)

@@ -1,4 +1,6 @@
-"""Applying a correction. Nothing else does: `adapt.py` and `develop.py` work only for this file."""
+"""Applying a correction. Nothing else does: `adapt.py`, `develop.py` and `restore.py` work for it."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -7,10 +9,12 @@ from truewhite.color.adaptation import BRADFORD, adaptation_matrix
 from truewhite.color.spaces import SRGB
 from truewhite.color.tone import tone
 from truewhite.color.xyz import D65
-from truewhite.correction.adapt import adapt
+from truewhite.correction.adapt import adapt, adapt_to_two_lights
 from truewhite.correction.correction import Correction
 from truewhite.correction.develop import develop, develop_linear, exposure_of
 from truewhite.correction.options import DEFAULT_RENDERING, LinearRendering, Rendering
+from truewhite.correction.restore import restore
+from truewhite.correction.shares import Shares
 from truewhite.errors import TruewhiteError
 from truewhite.formats.picture import Picture
 from truewhite.formats.raw.sensor import Raw
@@ -25,13 +29,35 @@ def apply(
 ) -> Picture:
     """The corrected picture. A RAW file is developed into a new one; a rendered one is changed in place."""
     if isinstance(photo, Raw):
-        light = np.array(correction.light)
-        if isinstance(rendering, LinearRendering):
-            return develop_linear(photo, light, rendering, threads)
-        return develop(photo, light, rendering, threads)
-    if not correction.does_nothing:
+        return _developed(photo, correction, rendering, threads)
+    if correction.restoration:
+        restore(photo, correction.restoration, threads)
+        correction = replace(correction, restoration=None)
+    if correction.light_map:
+        if photo.indices is not None:
+            raise TruewhiteError(
+                "a picture with a palette cannot be corrected for two lights; save it as RGB"
+            )
+        veils, matrices = zip(
+            *(veil_and_matrix(photo.encoding.to_xyz, each) for each in correction.for_each_light()),
+            strict=True,
+        )
+        adapt_to_two_lights(photo, veils[0], matrices, Shares(photo, correction.light_map), threads)
+    elif not correction.does_nothing:
         adapt(photo, *veil_and_matrix(photo.encoding.to_xyz, correction), threads)
     return photo
+
+
+def _developed(
+    raw: Raw, correction: Correction, rendering: Rendering | LinearRendering, threads: int
+) -> Picture:
+    light = np.array(correction.light)
+    if isinstance(rendering, LinearRendering):
+        return develop_linear(raw, light, rendering, threads)
+    picture = develop(raw, light, correction.light_map, rendering, threads)
+    if correction.restoration:
+        restore(picture, correction.restoration, threads)
+    return picture
 
 
 def apply_to_colors(

@@ -9,6 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
+import truewhite.correction
+from truewhite import estimation
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65, xyz_to_xy
 from truewhite.correction.assigned import convert_assigned_light, light_of_reference
@@ -19,16 +21,20 @@ from truewhite.correction.taste import adjust_to_taste
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.chroma import clip_to_gamut
 from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.light_map import LightMap
 from truewhite.estimation.measure import measure
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.mixing import NO_MIXING, Mixing
 from truewhite.estimation.options import Finding
+from truewhite.estimation.restoration import Restoration
 from truewhite.estimation.sample import Sample
 from truewhite.formats.info import PhotoInfo, Rgb, as_rgb
 from truewhite.formats.reading import Photo
 from truewhite.storage.decisions import Decision
 
 _NO_AS_SHOT = "its as-shot white balance is missing or impossible, so the light was estimated"
+_BLANK = "it shows nothing to restore"
+_LIKELY_ENOUGH = 0.75  # the chance of two lights, where the user has said that there are
 
 
 def measure_and_decide(
@@ -43,10 +49,15 @@ def measure_and_decide(
         return as_decided(assigned, photo.info)
     if assigned:
         return decide(assigned, photo.info, taste)
+    if finding.faded:
+        assert not isinstance(photo, Sample)
+        return adjust_to_taste(for_faded(photo), taste)
     found = measure(photo, finding, later_frames)
     if found.light is None and finding.method == "as-shot":
         found = measure(photo, Finding(calibration=False))
         found = replace(found, note=found.note or _NO_AS_SHOT)
+    if finding.mixed_light and may_have_two_lights(found):
+        return adjust_to_taste(for_two_lights(found, photo.info), taste)
     return decide(found, photo.info, taste, finding.assume_cast)
 
 
@@ -67,21 +78,51 @@ def decide(
     return adjust_to_taste(correction, taste)
 
 
+def may_have_two_lights(found: Measurement) -> bool:
+    return found.two_lights is not None and found.two_lights.chance > _LIKELY_ENOUGH
+
+
+def for_two_lights(found: Measurement, info: PhotoInfo) -> Correction:
+    assert found.two_lights
+    method = "mixed-light" if found.method == "auto" else found.method
+    overall = Measurement(method, found.two_lights.overall, calibration=found.calibration, mood=found.mood)
+    correction = decide(replace(overall, two_lights=found.two_lights), info)
+    return replace(correction, light_map=found.two_lights.light_map)
+
+
+def for_faded(photo: Photo) -> Correction:
+    """A RAW file is a slide or print that was photographed, and is restored as it was shot."""
+    as_shot = decide(measure(photo, Finding("as-shot")), photo.info)
+    restoration = estimation.faded.find_restoration(truewhite.correction.as_scan(photo, as_shot))
+    estimate = replace(as_shot.estimate, method="faded", note=None if restoration else _BLANK)
+    return replace(as_shot, estimate=estimate, restoration=restoration)
+
+
 def as_decided(decision: Decision, info: PhotoInfo) -> Correction:
     """The user saw this very picture, so no taste is added. Its estimate is the light that is made white."""
     try:
         mixing = Mixing.of(*decision.mixing) if decision.mixing and not info.is_raw else NO_MIXING
+        light_map = LightMap.of(decision.ratios, decision.shares) if decision.ratios else None
+        restoration = Restoration.of(decision.restoration) if decision.restoration else None
     except ValueError:
         raise TruewhiteError("its decision is damaged; make it again with `truewhite review`") from None
     taste = Taste(decision.strength, temperature_offset=decision.warmth, tint_offset=decision.tint)
-    adjusted = decide(Measurement("review", np.array(decision.light), mixing=mixing), info, taste)
-    return decide(Measurement("review", np.array(adjusted.light), mixing=adjusted.mixing), info)
+    chosen = decide(Measurement("review", np.array(decision.light), mixing=mixing), info)
+    adjusted = adjust_to_taste(replace(chosen, light_map=light_map, restoration=restoration), taste)
+    described = decide(Measurement("review", np.array(adjusted.light), mixing=adjusted.mixing), info)
+    return replace(described, light_map=adjusted.light_map, restoration=adjusted.restoration)
 
 
 def decision_for(correction: Correction, choice: str) -> Decision:
     """The decision that gives this correction."""
+    mixing, light_map, restoration = correction.mixing, correction.light_map, correction.restoration
     return Decision(
-        choice, correction.light, () if correction.mixing.does_nothing else correction.mixing.numbers
+        choice,
+        correction.light,
+        () if mixing.does_nothing else mixing.numbers,
+        ratios=light_map.numbers if light_map else (),
+        shares=light_map.shares if light_map else "",
+        restoration=restoration.numbers if restoration else (),
     )
 
 
@@ -89,7 +130,14 @@ def convert_correction(correction: Correction, info: PhotoInfo) -> Correction:
     """Another photo's correction, for this photo."""
     assigned = light_of_reference(correction, info.camera or None)
     has_same_rgb = assigned.origin == info.kind and correction.info.from_xyz == info.from_xyz
-    return correction if has_same_rgb else decide(assigned, info)
+    if has_same_rgb:
+        return correction
+    converted = replace(decide(assigned, info), restoration=correction.restoration)
+    if not correction.light_map:
+        return converted
+    lights = (convert_correction(each, info).light for each in correction.for_each_light())
+    ratios = [value for light in lights for value in np.divide(light, converted.light)]
+    return replace(converted, light_map=LightMap.of(ratios, correction.light_map.shares))
 
 
 def with_known_light(light: Rgb, info: PhotoInfo) -> Correction:
@@ -131,4 +179,5 @@ def _describe(found: Measurement, info: PhotoInfo) -> Estimate:
         mixing=found.mixing,
         risk=found.risk,
         mood=found.mood,
+        mixed=found.two_lights and found.two_lights.chance,
     )

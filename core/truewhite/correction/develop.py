@@ -1,6 +1,7 @@
 """Developing sensor data: gains, demosaicing, the camera's matrix, and one fixed tone curve."""
 
 import math
+from collections.abc import Callable
 from itertools import product
 
 import cv2
@@ -11,8 +12,11 @@ from truewhite.color.spaces import SPACES
 from truewhite.color.tone import tone
 from truewhite.correction.demosaic import MARGIN, demosaic, is_bayer
 from truewhite.correction.options import LinearRendering, Rendering
-from truewhite.correction.tiles import encode_by_table, encoding_table, for_each
+from truewhite.correction.shares import Shares, blend
+from truewhite.correction.tiles import Corner, encode_by_table, encoding_table, for_each
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.light_map import LightMap
+from truewhite.formats.info import as_rgb
 from truewhite.formats.orientation import is_sideways, stored_view
 from truewhite.formats.picture import Encoding, Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
@@ -20,28 +24,42 @@ from truewhite.formats.raw.sensor import Raw
 BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
 _TILE = (288, 768)
 _LIBRAW_TILE = (984, 984)  # with the margin, four of LibRaw's own
+_Convert = Callable[[Array, Corner], Array]  # from a demosaiced tile to linear colours
 
 
-def develop(raw: Raw, light: Array, rendering: Rendering, threads: int) -> Picture:
+def develop(
+    raw: Raw, light: Array, light_map: LightMap | None, rendering: Rendering, threads: int
+) -> Picture:
     """The upright picture in the rendering's space, with `light`, in the file's RGB, made white."""
     space, white_level = SPACES[rendering.space], 2**rendering.bits - 1
-    gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
-    matrix = space.from_xyz() @ raw.matrices.balanced_to_xyz(light) @ to_balanced_rgb * min(white, 1)
+    lights = np.array(light_map.lights(as_rgb(light)) if light_map else [light])
+    gains, white = _exposed(raw, np.array([_gains_for(raw, each) for each in lights]), rendering.exposure)
+    matrices = [
+        space.from_xyz() @ raw.matrices.balanced_to_xyz(each) @ _to_balanced_rgb(raw, each) * min(white, 1)
+        for each in lights
+    ]
+    convert = _blending(raw, gains, matrices, light_map) if light_map else _by_matrix(matrices[0])
     table = encoding_table(
         lambda linear: space.curve.encode(tone(linear[:, :1], white)),
         white_level,
         np.min_scalar_type(white_level),
     )
-    return Picture(_render(raw, gains, matrix, table, threads), space_encoding(space), white_level)
+    # Of two lights' gains the lower come first, so that no colour clips sooner than it must.
+    pixels = _render(raw, gains.min(axis=0), convert, table, threads)
+    return Picture(pixels, space_encoding(space), white_level)
 
 
 def develop_linear(raw: Raw, light: Array, rendering: LinearRendering, threads: int) -> Picture:
     """The balanced picture in the file's own RGB. Its highest stored value is where the sensor clips."""
-    gains, to_balanced_rgb, white = _balancing(raw, light, rendering.exposure)
+    gains, white = _exposed(raw, _gains_for(raw, light), rendering.exposure)
     if rendering.white_level:
         white = 2**rendering.exposure / (rendering.white_level * gains[1])
     pixels = _render(
-        raw, gains, to_balanced_rgb, encoding_table(np.sqrt, 65535, np.dtype(np.uint16)), threads
+        raw,
+        gains,
+        _by_matrix(_to_balanced_rgb(raw, light)),
+        encoding_table(np.sqrt, 65535, np.dtype(np.uint16)),
+        threads,
     )
     to_xyz = raw.matrices.balanced_to_xyz(light)
     return Picture(pixels, Encoding(to_xyz, lambda x: x**2 * white, lambda x: (x / white) ** 0.5), 65535)
@@ -49,23 +67,57 @@ def develop_linear(raw: Raw, light: Array, rendering: LinearRendering, threads: 
 
 def exposure_of(raw: Raw, light: Array) -> tuple[float, float]:
     """What `develop` multiplies balanced values by before its tone curve, and the result where they clip."""
-    gains, _, white = _balancing(raw, light, 0)
+    gains, white = _exposed(raw, _gains_for(raw, light), 0)
     return float(white * gains[0] * _sensor_light(raw, light)[0]), white
 
 
-def _balancing(raw: Raw, light: Array, exposure: float) -> tuple[Array, Array, float]:
-    """The gains that put white's clipping at 1, the matrix on to the file's RGB, and how bright that 1 is."""
+def _by_matrix(matrix: Array) -> _Convert:
+    return lambda block, corner: cv2.transform(block, matrix)
+
+
+def _blending(raw: Raw, gains: Array, matrices: list[Array], light_map: LightMap) -> _Convert:
+    """Gives a tile what is left of each light's gains, and that light's matrix, and blends the two."""
+    given = gains.min(axis=0)
+    shares, to_rgb = Shares(raw, light_map), raw.to_rgb / given
+
+    def convert(block: Array, corner: Corner) -> Array:
+        cooler, warmer = (
+            cv2.transform(_clipped(cv2.transform(block, np.diag(rest))), matrix)
+            for rest, matrix in zip(gains / given, matrices, strict=True)
+        )
+        return blend(cooler, warmer, shares.at(corner, cv2.transform(block, to_rgb)))
+
+    return convert
+
+
+def _clipped(block: Array) -> Array:
+    """At 1, in place."""
+    flat = block.reshape(len(block), -1)
+    cv2.threshold(cv2.patchNaNs(flat), 1, 1, cv2.THRESH_TRUNC, dst=flat)
+    return block
+
+
+def _to_balanced_rgb(raw: Raw, light: Array) -> Array:
+    """The matrix from the sensor's balanced colours to the file's RGB."""
+    return np.asarray(raw.to_rgb * _sensor_light(raw, light) / light[:, None])
+
+
+def _gains_for(raw: Raw, light: Array) -> Array:
     sensor_light = _sensor_light(raw, light)
-    gains = (sensor_light[1] if len(sensor_light) == 3 else sensor_light.max()) / sensor_light
+    return np.asarray((sensor_light[1] if len(sensor_light) == 3 else sensor_light.max()) / sensor_light)
+
+
+def _exposed(raw: Raw, gains: Array, exposure: float) -> tuple[Array, float]:
+    """The gains, scaled to put white's clipping at 1, and how bright that 1 is."""
     # Above the level at which the first colour clips, the others would tint the highlights.
     ceiling = float(gains.min() * raw.saturation * raw.opcodes.least_gain)
     # Only the user's own exposure may take that level below white.
     white = max(1.0, ceiling * 2 ** (BASELINE + raw.exposure)) * 2**exposure
-    return gains / ceiling, raw.to_rgb * sensor_light / light[:, None], white
+    return gains / ceiling, white
 
 
-def _render(raw: Raw, gains: Array, matrix: Array, table: Array, threads: int) -> Array:
-    """Tile by tile: apply the gains, clip at 1, demosaic, apply the matrix, and encode by the table."""
+def _render(raw: Raw, gains: Array, convert: _Convert, table: Array, threads: int) -> Array:
+    """Tile by tile: apply the gains, clip at 1, demosaic, convert the colours, and encode by the table."""
     pattern, margin, period, largest = None, 0, (1, 1), _TILE
     if raw.pattern is not None:
         pattern, margin, period = np.roll(raw.pattern, MARGIN, (0, 1)), MARGIN, raw.pattern.shape
@@ -87,18 +139,16 @@ def _render(raw: Raw, gains: Array, matrix: Array, table: Array, threads: int) -
     pixel = np.dtype(f"V{3 * table.itemsize}")  # turning whole pixels is faster than turning channels
     stored = stored_view(upright.view(pixel)[..., 0], raw.orientation)
 
-    def work(corner: tuple[int, int]) -> None:
+    def work(corner: Corner) -> None:
         top, left = corner
         rows = _inside(np.arange(top - margin, top + height + margin), raw.data.shape[0], period[0])
         columns = _inside(np.arange(left - margin, left + width + margin), raw.data.shape[1], period[1])
         block = raw.linear(rows, columns)
         raw.correct_shading(block, rows, columns)
-        block = np.multiply(block, gains, order="C")
-        flat = block.reshape(len(block), -1)
-        cv2.threshold(cv2.patchNaNs(flat), 1, 1, cv2.THRESH_TRUNC, dst=flat)
-        linear = cv2.transform(block if pattern is None else demosaic(block, pattern), matrix)
-        colors = encode_by_table(linear, table).view(pixel)[..., 0]
+        block = _clipped(np.multiply(block, gains, order="C"))
+        block = block if pattern is None else demosaic(block, pattern)
         y, x = top - raw.rows.start, left - raw.columns.start
+        colors = encode_by_table(convert(block, (y, x)), table).view(pixel)[..., 0]
         target = stored[max(y, 0) : y + height, max(x, 0) : x + width]
         target[...] = colors[max(-y, 0) :, max(-x, 0) :][: target.shape[0], : target.shape[1]]
 

@@ -25,7 +25,14 @@ def floor_matrix(matrix: Array, luminance: Array) -> Array:
 
 def spare_highlights(before: Array, after: Array, floor: Array) -> Array:
     """`after` held to its floor. Where all three channels are clipped, the pixel stays as it was."""
-    cv2.max(after, cv2.transform(before, np.hstack([floor, -np.ones((3, 1))])), dst=after)
+    return keep_blown(before, hold_to_floor(before, after, floor))
+
+
+def hold_to_floor(before: Array, after: Array, floor: Array) -> Array:
+    return cv2.max(after, cv2.transform(before, np.hstack([floor, -np.ones((3, 1))])), dst=after)
+
+
+def keep_blown(before: Array, after: Array) -> Array:
     red, green, blue = cv2.split(before)
     weakest = cv2.min(cv2.min(red, green), blue).ravel()
     places = np.flatnonzero(weakest > BLOWN[0])

@@ -24,6 +24,7 @@ from truewhite.formats.picture import Picture, space_encoding
 from truewhite.formats.reading import Photo
 
 _BEHIND = 90  # the grey that shows through a transparent picture
+_SCAN_SIDE = 528
 _PNG_HEADER = 33  # bytes, after which a profile belongs
 
 
@@ -93,6 +94,11 @@ def as_it_is(photo: Photo, side: int) -> str:
     small = as_photo(shrink(photo, side))
     assert isinstance(small, Picture)
     return _for_screen(small).as_webp_in_base64()
+
+
+def as_scan(photo: Photo, as_shot: Correction) -> Picture:
+    """What a restoration starts from. Of a RAW file it is a small copy."""
+    return photo if isinstance(photo, Picture) else apply(as_photo(shrink(photo, _SCAN_SIDE)), as_shot)
 
 
 @cache

@@ -10,6 +10,8 @@ from truewhite.color import Array
 from truewhite.formats.orientation import stored_view
 from truewhite.formats.picture import Picture, as_opencv_table
 
+Area = tuple[slice, slice]
+Corner = tuple[int, int]  # the top row and the left column of a tile
 _STEPS = 65535
 _LONGEST_SIDE = 16_000  # OpenCV takes none over 32,767
 
@@ -23,7 +25,7 @@ def for_each[Piece](work: Callable[[Piece], None], pieces: Iterable[Piece], thre
             list(pool.map(work, pieces))
 
 
-def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[tuple[slice, slice]]:
+def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[Area]:
     """Areas of about that many pixels: whole rows, or parts of one row."""
     height, width = shape[:2]
     columns = min(width, _LONGEST_SIDE)
@@ -31,6 +33,16 @@ def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[tuple[sli
     return (
         np.s_[y : y + rows, x : x + columns] for y in range(0, height, rows) for x in range(0, width, columns)
     )
+
+
+def enlarged(grid: Array, shape: tuple[int, ...], corner: Corner, size: tuple[int, ...]) -> Array:
+    """A tile of a small grid that is stretched over a picture of this shape. Rows come first in all."""
+    down, across = np.divide(grid.shape[:2], shape[:2])
+    to_grid = np.array(
+        [[across, 0, (corner[1] + 0.5) * across - 0.5], [0, down, (corner[0] + 0.5) * down - 0.5]]
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(grid, to_grid, (size[1], size[0]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def linear_values(picture: Picture, tile: Array) -> Array:
@@ -48,7 +60,7 @@ def map_pixels(
     upright = np.empty((*picture.upright().shape, 3 + bool(picture.alpha)), dtype)
     stored = stored_view(upright, picture.orientation)
 
-    def work(area: tuple[slice, slice]) -> None:
+    def work(area: Area) -> None:
         tile = picture.stored(area)
         stored[area][..., :3] = step(tile)
         if picture.alpha:
@@ -59,11 +71,16 @@ def map_pixels(
     return upright
 
 
+def table_inputs() -> Array:
+    """The linear value that each entry of a table for `encode_by_table` stands for."""
+    return (np.arange(_STEPS + 1) / _STEPS) ** 2
+
+
 def encoding_table(
     encode: Callable[[Array], Array], white_level: float, dtype: np.dtype[np.generic]
 ) -> Array:
     """A table for `encode_by_table`. Indexed by the square root, it stays exact in the shadows."""
-    linear = (np.arange(_STEPS + 1) / _STEPS) ** 2
+    linear = table_inputs()
     return as_opencv_table(
         np.rint(np.clip(encode(linear[:, None].repeat(3, axis=1)), 0, 1) * white_level).astype(dtype)
     )

@@ -15,6 +15,7 @@ from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.options import Taste
 from truewhite.correction.taste import adjust_to_taste
 from truewhite.editors.gimp_filters import GimpFilterPlanner
+from truewhite.editors.gimp_repairs import NewLayer, layers_for
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.model import start_loading
 from truewhite.estimation.options import Finding
@@ -68,6 +69,15 @@ class GimpLayer:
             self._found[way] = self._measure(*way)
         return adjust_to_taste(self._found[way], from_options(Taste, taste))
 
+    def find_repair(self, faded: bool = False) -> Correction:
+        """The correction for two lights, or else for a faded print. A print is taken from the selection."""
+        picture = self._selected() if faded else self._picture  # a map has to cover the whole layer
+        return measure_and_decide(picture, Finding(mixed_light=not faded, faded=faded))
+
+    def layers(self, correction: Correction) -> list[NewLayer]:
+        """New layers that do what `apply` does, from the bottom up: each a name, pixels and any mask."""
+        return layers_for(self._picture, correction)
+
     def filters(self, correction: Correction) -> list[dict[str, Any]]:
         """GIMP 3's non-destructive filters that do what `apply` does."""
         return self._planner.filters(correction)
@@ -81,21 +91,24 @@ class GimpLayer:
         """A part of the layer that clips where the layer does, whichever of its pixels go past white."""
         return replace(part, has_headroom=self._picture.clip_level > 1)
 
+    def _under_selection(self, mask: Array) -> tuple[Array, Array]:
+        """The pixels within its bounds, and which of them are selected."""
+        pixels = self._picture.pixels[self._corner[0] :, self._corner[1] :][: len(mask), : mask.shape[1]]
+        return pixels, mask >= mask.max() / 2
+
+    def _selected(self) -> Picture:
+        """With all that is not selected transparent."""
+        if self._selection is None:
+            return self._picture
+        picture, (pixels, is_selected) = self._picture, self._under_selection(self._selection)
+        alpha = is_selected * (pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.white_level))
+        return self._clipping_alike(replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3))
+
     def _measure(self, method: str, assume_cast: bool) -> Correction:
-        picture, mask = self._picture, self._selection
-        if mask is None:
-            return measure_and_decide(picture, Finding(method, assume_cast=assume_cast))
-        is_selected = mask >= mask.max() / 2
-        pixels = picture.pixels[self._corner[0] :, self._corner[1] :][: len(mask), : mask.shape[1]]
-        if method != "grey":
-            alpha = is_selected * (
-                pixels[..., 3] if picture.alpha else pixels.dtype.type(picture.white_level)
-            )
-            selected = replace(picture, pixels=np.dstack([pixels[..., :3], alpha]), alpha=3)
-            return measure_and_decide(
-                self._clipping_alike(selected), Finding(method, assume_cast=assume_cast)
-            )
+        if self._selection is None or method != "grey":
+            return measure_and_decide(self._selected(), Finding(method, assume_cast=assume_cast))
         # Packed into a square, a thin or scattered selection counts as well as a solid one.
+        picture, (pixels, is_selected) = self._picture, self._under_selection(self._selection)
         greys = pixels[is_selected]
         side = isqrt(len(greys))
         square = replace(picture, pixels=greys[: side * side].reshape(side, side, -1))

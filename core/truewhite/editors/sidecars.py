@@ -12,6 +12,7 @@ from typing import Literal
 from truewhite.batch.inputs import InputFile, real_path
 from truewhite.batch.libraries import Libraries
 from truewhite.batch.result import Result
+from truewhite.editors.limits import too_much_for
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.storage.atomic import rewrite
@@ -54,6 +55,9 @@ class SidecarWriter(ABC):
         """Like `write`, but an error becomes the photo's result, so that the batch goes on."""
         if not result.correction:
             return result
+        if result.correction.light_map or result.correction.restoration:  # as decided in a review
+            message = too_much_for("a sidecar", is_faded=bool(result.correction.restoration))
+            return Result(result.path, "skipped", message=message)
         try:
             return self.write(result, EditorWhiteBalance.of(result.correction))
         except (SetByHand, NothingToBalance) as error:

@@ -38,5 +38,6 @@ def _with_camera_offset(sample: Sample, finding: Finding) -> Measurement:
     if is_trusted(info):  # the camera knows its own body, so its white must not end up moved by the offset
         sample = replace(sample, info=replace(info, as_shot=as_rgb(info.untouched / gains)))
     found = raw.estimate(sample, finding.model)
-    assert found.light is not None
-    return replace(found, light=found.light * gains, calibration=info.camera)
+    assert found.light is not None and found.two_lights
+    two_lights = found.two_lights._replace(overall=found.two_lights.overall * gains)
+    return replace(found, light=found.light * gains, two_lights=two_lights, calibration=info.camera)

@@ -7,6 +7,7 @@ from truewhite.formats.info import Rgb
 
 UNSURE = 8.0  # degrees of uncertainty
 RISKY = 0.15  # the chance of a visibly wrong result
+SEEMS_MIXED = 0.95  # the chance of two lights
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Estimate:
         mixing: What a rendered picture needs besides a new white.
         risk: For a rendered picture, the chance that the result is visibly wrong: over 6 CIEDE2000 off.
         mood: From 0 to 1: how much the light is the subject, as in a sunset. None if the method cannot tell.
+        mixed: The chance that the photo has two lights of different colours. None if the method cannot tell.
     """
 
     method: str
@@ -46,6 +48,7 @@ class Estimate:
     mixing: Mixing = NO_MIXING
     risk: float | None = None
     mood: float | None = None
+    mixed: float | None = None
 
     @property
     def multipliers(self) -> Rgb:
@@ -59,3 +62,8 @@ class Estimate:
         if self.risk is not None:
             return self.risk > RISKY
         return self.uncertainty is not None and self.uncertainty > UNSURE
+
+    @property
+    def seems_mixed(self) -> bool:
+        """Whether it was corrected for one light, and seems to have two."""
+        return self.method == "auto" and (self.mixed or 0) > SEEMS_MIXED

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from truewhite import estimation
+from truewhite.checks import Rectangle
 from truewhite.color import Array
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.errors import TruewhiteError
@@ -42,6 +43,8 @@ def measure(photo: Photo | Sample, finding: Finding, later_frames: Sequence[Samp
         return estimation.auto.estimate(photo, finding) or Measurement("auto", None, _NO_PIXELS)
     if finding.grey or not method.estimator:
         assert not isinstance(photo, Sample)
+        if finding.grey and finding.second_grey:
+            return _from_two_greys(photo, finding.grey, finding.second_grey)
         if finding.grey:
             return Measurement("grey", _mean_color(sample_photo(photo, finding.grey)))
         return estimation.chart.greys_of(photo).measurement()
@@ -66,6 +69,18 @@ def light_at(xy: Array, info: PhotoInfo) -> Array:
             "that temperature and tint lie outside this file's range of colours; try milder values"
         )
     return light
+
+
+def _from_two_greys(photo: Photo, *rectangles: Rectangle) -> Measurement:
+    width, height = photo.size
+    greys = [
+        estimation.mixed_light.Grey(
+            ((x + w / 2) / width, (y + h / 2) / height), _mean_color(sample_photo(photo, (x, y, w, h)))
+        )
+        for x, y, w, h in rectangles
+    ]
+    found = estimation.mixed_light.from_two_greys(photo, greys)
+    return Measurement("grey", found.overall, two_lights=found)
 
 
 def _mean_color(grey: Sample) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
+from truewhite.estimation.light_map import LightMap
 from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 FINEST = 1.0  # degrees: half a step of a model's grid, within which its belief says nothing
@@ -39,6 +40,12 @@ class Chances(NamedTuple):
     is_missed: float  # that if it has one, the full correction leaves it visibly wrong
 
 
+class TwoLights(NamedTuple):
+    overall: Array  # the one light that comes nearest, in the photo's RGB
+    light_map: LightMap
+    chance: float  # that the photo really has two
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """Its fields mean what those of `Estimate` do."""
@@ -55,3 +62,4 @@ class Measurement:
     risk: float | None = None
     chances: Chances | None = None
     mood: float | None = None
+    two_lights: TwoLights | None = None

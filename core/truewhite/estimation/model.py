@@ -25,7 +25,7 @@ INPUTS = ("rgb", "usable", "has_matrix")
 FEATURES = ("fine", "middle", "coarse")  # what the scene model saw, which a sensor model may take too
 # Each kind of model, and its method.
 KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method for method in VARIANTS}
-SHIPPED = {kind: shipped_model(kind) for kind in KINDS}
+SHIPPED = {kind: shipped_model(kind) for kind in (*KINDS, "mixed-light", "faded")}
 # These nearly double the time to load a model, and make it no faster.
 _IDLE_OPTIMIZERS = [
     *("TransposeOptimizer", "ConvActivationFusion", "QuickGeluFusion", "GatherSliceToSplitFusion"),
@@ -73,11 +73,11 @@ def load(path: Path) -> tuple[str, onnxruntime.InferenceSession]:
 @cache
 def start_loading(is_raw: bool) -> None:
     """Another core can load `auto`'s models while this one decodes the first photo."""
-    kinds = ("scene", "sensor" if is_raw else "rendered")
+    kinds = ("scene", "sensor" if is_raw else "rendered", "mixed-light")
     threading.Thread(target=lambda: [load(SHIPPED[kind]) for kind in kinds]).start()
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _load(path: Path, modified: int) -> tuple[str, onnxruntime.InferenceSession]:
     data = path.read_bytes()
     try:
@@ -100,6 +100,12 @@ def run_scene(thumbnail: Array, own: Path | None) -> SceneOutputs:
     return SceneOutputs(light, mix, veil, spread, float(cast_odds), float(miss_odds), features)
 
 
+def run_on_features(kind: str, features: list[Array], inputs: dict[str, Array]) -> list[Array]:
+    """The outputs of a model that builds on what the scene model saw."""
+    inputs = inputs | dict(zip(FEATURES, features, strict=True))
+    return _outputs(load(SHIPPED[kind])[1], {name: values[None] for name, values in inputs.items()})
+
+
 def run(kind: str, frames: Sequence[Sample], own: Path | None, **more_inputs: Array) -> list[Array]:
     """The outputs of any other model. It gets those of `more_inputs` that it takes."""
     session = _session(kind, own)
@@ -114,6 +120,8 @@ def run(kind: str, frames: Sequence[Sample], own: Path | None, **more_inputs: Ar
 
 
 def _session(kind: str, own: Path | None) -> onnxruntime.InferenceSession:
+    if own and load(own)[0] not in KINDS:
+        raise TruewhiteError(f"{own}: not a model from `truewhite train`")
     if own and (method := KINDS[load(own)[0]]) != KINDS[kind]:
         raise TruewhiteError(f"{own}: it is a model for the method {method}; add --method {method}")
     return load(model_for(kind, own))[1]

@@ -24,6 +24,9 @@ class Finding:
     calibration: bool = True  # whether `auto` uses what `truewhite calibrate` stored
     assume_cast: bool = False  # `auto` then corrects a rendered picture in full, whatever its doubt
     cameras: tuple[tuple[str, Gains], ...] | None = None  # stands in for this machine's cameras.json
+    mixed_light: bool = False  # look for two lights
+    second_grey: Rectangle | None = None  # under the other light
+    faded: bool = False  # it is a scan of a faded print or slide
 
     def __post_init__(self) -> None:
         checked = vars(self)  # the class is frozen
@@ -42,6 +45,23 @@ class Finding:
             raise UsageError("give only one of a method, a temperature and a grey rectangle")
         if self.model is not None:
             checked["model"] = self._checked_model()
+        self._check_repairs()
+
+    def _check_repairs(self) -> None:
+        checked = vars(self)
+        checked["mixed_light"] = as_flag("mixed_light", self.mixed_light)
+        checked["faded"] = as_flag("faded", self.faded)
+        if self.second_grey is not None:
+            checked["second_grey"] = as_rectangle("the second grey rectangle", self.second_grey)
+            checked["mixed_light"] = True
+        if self.mixed_light and (self.grey is None) != (self.second_grey is None):
+            raise UsageError("mixed light needs two grey rectangles, one under each light, or none")
+        if self.mixed_light and not (self.is_auto or self.second_grey):
+            raise UsageError("mixed light finds its own lights; leave out the method and the temperature")
+        if self.faded and (self.mixed_light or self.model or not self.is_auto):
+            raise UsageError(
+                "give only one of faded, mixed light, a method, a temperature, a grey rectangle and a model"
+            )
 
     def _checked_model(self) -> Path:
         if not self.uses_model:

@@ -10,6 +10,7 @@ from truewhite.estimation.camera_hints import doubt_from_camera, kept_near_camer
 from truewhite.estimation.chroma import NODES, bell_around
 from truewhite.estimation.histograms import belief_on_grid, light_in_file, median_light
 from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.mixed_light import Scene, find_two_lights
 from truewhite.estimation.model import FEATURES, name_of_model, run, run_scene
 from truewhite.estimation.mood import mood_of
 from truewhite.estimation.raw_thumbnail import developed_for_daylight, thumbnail_of
@@ -36,7 +37,8 @@ def estimate(sample: Sample, model: Path | None = None) -> Measurement:
         found = summarise(probabilities, sample)
     assert found.light is not None
     mood = mood_of(picture, seen, found.light, sample.info)
-    return replace(found, model=name_of_model("sensor", model), mood=mood)
+    two_lights = find_two_lights(Scene.of_raw(thumbnail, found.light, seen.features, sample.info))
+    return replace(found, model=name_of_model("sensor", model), mood=mood, two_lights=two_lights)
 
 
 def summarise(probabilities: Array, sample: Sample, least_uncertainty: float = _UNKNOWN_BODY) -> Measurement:

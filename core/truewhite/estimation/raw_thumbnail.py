@@ -40,7 +40,12 @@ def thumbnail_of(sample: Sample) -> Array:
 
 def developed_for_daylight(thumbnail: Array) -> Array:
     """In encoded sRGB, from 0 to 1."""
-    balanced = cv2.transform(thumbnail[..., :3], np.diag(1 / _SUNLIGHT))
+    return SRGB.curve.encode(developed_for(_SUNLIGHT, thumbnail))
+
+
+def developed_for(light: Array, thumbnail: Array) -> Array:
+    """In linear sRGB, from 0 to 1. The light is in the working space."""
+    balanced = cv2.transform(thumbnail[..., :3], np.diag(1 / light))
     # The green channel is the first to clip, which would turn blown highlights pink.
     ceiling = np.maximum(thumbnail[..., 3:], min(balanced[..., 1].max(), 1))
-    return SRGB.curve.encode(cv2.transform(np.minimum(balanced, ceiling), _TO_SRGB).clip(0, 1))
+    return cv2.transform(np.minimum(balanced, ceiling), _TO_SRGB).clip(0, 1)

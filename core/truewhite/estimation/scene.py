@@ -21,6 +21,7 @@ from truewhite.estimation.chroma import (
 )
 from truewhite.estimation.histograms import refined_on_card
 from truewhite.estimation.measurement import Belief, Chances, Measurement, chance_of
+from truewhite.estimation.mixed_light import Scene, find_two_lights
 from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.model import name_of_model, run, run_scene
 from truewhite.estimation.sample import FEWEST_USABLE, Sample
@@ -48,7 +49,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     has_histograms = sample.usable.mean() >= FEWEST_USABLE
     if not (has_histograms or _has_two_channels(thumbnail)):
         return None
-    proposed, mix, veil, spread, cast_odds, miss_odds, _ = run_scene(thumbnail, model)
+    proposed, mix, veil, spread, cast_odds, miss_odds, features = run_scene(thumbnail, model)
     histograms = run("rendered", [sample], None)[0] if has_histograms else np.full(len(NODES), 1 / len(NODES))
     candidates = proposed + _WIDENING * spread * _AROUND
     probabilities = _PRIOR * (_belief_at(candidates, _given_a_cast(histograms)) + _STRAY_BELIEF)
@@ -64,6 +65,7 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
     lights = np.vstack([from_chroma(candidates) @ to_file.T, np.ones(3)])
     probabilities = np.append(has_cast * probabilities, 1 - has_cast)
     belief = Belief(lights, probabilities, is_centred_on_white=False, enough=_ENOUGH)
+    has_palette = isinstance(picture, Picture) and picture.indices is not None  # it could hold no map
     return Measurement(
         "auto",
         light,
@@ -72,6 +74,9 @@ def estimate(picture: Picture | Sample, model: Path | None = None) -> Measuremen
         model=name_of_model("scene", model),
         mixing=Mixing.of(*mix.ravel(), *veil),
         chances=Chances(has_cast, chance_of(miss_odds + _MORE_MISSES)),
+        two_lights=None
+        if has_palette
+        else find_two_lights(Scene.of_picture(thumbnail, features, picture.info)),
     )
 
 

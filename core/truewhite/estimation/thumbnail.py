@@ -18,7 +18,7 @@ _LINEAR_SRGB = Picture(np.empty((0, 0, 3)), UNTAGGED_FLOAT, 1).info
 def thumbnail_and_sample(picture: Picture | Sample) -> tuple[Array, Sample]:
     """The thumbnail is upright, square and encoded from 0 to 1. Transparent parts are black."""
     linear, spoiled = (picture.rgb, ~picture.usable) if isinstance(picture, Sample) else _picked(picture)
-    to_srgb = SRGB.from_xyz() @ np.linalg.inv(picture.info.matrices.matrix())
+    to_srgb = _to_srgb(picture)
     linear = linear.clip(-1e30, 1e30).astype(np.float32, copy=False)
     brightest = max(float(np.percentile(linear[::4, ::4] @ to_srgb.T, 99.9)), 1e-20)
     linear = cv2.transform(linear, to_srgb * np.clip(brightest, *_BRIGHTEST) / brightest)
@@ -32,6 +32,15 @@ def thumbnail_and_sample(picture: Picture | Sample) -> tuple[Array, Sample]:
     how = cv2.INTER_AREA if max(spoiled.shape) > THUMBNAIL else cv2.INTER_LINEAR
     square = cv2.resize(linear, (THUMBNAIL, THUMBNAIL), interpolation=how)
     return SRGB.curve.encode(square), Sample(rgb, usable, _LINEAR_SRGB)
+
+
+def picked_in_srgb(picture: Picture) -> Array:
+    """Upright linear colours from all over the picture, at their own level. Transparent parts are black."""
+    return cv2.transform(_picked(picture)[0].clip(-1e30, 1e30).astype(np.float32), _to_srgb(picture))
+
+
+def _to_srgb(picture: Picture | Sample) -> Array:
+    return np.asarray(SRGB.from_xyz() @ np.linalg.inv(picture.info.matrices.matrix()))
 
 
 def _picked(picture: Picture) -> tuple[Array, Array]:

@@ -28,7 +28,7 @@ def accepting(photo: ReviewedPhoto) -> Decision | None:
 
 def pasting(source: ReviewedPhoto, decision: Decision) -> Choose:
     """The others get the same light. But "as shot" leaves each as it was shot."""
-    correction = source.corrected_by(decision)
+    correction = replace(source.corrected_by(decision), light_map=None)  # a map fits only its own photo
 
     def choose(photo: ReviewedPhoto) -> Decision:
         assert photo.proposed
@@ -41,19 +41,33 @@ def pasting(source: ReviewedPhoto, decision: Decision) -> Choose:
     return choose
 
 
-def from_grey(copy: SmallCopy, x: float, y: float, size: float) -> Decision:
-    """From a square around a point. The three are shares of the picture's width, height and longer side."""
+def from_greys(copy: SmallCopy, points: Sequence[Sequence[float]], size: float) -> Decision:
+    """From a square around one point, or around one under each light.
+
+    A point is shares of the picture's width and height, and `size` a share of its longer side.
+    """
     height, width, _ = copy.shape
     side = min(max(3, round(size * max(width, height))), width, height)
-    left, top = (
-        min(max(round(at * length - side / 2), 0), length - side) for at, length in ((x, width), (y, height))
-    )
+
+    def start(at: float, length: int) -> int:
+        return min(max(round(at * length - side / 2), 0), length - side)
+
+    first, *others = ((start(x, width), start(y, height), side, side) for x, y in points)
     try:
-        return decision_for(measure_and_decide(as_photo(copy), Finding(grey=(left, top, side, side))), "grey")
+        finding = Finding(grey=first, second_grey=next(iter(others), None))
+        return decision_for(measure_and_decide(as_photo(copy), finding), "grey")
     except TruewhiteError:
+        spot = "one of those spots" if others else "that spot"
         raise TruewhiteError(
-            "that spot is blown out, too dark or too vivid; choose something mid-grey"
+            f"{spot} is blown out, too dark or too vivid; choose something mid-grey"
         ) from None
+
+
+def as_faded(copy: SmallCopy) -> Decision:
+    correction = measure_and_decide(as_photo(copy), Finding(faded=True))
+    if not correction.restoration:
+        raise TruewhiteError(correction.estimate.note)
+    return decision_for(correction, "faded")
 
 
 def adjusting(steps: Mapping[str, float]) -> Choose:

@@ -16,7 +16,7 @@ from truewhite.errors import TruewhiteError, UsageError
 from truewhite.reviewing import deciding
 from truewhite.reviewing.finishing import Finisher
 from truewhite.reviewing.photos import ReviewedPhoto
-from truewhite.reviewing.pictures import Pictures
+from truewhite.reviewing.pictures import Large, Pictures
 from truewhite.reviewing.reading import Reading
 from truewhite.reviewing.shoot import Shoot
 from truewhite.storage.decisions import Decision
@@ -41,6 +41,7 @@ class Routes:
             self.choose,
             self.adjust,
             self.pick_grey,
+            self.restore_faded,
             self.paste,
             self.restore,
         )
@@ -83,7 +84,7 @@ class Routes:
         }
 
     def alternatives(self, photo: int, side: int) -> list[Row]:
-        found = self._pictures.open(self._photo(photo), _side(side)).alternatives
+        found = self._large(photo, side).alternatives
         return [{"name": name, "decision": asdict(decision_for(each, "alternative"))} for name, each in found]
 
     def accept(self, photos: list[int]) -> Row:
@@ -101,9 +102,15 @@ class Routes:
         checked = {name: as_number(name, step, -400, 400) for name, step in steps.items()}
         return self._decide([photo], deciding.adjusting(checked))
 
-    def pick_grey(self, photo: int, side: int, x: float, y: float, size: float) -> Row:
-        point = (as_number("a point", value, 0, 1) for value in (x, y, size))
-        chosen = deciding.from_grey(self._pictures.open(self._photo(photo), _side(side)).copy, *point)
+    def pick_grey(self, photo: int, side: int, points: list[list[float]], size: float) -> Row:
+        if len(points) not in (1, 2):
+            raise UsageError("pick one point, or one under each of two lights")
+        checked = [[as_number("a point", value, 0, 1) for value in (x, y)] for x, y in points]
+        chosen = deciding.from_greys(self._large(photo, side).copy, checked, as_number("size", size, 0, 1))
+        return self._decide([photo], lambda photo: chosen)
+
+    def restore_faded(self, photo: int, side: int) -> Row:
+        chosen = deciding.as_faded(self._large(photo, side).copy)
         return self._decide([photo], lambda photo: chosen)
 
     def paste(self, photos: list[int], source: int, decision: object) -> Row:
@@ -138,6 +145,9 @@ class Routes:
 
     def _decide(self, photos: list[int], choose: deciding.Choose) -> Row:
         return self._decider.decide(list(map(self._photo, photos)), choose)
+
+    def _large(self, photo: int, side: int) -> Large:
+        return self._pictures.open(self._photo(photo), _side(side))
 
     def _photo(self, number: int) -> ReviewedPhoto:
         if number not in range(len(self._shoot.photos)):

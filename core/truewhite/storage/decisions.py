@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from truewhite.storage.atomic import rewrite
 VERSION = 1
 NAME = "truewhite-decisions.json"
 MAX_SIZE = 100_000_000  # about 200,000 photos
-CHOICES = ("automatic", "as-shot", "alternative", "grey", "pasted")
+CHOICES = ("automatic", "as-shot", "alternative", "grey", "pasted", "faded")
 SLIDERS = {"strength": (0, 1), "warmth": (-200, 200), "tint": (-100, 100)}
 
 
@@ -30,11 +30,15 @@ class Decision:
     warmth: float = 0.0  # mired
     tint: float = 0.0
     same_as: str | None = None  # a digest of the settings that gave these very numbers without a decision
+    ratios: tuple[float, ...] = ()  # the numbers of a `LightMap`, if it has one
+    shares: str = ""  # and that map's shares
+    restoration: tuple[float, ...] = ()  # the numbers of a `Restoration`, if it has one
 
     @property
-    def numbers(self) -> tuple[float, ...]:
+    def numbers(self) -> tuple[float | str, ...]:
         """All that bears on the picture."""
-        return *self.light, *self.mixing, self.strength, self.warmth, self.tint
+        light_map: tuple[float | str, ...] = (*self.ratios, self.shares) if self.ratios else ()
+        return *self.light, *self.mixing, self.strength, self.warmth, self.tint, *light_map, *self.restoration
 
     @classmethod
     def from_json(cls, fields: Any) -> Self:
@@ -44,10 +48,14 @@ class Decision:
         red, green, blue = (as_number("a light", value, 1e-4, 1e4) for value in read.light)
         mixing = tuple(as_number("a mixing", value, -8, 8) for value in read.mixing)
         sliders = (as_number(name, getattr(read, name), *limits) for name, limits in SLIDERS.items())
-        if len(mixing) not in (0, 12) or not isinstance(read.same_as, str | None):
+        ratios = tuple(as_number("a ratio", value, 1e-6, 1e6) for value in read.ratios)
+        restoration = tuple(as_number("a curve", value, -50, 50) for value in read.restoration)
+        has_texts = isinstance(read.same_as, str | None) and isinstance(read.shares, str)
+        if len(mixing) not in (0, 12) or not has_texts:
             raise ValueError("not a decision")
         strength, warmth, tint = sliders
-        return cls(read.choice, (red, green, blue), mixing, strength, warmth, tint, read.same_as)
+        plain = cls(read.choice, (red, green, blue), mixing, strength, warmth, tint, read.same_as)
+        return replace(plain, ratios=ratios, shares=read.shares, restoration=restoration)
 
 
 @dataclass(frozen=True)

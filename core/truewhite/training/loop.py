@@ -107,15 +107,18 @@ def train_scene(
     network = SceneNetwork()
     if recipe.start:
         load_weights(network, recipe.start)
-    elif backbone:
-        network.backbone = backbone
     else:
-        load_weights(network.backbone, shipped_model("scene"), prefix="backbone.")
+        network.backbone = backbone or shipped_backbone()
     draw = partial(scene_batch, views_of(photos, network.backbone), presets)
     if not recipe.start:
         network.prepare(draw)
     identity = b"".join(photo.pixels[::16, ::16].tobytes() for photo in photos)
     return run(network, draw, identity, recipe, output, overwrite, progress)
+
+
+def shipped_backbone() -> Backbone:
+    load_weights(backbone := Backbone(), shipped_model("scene"), prefix="backbone.")
+    return backbone
 
 
 def run(

@@ -36,6 +36,14 @@ def estimate(paths: tuple[Path, ...], as_json: bool, as_csv: bool, **options: An
     """
     if as_json and as_csv:
         raise click.UsageError("give only one of --json and --csv")
+    if options["faded"]:
+        raise click.UsageError(
+            "a faded print has no light to estimate; `truewhite correct --faded` restores it"
+        )
+    if as_csv and (options["mixed_light"] or "second_grey" in options):
+        raise click.UsageError(
+            "a table holds one light for each photo; `truewhite correct` writes corrected copies"
+        )
     if as_csv:
         report = BatchReport(
             lambda result: truewhite.to_csv([result], header=False)[:-1], truewhite.to_csv([])[:-1]

@@ -50,9 +50,16 @@ def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], 
     return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
 
 
-grey_option = rectangle_option(
-    "--grey", "Take the light from something grey or white: its left, top, width and height in pixels."
-)
+def _one_or_two_greys(context: click.Context, _: click.Parameter, greys: list[Rectangle]) -> Rectangle | None:
+    if len(greys) > 2:
+        raise click.BadParameter("give it once, or twice for two lights")
+    if len(greys) == 2:
+        context.params["second_grey"] = greys[1]
+    return greys[0] if greys else None
+
+
+_GREY = "Take the light from something grey or white: its left, top, width and height in pixels."
+grey_option = rectangle_option("--grey", _GREY)
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace the output of an earlier run. An original is never replaced."
 )
@@ -101,7 +108,7 @@ full_scale_option = click.option(
     help="The device value of 100%, such as 4095.",
 )
 
-finding_options = with_options(
+_METHOD = (
     click.option(
         "--method",
         **choice(METHODS),
@@ -123,10 +130,27 @@ finding_options = with_options(
         metavar="N",
         help="With --temperature: -150 (a magenta light) to 150 (a green one).",
     ),
-    grey_option,
+)
+finding_options = with_options(*_METHOD, grey_option)
+_REPAIRS = (
+    click.option(
+        "--grey",
+        type=parse_rectangle,
+        metavar="X,Y,W,H",
+        multiple=True,
+        callback=_one_or_two_greys,
+        help=f"{_GREY} For two lights, give it twice: once under each.",
+    ),
+    click.option(
+        "--mixed-light",
+        is_flag=True,
+        help="Correct each part of a photo for its own light, as with a window and a lamp. Not for sidecars.",
+    ),
+    click.option(
+        "--faded", is_flag=True, help="Restore scans of faded prints and slides. Only for correct and review."
+    ),
 )
 _LIGHT = (
-    finding_options,
     click.option(
         "--assume-cast",
         is_flag=True,
@@ -204,8 +228,9 @@ _BATCH = (
 )
 
 
-light_options, shoot_options = with_options(*_LIGHT), with_options(*_LIGHT, *_BATCH)
-batch_options = with_options(*_LIGHT, decisions_option, *_BATCH)
+light_options = with_options(finding_options, *_LIGHT)
+shoot_options = with_options(*_METHOD, *_REPAIRS, *_LIGHT, *_BATCH)
+batch_options = with_options(*_METHOD, *_REPAIRS, *_LIGHT, decisions_option, *_BATCH)
 
 
 def note_unused_options(reason: str, *parameters: str) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 INTERRUPTED = 130
-_MOST_NAMED = 20
+_MOST_NAMED, _FEW = 20, 5
 _STARTED = time.monotonic()  # a series does much of its work before the first result
 _NOT_FOR_REVIEW = "overwrite report as_json as_csv explain editor workflow decisions".split()
 _WORDS = {"finished": "already done"}
@@ -122,6 +122,7 @@ class BatchReport:
                 f"note: used your decisions from a review for {_photos(decided)}; --no-decisions ignores them"
             )
         _name_the_unsure(unsure)
+        _tell_of_two_lights(self._results)
         if left_alone := sum(map(_saw_no_cast, self._results)):
             remedy = "to fix one, run it alone with --assume-cast --overwrite"
             _tell(f"note: no clear cast in {_photos(left_alone)}; {remedy}")
@@ -158,6 +159,8 @@ def _review_command() -> str:
             value = context.params[option.name or ""]
             text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
             words += [option.opts[0]] if option.is_flag else [option.opts[0], text]
+    if second_grey := context.params.get("second_grey"):
+        words += ["--grey", ",".join(map(str, second_grey))]
     if len(paths) > _MOST_NAMED:
         return "truewhite review, with the same photos"
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
@@ -165,7 +168,7 @@ def _review_command() -> str:
 
 def _saw_no_cast(result: Result) -> bool:
     found = result.estimate
-    return bool(result.unchanged and found and found.measured and not found.applied)
+    return bool(result.unchanged and found and found.measured and not (found.applied or found.seems_mixed))
 
 
 def _name_the_unsure(results: list[Result]) -> None:
@@ -185,6 +188,18 @@ def _name_the_unsure(results: list[Result]) -> None:
         _tell(f"unsure: {len(unsure) - _MOST_NAMED} more; --json names them all")
     if unsure:
         _tell("note: to fix one, run it alone with --overwrite, and --grey X,Y,W,H on something grey in it")
+
+
+def _tell_of_two_lights(results: list[Result]) -> None:
+    lights = {result.path: result.estimate for result in results if result.estimate}
+    if click.get_current_context().params["mixed_light"]:
+        if plain := sum(light.method == "auto" for light in lights.values()):
+            remedy = "if one has two, run it alone with --overwrite, and --grey X,Y,W,H under each light"
+            _tell(f"note: found only one light in {_photos(plain)}; {remedy}")
+    elif mixed := [str(path) for path, light in lights.items() if light.seems_mixed]:
+        more = f" and {len(mixed) - _FEW} more" if len(mixed) > _FEW else ""
+        remedy = "to fix one, run correct on it with --mixed-light --overwrite"
+        _tell(f"note: there seem to be two lights in {', '.join(mixed[:_FEW])}{more}; {remedy}")
 
 
 def _progress_bar() -> Progress:

@@ -54,6 +54,20 @@ def _describe(correction: Correction) -> Fields:
     }
 
 
+def _repair(layer: GimpLayer, is_faded: bool) -> tuple[Fields, list[bytes | memoryview]]:
+    """Each new layer has two parts: its pixels, and its mask, which may be empty."""
+    correction = layer.find_repair(is_faded)
+    if note := correction.estimate.note:
+        raise TruewhiteError(note)
+    if not (is_faded or correction.light_map):
+        return {"names": []}, []
+    layers = layer.layers(correction)
+    arrays = [array for each in layers for array in (each.pixels, each.mask)]
+    return {"names": [each.name for each in layers]}, [
+        b"" if each is None else each.data.cast("B") for each in arrays
+    ]
+
+
 def _sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
@@ -82,6 +96,8 @@ def main() -> None:
                     case "correct":  # the pixels of a group's member come with the request
                         member = _layer(request, parts) if parts else None
                         results = [layer.apply(_correction(layer, request), member).data.cast("B")]
+                    case "repair":
+                        answer, results = _repair(layer, request["faded"])
                     case "develop":
                         results = [truewhite.correct_to_bytes(request["path"])]
         except TruewhiteError as error:

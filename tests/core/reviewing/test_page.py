@@ -11,6 +11,7 @@ import truewhite
 from tests import browsers
 from tests.browsers import LAPTOP, PHONE, Page
 from tests.helpers import decoded, difference, encoded, files_in, run, still_life
+from tests.repairs import PRINT, TWO_LIGHTS, from_the_right, lit_by_two
 from tests.shoots import shoot
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import ADOBE_RGB
@@ -189,3 +190,33 @@ def test_a_phone_and_a_second_tab(browser, tmp_path):
         page.wait_for_text("#summary", "2 decided")
         page.click("undo")
         assert list(saved(page, folder)) == ["b.png"] and page.errors() == []
+
+
+def test_two_lights_and_a_faded_print(browser, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    Image.open(TWO_LIGHTS).save(folder / "a.png")
+    Image.fromarray(encoded(lit_by_two(GREY, from_the_right(GREY.shape, 0.03)))).save(folder / "b.png")
+    Image.open(PRINT).save(folder / "c.png")
+    with truewhite.review(folder) as review:
+        page = Page(browser, review.url)
+        page.wait_for_text("#verdict", "It seems to have two lights.")
+        page.press(Keys.ENTER)
+        page.wait_for_text("#alternatives", "Two lights")
+        page.press("3" + Keys.RIGHT)
+        page.wait(lambda: saved(page, folder)["a.png"]["shares"])
+
+        page.wait_for_pictures("large")
+        page.press("w", Keys.SHIFT)
+        for across in (-200, 200):
+            page.actions().move_to_element_with_offset(page.find("#stage"), across, 0).click().perform()
+        page.wait(lambda: saved(page, folder).get("b.png", {}).get("shares"))
+        page.wait(lambda: max(cast_at(page, 0.33), cast_at(page, 0.67)) < 1)
+
+        page.press(Keys.RIGHT + "p")
+        page.wait_for_text("#verdict", "Restored as a faded print")
+        assert page.errors() == []
+    for result in truewhite.correct(folder, tmp_path / "out"):
+        wanted = {"a.png": {"mixed_light": True}, "c.png": {"faded": True}}.get(result.path.name)
+        right = decoded(truewhite.correct(result.path, decisions=False, **wanted)) if wanted else GREY
+        assert difference(decoded(truewhite.read(result.output).pixels), right) < (0.5 if wanted else 2)
+    assert {each.status for each in truewhite.write_sidecars(folder, "darktable")} == {"skipped"}

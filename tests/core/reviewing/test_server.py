@@ -60,9 +60,9 @@ def test_from_looking_to_writing(folder, tmp_path):
         assert (photos["broken.jpg"]["problem"], photos["phone.heic"]["problem"]) == ("failed", "skipped")
         assert grey_corner(page.picture(a)) > 5
 
-        spot = {"photo": b["id"], "side": 768, "y": 0.1, "size": 0.02}
-        assert "blown out" in refusal(lambda: page.call("pick_grey", x=0.9, **spot))[1]
-        [change] = page.call("pick_grey", x=0.1, **spot)["changes"]
+        spot = {"photo": b["id"], "side": 768, "size": 0.02}
+        assert "blown out" in refusal(lambda: page.call("pick_grey", points=[[0.9, 0.1]], **spot))[1]
+        [change] = page.call("pick_grey", points=[[0.1, 0.1]], **spot)["changes"]
         page.call(
             "paste", photos=[a["id"], photos["broken.jpg"]["id"]], source=b["id"], decision=change["after"]
         )

@@ -76,6 +76,9 @@ if sys.version_info[0] == 2:
     def lock(layer):
         pdb.gimp_item_set_lock_content(layer, True)
 
+    def paint_mask_black(layer):
+        pdb.gimp_drawable_edit_fill(layer.mask, gimpfu.FILL_FOREGROUND)
+
 else:
     import gi
     from gi.repository import Gegl, Gimp, Gio
@@ -138,6 +141,9 @@ else:
 
     def lock(layer):
         layer.set_lock_content(True)
+
+    def paint_mask_black(layer):
+        layer.get_mask().edit_fill(Gimp.FillType.FOREGROUND)
 
     def filters(layer):
         return [each.get_name() for each in reversed(layer.get_filters())]

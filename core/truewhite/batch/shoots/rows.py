@@ -38,15 +38,25 @@ def row_of(result: Result) -> Row:
 def facts_of(correction: Correction) -> Row:
     found, info = correction.estimate, correction.info
     temperature, tint = xy_to_temperature(info.matrices.chromaticity(correction.light))
-    change = max(float(angular_error(correction.light, info.untouched)), _LEAST_CHANGE)
+    change = max(*(_degrees_changed(each) for each in correction.for_each_light()), _LEAST_CHANGE)
     return {
         "temperature": round(temperature),
         "tint": round(tint, 1),
         "change": 0 if correction.does_nothing else round(change, 2),
         "isRaw": info.is_raw,
-        "isUnsure": found.is_unsure or bool(found.note),
+        "isUnsure": found.is_unsure or found.seems_mixed or bool(found.note),
         "uncertainty": found.uncertainty,
         "risk": found.risk,
+        "seemsMixed": found.seems_mixed,
+        "repair": "faded" if correction.restoration else correction.light_map and "mixed",
         "method": found.method,
         "group": found.group,
     }
+
+
+def _degrees_changed(correction: Correction) -> float:
+    if correction.restoration:  # how far it takes a middle grey from grey
+        return float(
+            angular_error([curve[len(curve) // 2] for curve in correction.restoration.curves], (1, 1, 1))
+        )
+    return float(angular_error(correction.light, correction.info.untouched))

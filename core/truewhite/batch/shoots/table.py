@@ -52,6 +52,8 @@ def csv_row(result: Result) -> str:
             mixing = f"[{' '.join(f'{value:z.6f}' for value in found.mixing.numbers)}]"
         if found.mood is not None:
             mood = f"{found.mood:.3f}"
+    if result.correction and (result.correction.light_map or result.correction.restoration):
+        note = note or "this row cannot hold its two lights or its restored colours"
     line = io.StringIO()
     # A spreadsheet would run a cell that starts like a formula.
     path = f"./{path}" if path.startswith(_FORMULA_STARTS) else path

@@ -11,13 +11,15 @@ from truewhite.correction.correction import Correction
 from truewhite.correction.options import AssignedLight, Rendering, Taste
 from truewhite.correction.small_copy import SmallCopy
 from truewhite.estimation.estimate import Estimate
+from truewhite.estimation.light_map import LightMap
 from truewhite.estimation.mixing import Mixing
 from truewhite.estimation.options import Finding
+from truewhite.estimation.restoration import Restoration
 from truewhite.formats.info import PhotoInfo
 from truewhite.storage.decisions import Decision
 
 _TASKS = Job, Viewing, Finding, Taste, Rendering, AssignedLight, Decision
-_ANSWERS = Result, View, Correction, Estimate, Mixing, PhotoInfo, SmallCopy
+_ANSWERS = Result, View, Correction, Estimate, Mixing, LightMap, Restoration, PhotoInfo, SmallCopy
 _TYPES = {each.__name__: each for each in (*_TASKS, *_ANSWERS)}
 
 

@@ -9,12 +9,16 @@ const CHOICES = {
   alternative: "You chose an alternative",
   grey: "Balanced on something grey",
   pasted: "Copied from another photo",
+  faded: "Restored as a faded print",
 };
+const REPAIRS = { mixed: "Two lights", faded: "Restored" };
 /** @type {Record<string, string>} */
 const METHODS = {
   review: "Decided in a review",
   reference: "From the reference photo",
   table: "From the table",
+  "mixed-light": "Corrected for two lights",
+  faded: CHOICES.faded,
 };
 
 /** @param {string} text */
@@ -25,8 +29,9 @@ export const inKelvin = (temperature, step) =>
   temperature > 50000 ? "> 50000 K" : `${Math.round(temperature / step) * step} K`;
 
 /** A JPEG's temperature is that of its cast, so one that is left alone has none to tell. @param {Photo} photo */
-export function temperatureOf({ temperature, change, isRaw }) {
+export function temperatureOf({ temperature, change, isRaw, repair }) {
   if (temperature === undefined) return "";
+  if (repair) return REPAIRS[repair];
   return isRaw || change ? inKelvin(temperature, 10) : "Unchanged";
 }
 
@@ -49,7 +54,8 @@ export function verdictOf(photo, grouped = 0) {
   if (photo.problem) return `${badgeOf(photo)}: ${photo.message}`;
   if (!photo.method) return "Reading…";
   const group = grouped > 1 ? `in a group of\u00a0${grouped}` : null;
-  return [originOf(photo), photo.decision ? null : photo.message, group]
+  const mixed = photo.seemsMixed ? "it seems to have two lights" : null;
+  return [originOf(photo), photo.decision ? null : photo.message, mixed, group]
     .flatMap((part) => (part ? asSentence(part) : []))
     .join(" ");
 }

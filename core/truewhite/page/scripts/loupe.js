@@ -8,6 +8,7 @@ import { changed, currentPhoto, move, onChange, state } from "#state.js";
 const SWIPE = 60; // pixels
 const CLICK = 5;
 const DOUBLE_CLICK = 400; // milliseconds
+const SAME_SPOT = 10; // pixels
 const SOFT = 1.3; // a picture that is enlarged more than this is replaced by the whole photo
 
 export class Loupe {
@@ -19,7 +20,7 @@ export class Loupe {
   /** What to tell the user of that tool. */
   hint = "";
   #wipe = 0.5;
-  #pointedAt = -Infinity;
+  #pointed = { x: 0, y: 0, timeStamp: -DOUBLE_CLICK };
   /** The point of the photo that is in the middle at 100%. */
   #middle = { x: 0.5, y: 0.5 };
   #stage = byId("stage");
@@ -155,13 +156,15 @@ export class Loupe {
   #click(event, paneId) {
     const frame = this.frame(paneId);
     const [x, y] = [(event.x - frame.x) / frame.width, (event.y - frame.y) / frame.height];
-    if (event.timeStamp < this.#pointedAt + DOUBLE_CLICK) return;
+    const last = this.#pointed;
+    const isNear = Math.hypot(event.x - last.x, event.y - last.y) < SAME_SPOT;
+    if (isNear && event.timeStamp < last.timeStamp + DOUBLE_CLICK) return;
     if (!this.onPoint) {
       this.isZoomed = !this.isZoomed && this.canZoom;
       this.#middle = { x, y };
     } else if (clamp(x, 0, 1) === x && clamp(y, 0, 1) === y) {
       this.onPoint(x, y);
-      this.#pointedAt = event.timeStamp;
+      this.#pointed = event;
     }
     changed();
   }

@@ -1,8 +1,11 @@
 /** A white balance as numbers. The page moves its sliders, and passes the rest on unread. */
 interface Decision {
-  choice: "automatic" | "as-shot" | "alternative" | "grey" | "pasted";
+  choice: "automatic" | "as-shot" | "alternative" | "grey" | "pasted" | "faded";
   light: number[];
   mixing: number[];
+  ratios: number[];
+  shares: string;
+  restoration: number[];
   strength: number;
   warmth: number;
   tint: number;
@@ -20,6 +23,8 @@ interface Photo {
   change?: number;
   isRaw?: boolean;
   isUnsure?: boolean;
+  seemsMixed?: boolean;
+  repair?: "mixed" | "faded" | null;
   uncertainty?: number | null;
   risk?: number | null;
   method?: string;

@@ -27,7 +27,7 @@ from truewhite.training.scene.colors import (
 
 Pairs = tuple[Tensor, Tensor]
 _WHITES = np.array([xy_to_xyz(temperature_to_xy(1e6 / max(mired, 20), 10)) for mired in range(500)])
-_LOG_WHITES = torch.tensor(_WHITES @ MEAN_CAMERA.T, dtype=torch.float32).log()  # by mired
+LOG_WHITES = torch.tensor(_WHITES @ MEAN_CAMERA.T, dtype=torch.float32).log()  # by mired
 _SEA = torch.tensor([0.5, 1.09, 1.4]).view(3, 1, 1)  # the colour of open water under white light
 
 
@@ -55,7 +55,7 @@ def by_camera(right: Tensor) -> Pairs:
     sensor = transform(
         torch.eye(3).lerp(torch.tensor(1 / 3), dullness[:, None, None]) @ rendering.inverse(), scene
     )
-    reach = sometimes(0.25, 1 + each(0, 0.5, right) * _smooth_field(right, 3), 1.0)  # a second light
+    reach = sometimes(0.25, 1 + each(0, 0.5, right) * smooth_field(right, 3), 1.0)  # a second light
     shown = transform(rendering, sensor * (light[..., None, None] * reach.clamp(0, 1.6)).exp())
 
     # A wrong preset leaves green as it is. Under a coloured lamp, the meter lowers the exposure.
@@ -121,7 +121,7 @@ def as_bright_as(model: Tensor, pictures: Tensor) -> Tensor:
 
 def _with_own_light(shown: Tensor, right: Tensor) -> Pairs:
     """In some pictures a window, a screen or a torch has no cast. The rest still has one."""
-    spot = sometimes(0.15, (3 * (_smooth_field(right, 8) - each(1.3, 2, right))).clamp(0, 1), 0.0)
+    spot = sometimes(0.15, (3 * (smooth_field(right, 8) - each(1.3, 2, right))).clamp(0, 1), 0.0)
     return shown.lerp(right, spot), right
 
 
@@ -130,13 +130,13 @@ def _log_lights(count: int) -> Tensor:
     mild = uniform(15, 75, count) * sometimes(0.62, torch.ones(count), -1.0)
     shift = sometimes(0.52, mild, uniform(60, 285, count) * sometimes(0.66, torch.ones(count), -0.8))
     setting = torch.maximum(uniform(130, 210, count), uniform(90, 170, count) - shift)
-    along = _LOG_WHITES[(setting + shift).long()] - _LOG_WHITES[setting.long()]
+    along = LOG_WHITES[(setting + shift).long()] - LOG_WHITES[setting.long()]
     along += torch.randn(count, 1) * (0.015 + 0.0003 * shift.abs()[:, None]) * AXES[1]
     hue = uniform(0, 2 * math.pi, count)
     size = sometimes(0.5, uniform(0.1, 0.4, count, 1), uniform(0.3, 1.4, count, 1))
     return sometimes(0.76, along, size * torch.stack([hue.cos(), 0.7 * hue.sin()], 1) @ AXES)
 
 
-def _smooth_field(pictures: Tensor, cells: int) -> Tensor:
+def smooth_field(pictures: Tensor, cells: int) -> Tensor:
     noise = torch.randn(len(pictures), 1, cells, cells)
     return functional.interpolate(noise, pictures.shape[2:], mode="bilinear", align_corners=True)

@@ -119,7 +119,7 @@ def scene_batch(views: Views, presets: Tensor | None, count: int) -> SceneBatch:
             if label == "good":
                 join_scenes([colors, *features])
             ones = torch.ones(len(chosen))
-            parts.append((*spoil(_restyled(colors)), has_cast * ones, trust * ones, *features))
+            parts.append((*spoil(restyled(colors)), has_cast * ones, trust * ones, *features))
     shown, right, has_casts, trusts, *features = map(torch.cat, zip(*parts, strict=True))
     shown, right = functional.avg_pool2d(shown, 2), functional.avg_pool2d(right, 2)
     shown = (shown + 0.002 * each(0, 1, shown) ** 3 * torch.rand_like(shown)).clamp(0, 1)
@@ -144,7 +144,7 @@ def join_scenes(maps: list[Tensor]) -> None:
         planes[target] = torch.where(strip, planes.index_select(0, source), planes.index_select(0, target))
 
 
-def _restyled(colors: Tensor) -> Tensor:
+def restyled(colors: Tensor) -> Tensor:
     """In another camera's or editor's style, and now and then with its vivid things in other colours."""
     roots = colors.sqrt().flatten(2)
     level, tints = roots.mean(1, keepdim=True), AXES @ roots

@@ -17,7 +17,7 @@ def _coarse_and_fine(chroma: Tensor) -> Tensor:
     return torch.cat([2 * (2 * chroma).tanh(), (8 * chroma).tanh()], -1)
 
 
-def _zeroed(layer: nn.Linear) -> nn.Linear:
+def zeroed(layer: nn.Linear) -> nn.Linear:
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
@@ -36,7 +36,7 @@ class _Stage(nn.Module):
             nn.SiLU(),
             nn.Linear(SUMMARY, SUMMARY),
         )
-        self.normalise, self.to_step = nn.LayerNorm(SUMMARY), _zeroed(nn.Linear(SUMMARY, 2 + votes))
+        self.normalise, self.to_step = nn.LayerNorm(SUMMARY), zeroed(nn.Linear(SUMMARY, 2 + votes))
 
     def forward(self, cells: Cells, things: Tensor, summary: Tensor, light: Tensor) -> tuple[Tensor, Tensor]:
         colors, edges = cells.chroma - light[:, None], cells.edge_chroma - light[:, None]
@@ -54,26 +54,10 @@ class _Stage(nn.Module):
         return summary, light + 0.1 * step[:, :2] + ((0.1 + 0.2 * step[:, 2:, None]) * votes).sum(1)
 
 
-class Voting(nn.Module):
-    """`clues` is how many numbers describe a cell's colour, and `answers` how many follow from the vote."""
-
-    def __init__(self, clues: int, width: int, answers: int) -> None:
+class Things(nn.Module):
+    def __init__(self, width: int) -> None:
         super().__init__()
         self.from_features = nn.ModuleList(nn.Linear(channels, width) for channels in CHANNELS)
-        self.stages = nn.ModuleList(_Stage(clues, width) for _ in range(_STAGES))
-        self.conclude = nn.Sequential(
-            nn.Linear(SUMMARY + 4, SUMMARY), nn.SiLU(), _zeroed(nn.Linear(SUMMARY, answers))
-        )
-
-    def vote(
-        self, cells: Cells, things: Tensor, summary: Tensor, light: Tensor
-    ) -> tuple[list[Tensor], Tensor]:
-        """From a first guess at the light: each stage's better one, and the other answers."""
-        lights = []
-        for stage in self.stages:
-            summary, light = stage(cells, things, summary, light.detach())
-            lights.append(light)
-        return lights, self.conclude(torch.cat([summary, _coarse_and_fine(light.detach() / 2)], 1))
 
     def things(self, features: list[Tensor]) -> Tensor:
         """What each cell shows (batch, cells, width), from the coarsest features to the finest."""
@@ -88,6 +72,27 @@ class Voting(nn.Module):
             )
         assert things is not None
         return listed(things)
+
+
+class Voting(Things):
+    """`clues` is how many numbers describe a cell's colour, and `answers` how many follow from the vote."""
+
+    def __init__(self, clues: int, width: int, answers: int) -> None:
+        super().__init__(width)
+        self.stages = nn.ModuleList(_Stage(clues, width) for _ in range(_STAGES))
+        self.conclude = nn.Sequential(
+            nn.Linear(SUMMARY + 4, SUMMARY), nn.SiLU(), zeroed(nn.Linear(SUMMARY, answers))
+        )
+
+    def vote(
+        self, cells: Cells, things: Tensor, summary: Tensor, light: Tensor
+    ) -> tuple[list[Tensor], Tensor]:
+        """From a first guess at the light: each stage's better one, and the other answers."""
+        lights = []
+        for stage in self.stages:
+            summary, light = stage(cells, things, summary, light.detach())
+            lights.append(light)
+        return lights, self.conclude(torch.cat([summary, _coarse_and_fine(light.detach() / 2)], 1))
 
 
 class Scaler(nn.Module):

@@ -15,8 +15,18 @@ if MYPY:
 TITLE = "Auto Color Constancy"
 MENU = "<Image>/Colors/Auto"
 ONE_CLICK, WITH_OPTIONS = "plug-in-truewhite", "plug-in-truewhite-options"
-LABELS = {ONE_CLICK: TITLE, WITH_OPTIONS: TITLE + " with Options..."}
+MIXED_LIGHT, FADED = "plug-in-truewhite-mixed-light", "plug-in-truewhite-faded"
+LABELS = {
+    ONE_CLICK: TITLE,
+    WITH_OPTIONS: TITLE + " with Options...",
+    MIXED_LIGHT: "Balance Mixed Light",
+    FADED: "Restore Faded Colors",
+}
 BLURB = "Remove the color cast of the light"
+REPAIRS = {  # with their blurbs
+    MIXED_LIGHT: "Correct each part for its own light, as two layers with a mask to paint on",
+    FADED: "Restore a scan of a faded print or slide, as a new layer",
+}
 AUTHOR, YEAR = "Truewhite", "2027"
 METHOD = ("method", "_Method", "How to find the light")
 GREY = ("grey", "The selection is _grey", "Take the light from the selection, and correct the whole layer")
@@ -101,6 +111,15 @@ class Layer(object):
         # type: (Core, Choices, dict[str, Any], str) -> None
         raise NotImplementedError
 
+    def has_mask(self):
+        # type: () -> bool
+        raise NotImplementedError
+
+    def add_above(self, title, layers):
+        # type: (str, list[tuple[str, bytes, bytes]]) -> None
+        """A group, masked by any selection. Its layers come bottom first: a name, pixels, and any mask."""
+        raise NotImplementedError
+
 
 class Balance(object):
     """One layer and its selection. The core keeps its estimates, so other sliders cost no new one."""
@@ -151,6 +170,23 @@ class Balance(object):
         with self.layer.undo_step(), self.layer.confined_to(area):
             self.layer.carry_out(self._core, choices, found, area)
         return found
+
+    def repair(self, procedure):
+        # type: (str) -> str | None
+        """One of the REPAIRS, and a remark if one is due. The layer itself stays as it is."""
+        if self.layer.has_mask():
+            raise Failure("The new layers would cover what this layer's mask hides. Apply the mask first.")
+        self._open(self._selected_area)
+        answer, parts = self._core.ask("repair", faded=procedure == FADED)
+        if not answer["names"]:
+            self.apply({})
+            return "Found only one light, so the layer was balanced as usual."
+        layers = [
+            (name, bytes(parts[2 * n]), bytes(parts[2 * n + 1])) for n, name in enumerate(answer["names"])
+        ]
+        with self.layer.undo_step():
+            self.layer.add_above(LABELS[procedure], layers)
+        return None
 
 
 def _area_of(selection, layer):

@@ -100,6 +100,38 @@ class PaintedLayer(flow.Layer):
             layer.merge_shadow(True)
             layer.update(0, 0, layer.width, layer.height)
 
+    def has_mask(self):
+        # type: () -> bool
+        return self.layer.mask is not None
+
+    def add_above(self, title, layers):
+        # type: (str, list[tuple[str, bytes, bytes]]) -> None
+        image, old = self.image, self.layer
+        group = pdb.gimp_layer_group_new(image)
+        group.name = title
+        pdb.gimp_image_insert_layer(image, group, old.parent, pdb.gimp_image_get_item_position(image, old))
+        for name, pixels, shares in layers:
+            new = pdb.gimp_layer_new(
+                image, old.width, old.height, old.type, name, 100, gimpfu.LAYER_MODE_NORMAL
+            )
+            new.set_offsets(*old.offsets)
+            pdb.gimp_image_insert_layer(image, new, group, 0)
+            _fill(new, pixels)
+            if shares:
+                pdb.gimp_layer_set_composite_mode(new, gimpfu.LAYER_COMPOSITE_CLIP_TO_BACKDROP)
+                new.add_mask(new.create_mask(gimpfu.ADD_MASK_WHITE))
+                _fill(new.mask, shares)
+        if not pdb.gimp_selection_is_empty(image):
+            group.add_mask(group.create_mask(gimpfu.ADD_MASK_SELECTION))
+        image.active_layer = new
+
+
+def _fill(drawable, pixels):
+    # type: (Any, bytes) -> None
+    drawable.get_pixel_rgn(0, 0, drawable.width, drawable.height, True, False)[:, :] = pixels
+    drawable.flush()
+    drawable.update(0, 0, drawable.width, drawable.height)
+
 
 def _leaves(layer):
     # type: (Any) -> list[Any]
@@ -123,12 +155,28 @@ def _balance(core, methods, image, drawable, *values, **fixed):
     choices = dict(zip(flow.NAMES, values), **fixed)
     if choices:
         choices["method"] = methods[choices["method"]]
-    if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
-        raise Failure("Choose a layer of an RGB image first.")
     with core or Core(installation()["python"]) as core:
-        found = flow.Balance(core, PaintedLayer(image, drawable)).apply(choices)
+        found = flow.Balance(core, _as_layer(image, drawable)).apply(choices)
     # gimpfu's dialog cannot show the light, so the status bar does.
     words = [found["light"], found["doubt"]] if choices and not found["remark"] else [found["remark"]]
+    _say(words)
+
+
+def _repair(core, procedure, image, drawable):
+    # type: (Core | None, str, Any, Any) -> None
+    with core or Core(installation()["python"]) as core:
+        _say([flow.Balance(core, _as_layer(image, drawable)).repair(procedure)])
+
+
+def _as_layer(image, drawable):
+    # type: (Any, Any) -> PaintedLayer
+    if not (drawable and pdb.gimp_item_is_layer(drawable) and drawable.is_rgb):
+        raise Failure("Choose a layer of an RGB image first.")
+    return PaintedLayer(image, drawable)
+
+
+def _say(words):
+    # type: (list[Any]) -> None
     if any(words) and gimp.default_display():  # a script's call has none, and would get a dialog
         gimp.message(" ".join(filter(None, words)).encode("utf-8"))
 
@@ -151,7 +199,8 @@ def _options(methods, switches):
 def _register(name, label, options, run):
     # type: (str, str, list[Any], Any) -> None
     """Without a label, it has no menu entry."""
-    about = flow.BLURB, flow.BLURB, flow.AUTHOR, flow.AUTHOR, flow.YEAR
+    blurb = flow.REPAIRS.get(name, flow.BLURB)
+    about = blurb, blurb, flow.AUTHOR, flow.AUTHOR, flow.YEAR
     target = [(gimpfu.PF_IMAGE, "image", "Image", None), (gimpfu.PF_DRAWABLE, "drawable", "Layer", None)]
     gimpfu.register(name, *about + (label, "RGB*", target + options, [], run, flow.MENU if label else None))
 
@@ -169,4 +218,6 @@ def main(core):
     in_scripts = _options(methods, [flow.GREY])
     _register(flow.WITH_OPTIONS, "", in_scripts, partial(_balance, core, methods))
     _register(_ASSUMING_CAST, "", in_scripts, partial(_balance, core, methods, assume_cast=True))
+    for name in flow.REPAIRS:
+        _register(name, flow.LABELS[name], [], partial(_repair, core, name))
     gimpfu.main()

@@ -21,7 +21,7 @@ _EDITABLE = GObject.ParamFlags.READWRITE
 
 class Truewhite(Gimp.PlugIn):  # type: ignore[misc]
     def do_query_procedures(self) -> list[str]:
-        return [flow.ONE_CLICK, flow.WITH_OPTIONS, _IMPORTER]
+        return [flow.ONE_CLICK, flow.WITH_OPTIONS, *flow.REPAIRS, _IMPORTER]
 
     def do_set_i18n(self, name: str) -> bool:
         return False
@@ -36,7 +36,7 @@ def _menu_entry(plug_in: Truewhite, name: str) -> Any:
     procedure = Gimp.ImageProcedure.new(plug_in, name, Gimp.PDBProcType.PLUGIN, _balance, None)
     procedure.set_image_types("RGB*")
     procedure.set_menu_label(flow.LABELS[name])
-    procedure.set_documentation(flow.BLURB, None, None)
+    procedure.set_documentation(flow.REPAIRS.get(name, flow.BLURB), None, None)
     procedure.add_menu_path(flow.MENU)
     layers = Gimp.ProcedureSensitivityMask
     procedure.set_sensitivity_mask(
@@ -72,7 +72,10 @@ def _balance(procedure: Any, run_mode: Any, image: Any, drawables: list[Any], co
                 balance.apply(flow.choices_of(config.get_property))
             else:
                 choices = flow.choices_of(config.get_property) if has_options else {}
-                remarks = _balance_all(core, layers, choices)
+                if procedure.get_name() in flow.REPAIRS:
+                    remarks = [flow.Balance(core, layers[0]).repair(procedure.get_name())]
+                else:
+                    remarks = _balance_all(core, layers, choices)
                 if any(remarks) and run_mode != Gimp.RunMode.NONINTERACTIVE:
                     Gimp.message(next(filter(None, remarks)))  # one short line goes to the status bar
     except Failure as failure:

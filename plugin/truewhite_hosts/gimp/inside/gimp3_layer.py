@@ -15,6 +15,7 @@ class FilteredLayer(Layer):
     def __init__(self, image: Any, layer: Any) -> None:
         self.image, self.layer, self.runs = image, layer, Runs(layer)
         self._held_selection: Any = None
+        self._has_alpha = False  # of the pixels that were read, to which a filter may have added one
 
     def is_locked(self) -> bool:
         return bool(self.layer.get_lock_content())
@@ -49,13 +50,20 @@ class FilteredLayer(Layer):
             return self._read(copy)
 
     def _read(self, layer: Any) -> Pixels:
-        precision = self.image.get_precision().value_nick  # such as u16-non-linear
-        depth, curve = precision.split("-", 1)
-        depth = depth if depth in ("u8", "u16") else "float"
-        model = ("RGB" if curve == "linear" else "R'G'B'") + "A" * layer.has_alpha()
-        format_ = Babl.get_name(Babl.format_with_space(f"{model} {depth}", layer.get_format()))
+        depth, is_linear = self._precision()
         area = 0, 0, *self.size()  # a blur makes a copy larger
-        return _pixels(layer, format_, *area, dtype=depth, is_linear=curve == "linear")
+        self._has_alpha = layer.has_alpha()
+        return _pixels(layer, self._format(layer), *area, dtype=depth, is_linear=is_linear)
+
+    def _precision(self) -> tuple[str, bool]:
+        """The type in which pixels go to the core and back, and whether they are linear."""
+        depth, curve = self.image.get_precision().value_nick.split("-", 1)  # such as u16-non-linear
+        return depth if depth in ("u8", "u16") else "float", curve == "linear"
+
+    def _format(self, layer: Any) -> str:
+        depth, is_linear = self._precision()
+        model = ("RGB" if is_linear else "R'G'B'") + "A" * layer.has_alpha()
+        return str(Babl.get_name(Babl.format_with_space(f"{model} {depth}", layer.get_format())))
 
     def selection(self) -> Pixels | None:
         if Gimp.Selection.is_empty(self.image):
@@ -131,6 +139,26 @@ class FilteredLayer(Layer):
         if added := self.runs.add(found["filters"]):
             self.runs.remember(added, area)
 
+    def has_mask(self) -> bool:
+        return self.layer.get_mask() is not None
+
+    def add_above(self, title: str, layers: list[tuple[str, bytes, bytes]]) -> None:
+        image, kind = self.image, Gimp.ImageType.RGBA_IMAGE if self._has_alpha else Gimp.ImageType.RGB_IMAGE
+        group, place = Gimp.GroupLayer.new(image, title), image.get_item_position(self.layer)
+        image.insert_layer(group, self.layer.get_parent(), place)
+        for name, pixels, shares in layers:
+            new = Gimp.Layer.new(image, name, *self.size(), kind, 100, Gimp.LayerMode.NORMAL)
+            new.set_offsets(*self.layer.get_offsets()[1:])
+            image.insert_layer(new, group, 0)
+            _fill(new, self._format(new), pixels)
+            if shares:
+                new.set_composite_mode(Gimp.LayerCompositeMode.CLIP_TO_BACKDROP)
+                new.add_mask(mask := new.create_mask(Gimp.AddMaskType.WHITE))
+                _fill(mask, f"Y {self._precision()[0]}", shares)
+        if not Gimp.Selection.is_empty(image):
+            group.add_mask(group.create_mask(Gimp.AddMaskType.SELECTION))
+        image.set_selected_layers([new])
+
 
 @contextmanager
 def _scratch_copy(image: Any) -> Iterator[Any]:
@@ -157,3 +185,10 @@ def _pixels(
         )
 
     return Pixels(read, width, height, **description)
+
+
+def _fill(drawable: Any, format_: str, pixels: bytes) -> None:
+    buffer, size = drawable.get_buffer(), (drawable.get_width(), drawable.get_height())
+    buffer.set(Gegl.Rectangle.new(0, 0, *size), format_, pixels)
+    buffer.flush()
+    drawable.update(0, 0, *size)

@@ -10,7 +10,7 @@ import { changed, currentPhoto, onChange } from "#state.js";
 /** @typedef {{name: string, decision: Decision}} Alternative */
 
 const PATIENCE = 120; // milliseconds, in case the user is only passing through
-const KEYS = ["1", "2", "3", "4", "5", "6", "7"];
+const KEYS = ["1", "2", "3", "4", "5", "6", "7", "8"];
 
 /** From the server, for one revision of one photo. */
 let fetched = { of: "", alternatives: /** @type {Alternative[]} */ ([]) };
@@ -86,7 +86,7 @@ export function startAlternatives() {
     {
       label: "Choose one",
       keys: KEYS,
-      shownKeys: ["1 to 7"],
+      shownKeys: ["1 to 8"],
       run: (key) => choose(KEYS.indexOf(key)),
     },
   ]);

@@ -3,7 +3,7 @@
 import { addCommands } from "#commands.js";
 import { byId, setText, toast } from "#dom.js";
 import { edit, history, reverse, whenSaved } from "#editing/edits.js";
-import { decisionOf } from "#editing/pictures.js";
+import { decisionOf, largeSide } from "#editing/pictures.js";
 import { currentPhoto, groupOfCurrent, move, onChange, state } from "#state.js";
 
 /** @typedef {{source: number, decision: Decision | undefined}} Copied */
@@ -56,6 +56,13 @@ export function startDeciding() {
       keys: ["S"],
       run: () => edit("as_shot", { photos: selected() }),
       isEnabled: canDecide,
+    },
+    {
+      name: "restore-faded",
+      label: "Restore a faded print",
+      keys: ["P"],
+      run: () => edit("restore_faded", { photo: state.current, side: largeSide() }),
+      isEnabled: canCopy,
     },
     {
       name: "reset",

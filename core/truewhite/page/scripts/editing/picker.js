@@ -4,36 +4,47 @@ import { addCommands } from "#commands.js";
 import { byId, clamp } from "#dom.js";
 import { edit } from "#editing/edits.js";
 import { largeSide } from "#editing/pictures.js";
-import { currentPhoto, onChange, setView, state } from "#state.js";
+import { changed, currentPhoto, onChange, setView, state } from "#state.js";
 import { ARROWS, directionOf, SHIFTED_ARROWS } from "#viewer.js";
 
 const SPOT = 12; // pixels of the page that are averaged, across
 const STEP = { plain: 8, shifted: 48 };
+const HINTS = {
+  only: "Click something grey or white, or aim with the arrows and press Enter",
+  first: "Click something grey or white under one light, or aim with the arrows and press Enter",
+  second: "Now something grey or white under the other light",
+};
 
 /** @param {import("#loupe.js").Loupe} loupe */
 export function startPicker(loupe) {
   /** The crosshair, as shares of the photo's width and height, once a key has moved it. @type {[number, number] | null} */
   let aim = null;
-  const isPicking = () => !!loupe.onPoint;
+  /** The points so far, and how many are wanted: one, or one under each of two lights. */
+  let picking = { points: /** @type {number[][]} */ ([]), wanted: 0, photo: -1 };
+  const isPicking = () => picking.wanted > 0;
 
   const stop = () => {
-    [loupe.onPoint, loupe.hint, aim] = [null, "", null];
+    [loupe.onPoint, loupe.hint, aim, picking.wanted] = [null, "", null, 0];
   };
   /** @param {number} x @param {number} y */
   const pick = (x, y) => {
     const { width, height } = loupe.frame();
-    edit("pick_grey", {
-      photo: state.current,
-      side: largeSide(),
-      x,
-      y,
-      size: Math.min(SPOT / Math.max(width, height), 1),
-    });
-    stop();
+    const points = [...(picking.photo === state.current ? picking.points : []), [x, y]];
+    picking = { ...picking, points, photo: state.current };
+    if (points.length < picking.wanted) {
+      loupe.hint = HINTS.second;
+    } else {
+      const size = Math.min(SPOT / Math.max(width, height), 1);
+      edit("pick_grey", { photo: state.current, side: largeSide(), points, size });
+      stop();
+    }
+    changed();
   };
-  const start = () => {
-    loupe.onPoint = pick;
-    loupe.hint = "Click something grey or white, or aim with the arrows and press Enter";
+  /** @param {number} wanted */
+  const toggle = (wanted) => {
+    if (picking.wanted === wanted) return stop();
+    picking = { points: [], wanted, photo: state.current };
+    [loupe.onPoint, loupe.hint] = [pick, wanted === 1 ? HINTS.only : HINTS.first];
     setView("loupe");
   };
   /** @returns {[number, number]} */
@@ -58,9 +69,17 @@ export function startPicker(loupe) {
       name: "pick-grey",
       label: "Click something grey",
       keys: ["W"],
-      run: () => (isPicking() ? stop() : start()),
+      run: () => toggle(1),
       isEnabled: () => !!currentPhoto()?.proposal,
-      isOn: isPicking,
+      isOn: () => picking.wanted === 1,
+    },
+    {
+      name: "pick-two-greys",
+      label: "Click a grey under each of two lights",
+      keys: ["Shift+W"],
+      run: () => toggle(2),
+      isEnabled: () => !!currentPhoto()?.proposal,
+      isOn: () => picking.wanted === 2,
     },
     {
       label: "Aim",

@@ -15,9 +15,9 @@ export function largeSide() {
 /** @param {Photo} photo */
 export const decisionOf = (photo) => drafts.get(photo.id) ?? photo.decision ?? photo.proposal;
 
-/** Decisions that look the same get the same address. @param {Photo} photo @param {Decision} decision @param {Size} size */
-export function addressOf(photo, { light, mixing, strength, warmth, tint }, size) {
-  const decision = { choice: "automatic", light, mixing, strength, warmth, tint };
+/** Decisions that look the same get the same address. @param {Photo} photo @param {Decision} chosen @param {Size} size */
+export function addressOf(photo, chosen, size) {
+  const decision = { ...chosen, choice: "automatic", same_as: null };
   const side = size === "draft" || size === "large" ? largeSide() : 0;
   return `picture?of=${encodeURIComponent(JSON.stringify({ photo: photo.id, revision: photo.revision, size, side, decision }))}`;
 }

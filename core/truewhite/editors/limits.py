@@ -1,0 +1,6 @@
+"""What no editor's settings can hold."""
+
+
+def too_much_for(holder: str, is_faded: bool) -> str:
+    what = "the curves of a faded print" if is_faded else "a map of two lights"
+    return f"{holder} cannot hold {what}; `truewhite correct` writes a corrected copy"

@@ -1,0 +1,1 @@
+"""Training the model that restores faded prints and slides."""

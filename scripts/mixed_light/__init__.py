@@ -1,0 +1,1 @@
+"""Training the model that maps two lights in one photo."""
