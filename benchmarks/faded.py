@@ -59,7 +59,7 @@ def score(name: str, photos: list[Array], sheets: Path | None) -> None:
     for part, (before, by_gimp, levels, ours) in ((part, each.mean(axis=0)) for part, each in parts.items()):
         shares = f"{ours / before:.2f} of the fading, {ours / by_gimp:.2f} of GIMP's"
         print(
-            f"{part}: faded {before:.1f}, GIMP {by_gimp:.1f}, levels {levels:.1f}, restored {ours:.1f}: {shares}"
+            f"{part}: faded {before:.1f}, GIMP {by_gimp:.1f}, levels {levels:.1f}, ours {ours:.1f}: {shares}"
         )
     if sheets:
         save_sheet(rows[:15], sheets / f"faded {name}.jpg")

@@ -34,7 +34,8 @@ def _curves(knobs: Tensor, stretched: Tensor) -> Tensor:
     for power in range(1, _DEGREE + 1):
         term = math.comb(_DEGREE, power) * inside**power * (1 - inside) ** (_DEGREE - power)
         bent = bent + heights[..., power - 1 : power] * term
-    return black + (white - black).clamp(min=0.05) * bent
+    result: Tensor = black + (white - black).clamp(min=0.05) * bent
+    return result
 
 
 def _matrix(knobs: Tensor) -> Tensor:

@@ -130,7 +130,8 @@ def _painted(colors: Tensor, things: Tensor) -> Tensor:
 
 def _ramp(pictures: Tensor) -> Tensor:
     steps, (across, down) = torch.linspace(-1, 1, pictures.shape[2]), torch.randn(2, len(pictures), 1, 1, 1)
-    return across * steps + 0.6 * down * steps[:, None]
+    result: Tensor = across * steps + 0.6 * down * steps[:, None]
+    return result
 
 
 def _objects(things: Tensor, level: Tensor) -> Tensor:
@@ -161,7 +162,8 @@ def _along_edges(field: Tensor, guide: Tensor) -> Tensor:
     ).split(1, 1)
     slope = (product - mean * mean_guide) / (square - mean_guide**2 + 0.03)
     slope, offset = _blurred(torch.cat([slope, mean - slope * mean_guide], 1), 7).split(1, 1)
-    return slope * guide + offset
+    result: Tensor = slope * guide + offset
+    return result
 
 
 def _photographed(right: Tensor, gains: Tensor) -> tuple[Tensor, Tensor]:

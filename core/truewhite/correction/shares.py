@@ -58,7 +58,7 @@ def blend(cooler: Array, warmer: Array, shares: Array) -> Array:
 
 def _roots(linear: Array) -> Array:
     """Roots show an edge in the shadows as well as one in the light."""
-    flat = linear.astype(np.float32, copy=False).reshape(len(linear), -1)
+    flat: Array = linear.astype(np.float32, copy=False).reshape(len(linear), -1)
     flat = cv2.threshold(flat, 0, 0, cv2.THRESH_TOZERO)[1]
     return cv2.sqrt(flat, dst=flat).reshape(linear.shape)
 
