@@ -38,7 +38,7 @@ def test_table_and_json(tmp_path):
     assert result.returncode == 1
     assert (
         list(good)
-        == "path method illuminant xy temperature tint uncertainty model mixing risk unsure".split()
+        == "path method illuminant xy temperature tint uncertainty model mixing risk mixed unsure".split()
     )
     assert (good["illuminant"][1], round(good["temperature"], -3)) == (1, 4000)
     assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a RAW, TIFF, JPEG or PNG file"}

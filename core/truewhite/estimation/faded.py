@@ -15,7 +15,8 @@ from truewhite.formats.picture import Picture
 CELL, DOT_STEP = 8, 5  # pixels: cells are averaged, and dots are single pixels, which keep the extremes
 _VIEWS = 4
 _LEAST_RANGE = 0.04  # of encoded values; less is a blank sheet
-_MOST_STRAY = 0.008  # of a black and white print's tints from one curve, over the range of its tones
+_MOST_STRAY = 0.008  # of a black and white print's tints from one curve, in encoded values
+_MOST_TINT = 0.12  # that the curves leave in such a print; more is a subject of one colour, such as a sky
 
 
 def find_restoration(scan: Picture) -> Restoration | None:
@@ -54,6 +55,8 @@ def _is_black_and_white(picture: Array) -> bool:
     """In such a print, however yellow it has gone, a place's tint follows from its tone alone."""
     levels = picture.mean(axis=2)
     tints, powers = (picture - levels[..., None]).reshape(-1, 3), np.vander(levels.ravel(), 6)
+    if np.linalg.norm(tints, axis=1).mean() > _MOST_TINT:
+        return False
     strays = (tints - powers @ np.linalg.lstsq(powers, tints)[0]).reshape(picture.shape)
     strays = np.linalg.norm(_square(strays, THUMBNAIL // CELL), axis=2)
     return bool(np.percentile(strays, 98) < 2 * _MOST_STRAY and strays.mean() < _MOST_STRAY)

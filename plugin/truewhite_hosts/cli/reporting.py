@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 INTERRUPTED = 130
-_MOST_NAMED, _FEW = 20, 5
+_MOST_NAMED, _MOST_IN_A_LINE = 20, 5
 _STARTED = time.monotonic()  # a series does much of its work before the first result
 _NOT_FOR_REVIEW = "overwrite report as_json as_csv explain editor workflow decisions".split()
 _WORDS = {"finished": "already done"}
@@ -197,9 +197,9 @@ def _tell_of_two_lights(results: list[Result]) -> None:
             remedy = "if one has two, run it alone with --overwrite, and --grey X,Y,W,H under each light"
             _tell(f"note: found only one light in {_photos(plain)}; {remedy}")
     elif mixed := [str(path) for path, light in lights.items() if light.seems_mixed]:
-        more = f" and {len(mixed) - _FEW} more" if len(mixed) > _FEW else ""
+        more = f" and {len(mixed) - _MOST_IN_A_LINE} more" if len(mixed) > _MOST_IN_A_LINE else ""
         remedy = "to fix one, run correct on it with --mixed-light --overwrite"
-        _tell(f"note: there seem to be two lights in {', '.join(mixed[:_FEW])}{more}; {remedy}")
+        _tell(f"note: there seem to be two lights in {', '.join(mixed[:_MOST_IN_A_LINE])}{more}; {remedy}")
 
 
 def _progress_bar() -> Progress:

@@ -101,7 +101,7 @@ def test_stored_text_has_no_serial_number_and_version_1_opens():
     )
     assert np.ptp(pixel) < 1e-6
     with pytest.raises(truewhite.TruewhiteError, match="later version"):
-        truewhite.Correction.from_json(json.dumps(version_1 | {"version": 3}))
+        truewhite.Correction.from_json(json.dumps(version_1 | {"version": 4}))
 
 
 def places_in(value, path=()):

@@ -15,6 +15,8 @@ from tests.helpers import decoded, dng, run
 from tests.repairs import PRINT
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D65, xyz_to_lab
+from truewhite.estimation.faded import _is_black_and_white
+from truewhite.estimation.sample import THUMBNAIL
 
 PHOTOS = [
     photo[::2, ::2] for photo in (skimage.data.astronaut(), skimage.data.coffee(), skimage.data.rocket())
@@ -66,6 +68,12 @@ def test_a_little_colour_is_not_taken_for_black_and_white():
     photo[180:204, 190:214] = 170, 40, 40
     red, green, _ = restored(faded(photo, "yellow", 0.6))[192, 202]
     assert red > 2.0 * green
+
+
+def test_a_sky_that_the_curves_leave_blue_is_not_taken_for_black_and_white():
+    cloud = np.clip(skimage.data.moon()[::2, ::2, None] / 255 - 0.35, 0, 0.3) / 0.3
+    sky = cv2.resize((1 - cloud) * (0.2, 0.43, 0.78) + cloud, (THUMBNAIL, THUMBNAIL))
+    assert not _is_black_and_white(sky) and _is_black_and_white(sky[..., [0, 0, 0]])
 
 
 def test_a_photographed_slide_is_restored_from_its_raw_file(tmp_path):
