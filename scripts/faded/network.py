@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,11 +11,10 @@ from scripts.faded.batches import FadedBatch
 from truewhite.estimation.model import FEATURES
 from truewhite.estimation.restoration import POINTS
 from truewhite.training.histograms import AXES
-from truewhite.training.learner import Learner, warm_up
+from truewhite.training.learner import Learner, steady_then_falling
 from truewhite.training.optimizer import Optimizer
-from truewhite.training.scene.backbone import CHANNELS
 from truewhite.training.scene.colors import decode, difference, to_lab
-from truewhite.training.scene.voting import Scaler, Things, zeroed
+from truewhite.training.scene.voting import Scalers, Things, zeroed
 
 BATCH = 64
 _STAGES, _WIDTH, _SUMMARY, _VOTES = 3, 48, 160, 8
@@ -95,7 +94,7 @@ class FadedNetwork(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scalers = nn.ModuleList(Scaler(channels) for channels in CHANNELS)
+        self.scalers = Scalers()
         self.things, self.from_scan = Things(_WIDTH), nn.Linear(3 * len(_QUANTILES), _SUMMARY)
         self.stages = nn.ModuleList(_Stage() for _ in range(_STAGES))
 
@@ -109,9 +108,7 @@ class FadedNetwork(Learner):
     ) -> tuple[list[Tensor], Tensor, Tensor]:
         levels = dots.sort(2).values[..., [int(share * dots.shape[2]) for share in _QUANTILES]]
         low, span = levels[..., :1], (levels[..., 1:2] - levels[..., :1]).clamp(min=0.08)
-        things = self.things.things(
-            [scaler(planes) for scaler, planes in zip(self.scalers, features, strict=True)]
-        )
+        things = self.things.things(self.scalers(features))
         stretched = (torch.cat([levels, cells.flatten(2)], 2) - low) / span
         summary, guesses = self.from_scan(_described(levels)), [cells.new_zeros(len(cells), _KNOBS)]
         for stage in self.stages:
@@ -123,8 +120,7 @@ class FadedNetwork(Learner):
         return guesses[1:], low, span
 
     def prepare(self, draw: Callable[[int], Any]) -> None:
-        for scaler, planes in zip(self.scalers, draw(512).features, strict=True):
-            cast(Scaler, scaler).fit(planes)
+        self.scalers.fit(draw(512).features)
 
     def examples(self, batch: FadedBatch) -> list[tuple[Tensor, ...]]:
         return list(zip(*(each.split(1) for each in (batch.cells, batch.dots, *batch.features)), strict=True))
@@ -133,7 +129,7 @@ class FadedNetwork(Learner):
         return Optimizer(self, rate=0.01, muon=True, filter_decay=0.1)
 
     def rate_factor(self, step: int, steps: int) -> float:
-        return 0.3 * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+        return steady_then_falling(step, steps)
 
     def losses(self, draw: Callable[[int], FadedBatch]) -> Iterator[tuple[Tensor, Tensor]]:
         batch = draw(BATCH)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,12 +11,12 @@ from torch.nn import functional
 from scripts.mixed_light.batches import MixedBatch
 from truewhite.estimation.model import FEATURES
 from truewhite.training.histograms import AXES
-from truewhite.training.learner import Learner, warm_up
+from truewhite.training.learner import Learner, steady_then_falling
 from truewhite.training.optimizer import Optimizer
 from truewhite.training.photos import transform
 from truewhite.training.scene.backbone import CHANNELS
 from truewhite.training.scene.colors import FROM_CAMERA, TO_CAMERA, blown, encode, luminance
-from truewhite.training.scene.voting import Scaler
+from truewhite.training.scene.voting import Scalers
 
 BATCH = 32
 _WIDTHS = (24, 40, 64, 96)  # at each level, which has half the side of the one before
@@ -60,7 +60,7 @@ class MixedLightNetwork(Learner):
     def __init__(self, widths: tuple[int, ...] = _WIDTHS) -> None:
         super().__init__()
         pairs = list(pairwise(widths))
-        self.scalers = nn.ModuleList(Scaler(channels) for channels in CHANNELS)
+        self.scalers = Scalers()
         self.start = nn.Sequential(nn.Conv2d(_CLUES, widths[0], 1), nn.ReLU(), _layer(widths[0], widths[0]))
         self.downs = nn.ModuleList(_layer(fine, coarse, stride=2) for fine, coarse in pairs)
         self.from_features = nn.ModuleList(
@@ -77,8 +77,8 @@ class MixedLightNetwork(Learner):
         chroma = _mixed(AXES, (_mixed(TO_CAMERA, colors) + 0.002).log())
         middle = greys[..., 2:].mean(1)[..., None, None]
         levels = [self.start(_clues(colors, chroma, greys).contiguous(memory_format=torch.channels_last))]
-        for number, planes in enumerate(features):
-            kept = functional.dropout2d(self.scalers[number](planes), 0.2, self.training)
+        for number, planes in enumerate(self.scalers(features)):
+            kept = functional.dropout2d(planes, 0.2, self.training)
             planes = self.downs[number](levels[-1]) + self.from_features[number](kept) / 2
             levels.append(self.on_way_down[number](planes))
         summaries = []
@@ -94,8 +94,7 @@ class MixedLightNetwork(Learner):
         return lights, self.to_odds(torch.cat(summaries, 1)).flatten()
 
     def prepare(self, draw: Callable[[int], Any]) -> None:
-        for scaler, planes in zip(self.scalers, draw(512).features, strict=True):
-            cast(Scaler, scaler).fit(planes)
+        self.scalers.fit(draw(512).features)
 
     def examples(self, batch: MixedBatch) -> list[tuple[Tensor, ...]]:
         return list(
@@ -106,7 +105,7 @@ class MixedLightNetwork(Learner):
         return Optimizer(self, rate=0.01, muon=True, filter_decay=0.05)
 
     def rate_factor(self, step: int, steps: int) -> float:
-        return 0.3 * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+        return steady_then_falling(step, steps)
 
     def losses(self, draw: Callable[[int], MixedBatch]) -> Iterator[tuple[Tensor, Tensor]]:
         batch = draw(BATCH)

@@ -1,7 +1,7 @@
 """The sensor model as it ships: the histograms' networks, and one that weighs colours by what they show."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,12 +11,11 @@ from scripts.raw_scene.photos import RawBatch
 from truewhite.estimation import model
 from truewhite.estimation.sample import GRID, THUMBNAIL
 from truewhite.training.histograms import AXES
-from truewhite.training.learner import degrees_between, warm_up
+from truewhite.training.learner import degrees_between, steady_then_falling
 from truewhite.training.network import Network
 from truewhite.training.optimizer import Optimizer
-from truewhite.training.scene.backbone import CHANNELS
 from truewhite.training.scene.cells import Cells, cells_of
-from truewhite.training.scene.voting import SUMMARY, Scaler, Voting, surprise
+from truewhite.training.scene.voting import SUMMARY, Scalers, Voting, surprise
 
 _BATCH = 64
 _VOTERS = 160  # of the 484 cells, in training: a step takes two thirds of the time
@@ -25,7 +24,7 @@ _VOTERS = 160  # of the 484 cells, in training: a step takes two thirds of the t
 class RawVoting(Voting):
     def __init__(self) -> None:
         super().__init__(clues=21, width=64, answers=2)
-        self.scalers = nn.ModuleList(Scaler(channels) for channels in CHANNELS)
+        self.scalers = Scalers()
         self.without_matrix = nn.Parameter(torch.zeros(1, SUMMARY))
 
     def forward(
@@ -74,8 +73,7 @@ class SensorNetwork(Network):
         return super().forward(rgb, usable, has_matrix), lights[-1], log_spread.exp()
 
     def prepare(self, draw: Callable[[int], Any]) -> None:
-        for scaler, planes in zip(self.voting.scalers, draw(512).features, strict=True):
-            cast(Scaler, scaler).fit(planes)
+        self.voting.scalers.fit(draw(512).features)
 
     def examples(self, batch: RawBatch) -> list[tuple[Tensor, ...]]:
         small, large = (functional.interpolate(batch.planes, side) for side in (GRID, THUMBNAIL))
@@ -86,7 +84,7 @@ class SensorNetwork(Network):
         return Optimizer(self.voting, rate=0.01, muon=True, filter_decay=0.1)
 
     def rate_factor(self, step: int, steps: int) -> float:
-        return 0.3 * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+        return steady_then_falling(step, steps)
 
     def losses(self, draw: Callable[[int], Any]) -> Iterator[tuple[Tensor, Tensor]]:
         batch: RawBatch = draw(_BATCH)

@@ -51,6 +51,11 @@ def warm_up(step: int, steps: int) -> float:
     return (step + 1) / min(30, math.ceil(steps / 10))
 
 
+def steady_then_falling(step: int, steps: int) -> float:
+    """A `rate_factor` for the models that build on the scene's features. It falls for the last 70%."""
+    return 0.3 * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+
+
 def degrees_between(found: Tensor, light: Tensor) -> Tensor:
     """The angle between two lights. Unlike the arc cosine, this formula has a finite slope at 0."""
     return torch.atan2(torch.linalg.cross(found, light).norm(dim=-1), (found * light).sum(-1)).rad2deg()

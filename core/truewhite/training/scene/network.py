@@ -1,7 +1,7 @@
 """The scene model: a fixed backbone, and small networks that weigh the colours by what they belong to."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +10,10 @@ from torch.nn import functional
 from truewhite.estimation.model import FEATURES
 from truewhite.estimation.sample import THUMBNAIL
 from truewhite.training.histograms import AXES
-from truewhite.training.learner import Learner, degrees_between, warm_up
+from truewhite.training.learner import Learner, degrees_between, steady_then_falling
 from truewhite.training.optimizer import Optimizer
 from truewhite.training.photos import transform
-from truewhite.training.scene.backbone import CHANNELS, Backbone
+from truewhite.training.scene.backbone import Backbone
 from truewhite.training.scene.cells import Cells, cells_of_picture
 from truewhite.training.scene.colors import (
     LUMINANCE,
@@ -23,7 +23,7 @@ from truewhite.training.scene.colors import (
 )
 from truewhite.training.scene.loss import Proposal, loss_of
 from truewhite.training.scene.photos import SceneBatch
-from truewhite.training.scene.voting import SUMMARY, Scaler, Voting
+from truewhite.training.scene.voting import SUMMARY, Scalers, Voting
 
 BATCH = 64
 _MOST_BRIGHTENING = 0.12  # as a logarithm: about 2 L* on a middle grey
@@ -66,7 +66,7 @@ class SceneNetwork(Learner):
     def __init__(self, members: int = 2) -> None:
         super().__init__()
         self.backbone = Backbone()
-        self.scalers = nn.ModuleList(Scaler(channels) for channels in CHANNELS)
+        self.scalers = Scalers()
         self.members = nn.ModuleList(_Member() for _ in range(members))
 
     def forward(self, picture: Tensor) -> tuple[Tensor, ...]:
@@ -76,7 +76,7 @@ class SceneNetwork(Learner):
 
     def answer(self, colors: Tensor, features: list[Tensor]) -> tuple[Tensor, ...]:
         """The members' mean. Where they disagree about the light, its spread grows."""
-        cells, features = cells_of_picture(colors), self._scaled(features)
+        cells, features = cells_of_picture(colors), self.scalers(features)
         proposals = [member(colors, cells, features) for member in self.members]
         lights = torch.stack([proposal.lights[-1] for proposal in proposals])
         mix, veil, log_spread, *odds = (
@@ -85,12 +85,8 @@ class SceneNetwork(Learner):
         spread = ((2 * log_spread).exp() + (lights - lights.mean(0)).square().mean(0)).sqrt()
         return lights.mean(0), mix, veil, spread, *odds
 
-    def _scaled(self, features: list[Tensor]) -> list[Tensor]:
-        return [scaler(planes) for scaler, planes in zip(self.scalers, features, strict=True)]
-
     def prepare(self, draw: Callable[[int], Any]) -> None:
-        for scaler, planes in zip(self.scalers, draw(512).features, strict=True):
-            cast(Scaler, scaler).fit(planes)
+        self.scalers.fit(draw(512).features)
 
     def examples(self, batch: SceneBatch) -> list[tuple[Tensor, ...]]:
         return [(picture,) for picture in functional.interpolate(encode(batch.shown), THUMBNAIL).split(1)]
@@ -99,11 +95,11 @@ class SceneNetwork(Learner):
         return Optimizer(self, rate=0.01, muon=True, filter_decay=0.1)
 
     def rate_factor(self, step: int, steps: int) -> float:
-        return 0.3 * min(warm_up(step, steps), 1, (1 - step / steps) / 0.7)
+        return steady_then_falling(step, steps)
 
     def losses(self, draw: Callable[[int], SceneBatch]) -> Iterator[tuple[Tensor, Tensor]]:
         for member in self.members:  # given the same batches, they would all make the same mistakes
             batch = draw(BATCH)
-            proposal = member(batch.shown, cells_of_picture(batch.shown), self._scaled(batch.features))
+            proposal = member(batch.shown, cells_of_picture(batch.shown), self.scalers(batch.features))
             errors = degrees_between((proposal.lights[-1] @ AXES).exp(), (batch.light @ AXES).exp())
             yield loss_of(proposal, batch), errors[batch.trust > 0].mean()

@@ -1,5 +1,8 @@
 """Letting a picture's cells vote on the light, each with a weight that depends on what it shows."""
 
+from collections.abc import Sequence
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -111,6 +114,20 @@ class Scaler(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         return (planes - self.mean) / self.spread
+
+
+class Scalers(nn.ModuleList):
+    """One for each of the backbone's maps of features."""
+
+    def __init__(self) -> None:
+        super().__init__(Scaler(channels) for channels in CHANNELS)
+
+    def fit(self, features: Sequence[Tensor]) -> None:
+        for scaler, planes in zip(self, features, strict=True):
+            cast(Scaler, scaler).fit(planes)
+
+    def forward(self, features: Sequence[Tensor]) -> list[Tensor]:
+        return [scaler(planes) for scaler, planes in zip(self, features, strict=True)]
 
 
 def surprise(miss: Tensor, log_spread: Tensor) -> Tensor:
