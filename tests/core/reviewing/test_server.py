@@ -101,6 +101,7 @@ def test_a_series_is_shown_as_it_is_written_and_writing_can_be_stopped(folder, t
         assert photos["a.dng"]["group"] == photos["b.dng"]["group"] != photos["c.png"]["group"]
         stopped = page.write(tmp_path / "out")
         assert (stopped["state"], stopped["done"], stopped["total"]) == ("stopped", 1, 3)
+        assert "a.tif" in files_in(tmp_path / "out")
         Image.fromarray(warm(seed=1)).save(folder / "unseen.png")
         assert page.write(tmp_path / "out")["counts"]["skipped"] == 1
     assert files_in(tmp_path / "out") == ["a.tif", "b.tif", "c.png"] and (tmp_path / "r.html").exists()
