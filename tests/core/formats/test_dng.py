@@ -128,7 +128,7 @@ def test_both_calibrations_with_analog_balance(tmp_path, is_tungsten_first):
 
 
 @pytest.mark.parametrize(
-    "neutral", [(1, 1, 1), (0, 0, 0), (-1, 1, 1), (0.001, 1, 0.6), (1, 0.1, 1), (0.5, 1)]
+    "neutral", [(1, 1, 1), (0, 0, 0), (-1, 1, 1), (0.001, 1, 0.6), (1, 0.1, 1), (2, 1, 1.5), (0.5, 1)]
 )
 def test_nonsense_as_shot_values_are_not_used(tmp_path, neutral):
     found = truewhite.estimate(
@@ -136,6 +136,18 @@ def test_nonsense_as_shot_values_are_not_used(tmp_path, neutral):
     )
     assert found.method == "auto"
     assert "as-shot" in found.note
+
+
+@pytest.mark.parametrize(
+    "neutral",
+    [(0.081, 1, 0.768), (0.02, 1, 0.8), (0.15, 1, 6), (0.1, 1, 0.2), (7, 1, 0.15), (1.1, 1, 0.03)],
+    ids=["water", "deep water", "blue LED", "green LED", "red LED", "sodium"],
+)
+def test_a_balance_for_a_light_far_from_white_is_believed(tmp_path, neutral):
+    path = dng(tmp_path / "a.dng", tags={DngTag.AS_SHOT_NEUTRAL: ("2I", neutral)})
+    found = truewhite.estimate(path, method="as-shot")
+    assert found.method == "as-shot" and found.illuminant == pytest.approx(neutral, rel=1e-3)
+    assert 1000 <= found.temperature <= 100_000 and abs(found.tint) < 600
 
 
 def test_an_as_shot_value_need_not_have_green_at_one(tmp_path):

@@ -16,6 +16,7 @@ from truewhite.formats.orientation import is_sideways
 from truewhite.formats.raw.opcodes import Opcodes
 
 BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
+_PUREST_LIGHT = 100  # its strongest colour over its weakest: a sensor's filters leak more than that
 _LOWEST_CLIP = 0.64  # of the white level
 _NEARLY_FULL = 0.985  # sensors bend just under their white level
 
@@ -98,14 +99,18 @@ class Raw:
         if recorded is None or len(recorded) != self.to_rgb.shape[1] or not np.isfinite(recorded).all():
             return None
         light: Array = self.to_rgb @ recorded
-        if min(recorded.min(), light.min()) <= 0 or light.max() > 30 * light.min():
+        if min(recorded.min(), light.min()) <= 0 or light.max() > _PUREST_LIGHT * light.min():
             return None
         # All ones is real only for data that was balanced before it was stored.
         is_placeholder = np.ptp(recorded) == 0
         if self.sensor.matrix_is_unknown:
             return None if is_placeholder else light
         tint = xy_to_temperature(self.matrices.chromaticity(light))[1]
-        return light if abs(tint) < (20 if is_placeholder else 200) else None
+        if is_placeholder:
+            return light if abs(tint) < 20 else None
+        # Water and coloured lamps lack red or blue. Dummy gains lack green: they are all near 1, or inverted.
+        lacks_green = tint < -200 and min(light[0], light[2]) > light[1] / 2
+        return None if lacks_green else light
 
     def linear(self, rows: Array, columns: Array) -> Array:
         """The values at these row and column numbers, with black at 0 and the white level at 1."""
