@@ -115,6 +115,17 @@ function set_slider(path, value)
   error(path .. " does not move")
 end
 
+-- `is_style_in_window_thread` will tell where the next style was applied. That thread has the process's id.
+function watch_styles()
+  local styles = dt.styles
+  local function apply(...)
+    local function id(of) return io.lines("/proc/" .. of .. "/stat", "n")() end
+    dt.styles, is_style_in_window_thread = styles, id("thread-self") == id("self")
+    return styles.apply(...)
+  end
+  dt.styles = setmetatable({ apply = apply }, { __index = styles })
+end
+
 function close()
   dt.gui.current_view(dt.gui.views.lighttable)
   dt.control.sleep(1000)

@@ -110,9 +110,10 @@ def test_other_edits_stay_and_it_is_never_applied_twice(darktable):
 def test_the_shortcut_in_the_darkroom_keeps_edits_that_are_not_saved_yet(darktable):
     imported(darktable, "open.dng")
     darktable("open(image) set_slider('iop/exposure/exposure', -2)")
-    darktable("panel().outcome.label = ''")
+    darktable("panel().outcome.label = '' watch_styles()")
     darktable.shell("xdotool mousemove 600 400 sleep 0.3 key ctrl+shift+w")
     assert darktable("return wait_for_outcome()").startswith("1 balanced")
+    assert darktable("return is_style_in_window_thread") == "true"  # in any other, darktable may freeze
     darktable("dt.control.sleep(2500) close()")
     lab = card_in(shown(darktable))
     assert lab[0] < 30 and np.hypot(*lab[1:]) <= 1.5

@@ -48,21 +48,41 @@ function balance.path_of(image)
   return image.path .. "/" .. image.filename
 end
 
+-- darktable gives scripts no way into the window's thread. But `display_image` is a wrapper that calls its
+-- first upvalue there (gtk_wrap, in src/lua/call.c), so it is borrowed for one call.
+local function in_window_thread(work)
+  local wrapper = dt.gui.views.darkroom.display_image
+  local _, wrapped = debug.getupvalue(wrapper, 1)
+  if type(wrapped) ~= "function" then return work() end
+  debug.setupvalue(wrapper, 1, function(...)
+    if ... == work then return work() end
+    return wrapped(...) -- another script's call
+  end)
+  local is_sound, problem = pcall(wrapper, work)
+  debug.setupvalue(wrapper, 1, wrapped)
+  if not is_sound then error(problem, 0) end
+end
+
+-- A new history makes the darkroom redraw its controls. From a script's own thread, that can crash or freeze it.
+local function change_history(id, change)
+  local image, open = dt.database.get_image(id), balance.open_image()
+  if open == image then in_window_thread(function() change(image) end) else change(image) end
+end
+
 local function apply(id, text)
   local path = dt.configuration.cache_dir .. "/truewhite.dtstyle"
   core.write(path, text)
   dt.styles.import(path)
   os.remove(path)
   local style = assert(our_style(), "darktable could not import the style that carries the white balance")
-  balance.open_image()
-  dt.styles.apply(style, dt.database.get_image(id))
+  change_history(id, function(image) dt.styles.apply(style, image) end)
   dt.styles.delete(style)
 end
 
 local ORDERS = {
   save = balance.open_image,
   apply = apply,
-  discard = function(id) dt.database.get_image(id):reset() end,
+  discard = function(id) change_history(id, function(image) image:reset() end) end,
   tag = function(id, name) dt.tags.attach(dt.tags.create(name), dt.database.get_image(id)) end,
   untag = function(id, name)
     local tag = dt.tags.find(name)
