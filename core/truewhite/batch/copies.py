@@ -47,10 +47,12 @@ def _write_developed(
     raw, rendering = read_to_measure(source, job.finding), job.rendering
     correction = correction_for(raw)
     pixels = apply(raw, correction, rendering, source.threads).pixels
+    notes = raw.opcodes.notes
     del raw  # frees the sensor data before the picture is coded
     record = bytes(make_record(source, job, used_auto=correction.estimate.method == "auto"))
     profile = icc.write_profile(SPACES[rendering.space])
-    return Copy(correction, formats.developed.write(source, pixels, profile, rendering.format, out, record))
+    notes += formats.developed.write(source, pixels, profile, rendering.format, out, record)
+    return Copy(correction, notes)
 
 
 def _write_recolored(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 
 import cv2
@@ -14,12 +15,14 @@ from truewhite.correction.demosaic import MARGIN, demosaic, is_bayer
 from truewhite.correction.options import LinearRendering, Rendering
 from truewhite.correction.shares import Shares, blend
 from truewhite.correction.tiles import Corner, encode_by_table, encoding_table, for_each
+from truewhite.correction.warping import warped_tile
 from truewhite.errors import TruewhiteError
 from truewhite.estimation.light_map import LightMap
 from truewhite.formats.info import as_rgb
 from truewhite.formats.orientation import is_sideways, stored_view
 from truewhite.formats.picture import Encoding, Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.raw.warp import Frame
 
 BASELINE = 0.7  # stops; cameras expose middle grey about this far under 18%, to keep highlights
 _TILE = (288, 768)
@@ -124,15 +127,23 @@ def _render(raw: Raw, gains: Array, convert: _Convert, table: Array, threads: in
         largest = _TILE if is_bayer(pattern) else _LIBRAW_TILE
     tops, lefts = map(_tile_starts, (raw.rows, raw.columns), period, largest, strict=True)
     height, width = tops.step, lefts.step
-    if pattern is not None:
-        gains = gains[
-            np.pad(
-                pattern,
-                [(0, size + 2 * margin - p) for size, p in zip((height, width), period, strict=True)],
-                "wrap",
-            )
-        ]
     gains = gains.astype(np.float32)
+
+    @lru_cache(maxsize=1)  # only a warp asks for tiles of several sizes
+    def gains_over(height: int, width: int) -> Array:
+        if pattern is None:
+            return gains
+        return np.pad(gains[pattern], [(0, height - period[0]), (0, width - period[1])], "wrap")
+
+    def colors_in(area: Frame) -> Array:
+        rows, columns = (
+            _inside(np.arange(span.start - margin, span.stop + margin), size, each)
+            for span, size, each in zip(area, raw.data.shape, period, strict=False)
+        )
+        block = raw.linear(rows, columns)
+        raw.correct_shading(block, rows, columns)
+        block = _clipped(np.multiply(block, gains_over(len(rows), len(columns)), order="C"))
+        return block if pattern is None else demosaic(block, pattern)
 
     shape = len(raw.rows), len(raw.columns)
     upright = np.empty((*(shape[::-1] if is_sideways(raw.orientation) else shape), 3), table.dtype)
@@ -141,12 +152,8 @@ def _render(raw: Raw, gains: Array, convert: _Convert, table: Array, threads: in
 
     def work(corner: Corner) -> None:
         top, left = corner
-        rows = _inside(np.arange(top - margin, top + height + margin), raw.data.shape[0], period[0])
-        columns = _inside(np.arange(left - margin, left + width + margin), raw.data.shape[1], period[1])
-        block = raw.linear(rows, columns)
-        raw.correct_shading(block, rows, columns)
-        block = _clipped(np.multiply(block, gains, order="C"))
-        block = block if pattern is None else demosaic(block, pattern)
+        tile, warp = Frame(range(top, top + height), range(left, left + width)), raw.opcodes.warp
+        block = warped_tile(warp, tile, period, colors_in) if warp else colors_in(tile)
         y, x = top - raw.rows.start, left - raw.columns.start
         colors = encode_by_table(convert(block, (y, x)), table).view(pixel)[..., 0]
         target = stored[max(y, 0) : y + height, max(x, 0) : x + width]

@@ -12,10 +12,12 @@ from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
 from truewhite.correction.small_copy import SmallCopy
 from truewhite.correction.tiles import linear_values
+from truewhite.correction.warping import warped_copy
 from truewhite.formats.info import Matrix
 from truewhite.formats.orientation import is_sideways, upright_view
 from truewhite.formats.picture import UNTAGGED_FLOAT, Encoding, Picture
 from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.raw.warp import Frame
 from truewhite.formats.reading import Photo
 
 _TOP = 65535
@@ -86,8 +88,10 @@ def _binned(raw: Raw, side: int) -> Array:
     pattern = np.zeros((1, 1), int) if raw.pattern is None else raw.pattern
     cell = 1 if raw.pattern is None else 3 if pattern.shape == (6, 6) else 2
     size = _fitted(raw.size[:: -1 if is_sideways(raw.orientation) else 1], min(side, max(raw.size) // cell))
+    area, warp = Frame(raw.rows, raw.columns), raw.opcodes.warp
     rows, columns = (
-        np.array(span[: max(cell, len(span) // cell * cell)]) for span in (raw.rows, raw.columns)
+        np.array(span[: max(cell, len(span) // cell * cell)])
+        for span in (warp.source_of(area) if warp else area)
     )
     skip = max(1, int(len(rows) / cell / size[1] / _OVERSAMPLING))
     rows = rows[np.arange(len(rows)) // np.lcm(len(pattern), cell) % skip == 0]
@@ -108,7 +112,8 @@ def _binned(raw: Raw, side: int) -> Array:
             )
         strips.append(values)
     linear = _resized(cv2.patchNaNs(np.concatenate(strips)), size)
-    return linear if raw.pattern is None else _aligned(linear, masks, cell, size[0] / len(columns))
+    linear = linear if raw.pattern is None else _aligned(linear, masks, cell, size[0] / len(columns))
+    return warped_copy(warp, linear, area) if warp else linear
 
 
 def _aligned(linear: Array, masks: list[Array], cell: int, scale: float) -> Array:

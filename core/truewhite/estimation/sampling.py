@@ -16,9 +16,16 @@ from truewhite.estimation.sample import (
     Sample,
     sample_grid,
 )
-from truewhite.formats.orientation import in_upright_order, is_sideways, stored_area
+from truewhite.formats.orientation import (
+    in_upright_order,
+    is_sideways,
+    stored_area,
+    stored_view,
+    upright_view,
+)
 from truewhite.formats.picture import Picture
 from truewhite.formats.raw.sensor import Raw
+from truewhite.formats.raw.warp import Frame
 from truewhite.formats.reading import Photo
 
 
@@ -46,8 +53,14 @@ def _sample_raw(raw: Raw, rectangle: Rectangle | None, grid: Grid) -> Sample:
         raw.correct_shading(values, rows, columns)
         return values, reduce(np.logical_or, np.unstack(np.atleast_3d(clipped), axis=-1))
 
-    area = stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch)
-    colors, usable = _upright_blocks(read, area, raw.orientation, grid, raw.pattern)
+    area = Frame(*stored_area(rectangle, raw.rows, raw.columns, raw.orientation, raw.stretch))
+    warp, turn = raw.opcodes.warp, raw.orientation
+    blocks = _upright_blocks(read, warp.source_of(area) if warp else area, turn, grid, raw.pattern)
+    # Rectangles and maps of light are those of the developed picture, which is without the lens's distortion.
+    colors, usable = (
+        upright_view(warp.straightened(stored_view(each, turn), area), turn).copy() if warp else each
+        for each in blocks
+    )
     rgb = colors @ raw.to_rgb.T
     return Sample(rgb, usable & (rgb.min(axis=-1) > 0), raw.info)
 

@@ -27,8 +27,11 @@ def linear(path, reader=reading):
     return values
 
 
-def opcode_list(*opcodes):
-    parts = (struct.pack(">4I", code, 0x01030000, 0, len(body)) + body for code, body in opcodes)
+def opcode_list(*opcodes, optional=()):
+    parts = (
+        struct.pack(">4I", code, 0x01030000, number in optional, len(body)) + body
+        for number, (code, body) in enumerate(opcodes)
+    )
     return "undefined", struct.pack(">I", len(opcodes)) + b"".join(parts)
 
 
@@ -61,13 +64,42 @@ def test_float_data(tmp_path):
     assert linear(path) == pytest.approx(VALUES, abs=1e-6)
 
 
-def test_interleaved_jpeg_xl(tmp_path):
+@pytest.mark.parametrize("down, across, tile", [(2, 2, None), (2, 2, (64, 48)), (1, 2, None), (6, 6, None)])
+def test_interleaved_jpeg_xl(tmp_path, down, across, tile):
     data = digitize(VALUES)
-    fields = np.block([[data[y::2, x::2] for x in (0, 1)] for y in (0, 1)])
-    tags = {DngTag.ROW_INTERLEAVE: ("H", 2), DngTag.COLUMN_INTERLEAVE: ("H", 2)}
-    assert linear(save_dng(tmp_path / "a.dng", fields, tags=tags, compression=52546)) == pytest.approx(
-        VALUES, abs=1e-4
-    )
+    fields = np.block([[data[y::down, x::across] for x in range(across)] for y in range(down)])
+    tags = {DngTag.ROW_INTERLEAVE: ("H", down), DngTag.COLUMN_INTERLEAVE: ("H", across)}
+    path = save_dng(tmp_path / "a.dng", fields, tags=tags, compression=52546, tile=tile)
+    assert linear(path) == pytest.approx(VALUES, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "bits, tags",
+    [
+        (10, {DngTag.WHITE: ("H", 65535)}),  # as Apple's, for a reader that stretches them to 16 bits
+        (12, {DngTag.WHITE: ("H", 4095)}),
+        (16, {DngTag.WHITE: ("H", 65535)}),
+        (
+            10,
+            {DngTag.WHITE: ("H", 65535), DngTag.LINEARIZATION: ("H", np.linspace(0, 65535, 1024, dtype=int))},
+        ),
+    ],
+)
+def test_linear_jpeg_xl_in_tiles(tmp_path, bits, tags):
+    data = np.rint(on_sensor(scene(), LIGHT) * (2**bits - 1)).astype(np.uint16)
+    options = {"compression": 52546, "tile": (64, 80), "bitspersample": bits}
+    options["compressionargs"] = {"usecontainer": True, "effort": 1}
+    path = save_dng(tmp_path / "a.dng", data, None, {DngTag.BLACK: ("H", 0), **tags}, **options)
+    assert linear(path) == pytest.approx(data / (2**bits - 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.uint16])
+def test_lossy_jpeg_xl(tmp_path, dtype):
+    white, colors = 65535 if dtype == np.uint16 else 1, on_sensor(scene(), LIGHT)
+    tags = {DngTag.BLACK: ("H", 0), DngTag.WHITE: ("H", white)}
+    options = {"compression": 52546, "compressionargs": {"lossless": False, "distance": 0.1, "effort": 3}}
+    path = save_dng(tmp_path / "a.dng", (colors * white).astype(dtype), None, tags, **options)
+    assert np.abs(linear(path) - colors).mean() < 1e-3
 
 
 def test_black_levels_by_colour_row_and_column_in_the_active_area(tmp_path):

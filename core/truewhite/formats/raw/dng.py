@@ -4,18 +4,23 @@ LibRaw leaves out gain maps, the second calibration and JPEG XL, and takes three
 """
 
 import struct
+from dataclasses import replace
 from enum import IntEnum
 
+import imagecodecs
 import numpy as np
-from tifffile import PHOTOMETRIC
+from numpy.typing import ArrayLike
+from tifffile import COMPRESSION, PHOTOMETRIC
 
 from truewhite.color import Array
 from truewhite.color.camera_matrices import D65_TEMPERATURE, CameraMatrices
 from truewhite.color.xyz import D65
 from truewhite.errors import TruewhiteError, unsupported
 from truewhite.formats import raw, tiff_pixels, tiff_structure
+from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.metadata import exif
-from truewhite.formats.raw import opcodes
+from truewhite.formats.raw import opcode_lists
+from truewhite.formats.raw.opcodes import Opcodes
 from truewhite.formats.raw.sensor import (
     BYTES_PER_PIXEL,
     Raw,
@@ -55,6 +60,7 @@ class DngTag(IntEnum):
     CAMERA_SIGNATURE = 50931
     PROFILE_SIGNATURE = 50932
     ROW_INTERLEAVE = 50975
+    OPCODES_1 = 51008
     OPCODES_2 = 51009
     OPCODES_3 = 51022
     COLUMN_INTERLEAVE = 52547
@@ -84,7 +90,7 @@ def read(source: Source) -> Raw:
         raise TruewhiteError("damaged: the DNG holds no sensor data")
     is_mosaic, samples = main.integer(Tag.PHOTOMETRIC) == PHOTOMETRIC.CFA, main.integer(Tag.SAMPLES, 1)
     if main.integer(DngTag.LAYOUT, 1) != 1 or (is_mosaic and samples > 1):  # Fujifilm's diagonal sensors
-        return raw.libraw.read(source)
+        return replace(raw.libraw.read(source), opcodes=_all_left_out(main))
     if not is_mosaic and samples < 3:
         raise monochrome_error()
     if main.integer(Tag.COMPRESSION) == _GOPRO_COMPRESSION:
@@ -97,6 +103,12 @@ def read(source: Source) -> Raw:
         return _describe(first, main, data[..., 0] if is_mosaic else data)
     except (ValueError, IndexError, ZeroDivisionError, struct.error) as error:
         raise TruewhiteError(f"damaged: the DNG's tags do not fit its data ({error})") from None
+
+
+def _all_left_out(main: Directory) -> Opcodes:
+    lists = (main.value(tag) for tag in (DngTag.OPCODES_1, DngTag.OPCODES_2, DngTag.OPCODES_3))
+    with decoder_errors("damaged: the DNG's opcodes"):
+        return Opcodes(left_out=tuple(opcode.name for each in lists for opcode in opcode_lists.split(each)))
 
 
 def _is_sensor_data(directory: Directory) -> bool:
@@ -113,20 +125,42 @@ def _decode(source: Source, main: Directory) -> Array:
         if (fields := main.integer(tag, 1)) > 1:
             stored_order = np.argsort(np.arange(data.shape[axis]) % fields, kind="stable")
             data = data.take(np.argsort(stored_order), axis)
-    if table := main.integers(DngTag.LINEARIZATION):
-        data = data.astype(np.uint16, copy=False)
-        curve = np.array(table, np.uint16)
-        for y in range(0, len(data), 64):
-            data[y : y + 64] = curve.take(data[y : y + 64], mode="clip")
+    if page.compression in (COMPRESSION.JPEGXL, COMPRESSION.JPEGXL_DNG) and data.dtype == np.uint16:
+        _stretch_jpeg_xl(source, main, data)
     return data
 
 
+def _stretch_jpeg_xl(source: Source, main: Directory, data: Array) -> None:
+    """Adobe's reader stretches 10 or 12 bits to 16, and Apple's levels count on that. Others' do not."""
+    start, end = main.segments()[0]
+    with decoder_errors("damaged JPEG XL"):
+        highest = 2 ** imagecodecs.jpegxl_info(source.data[start:end])["bitspersample"] - 1
+    table = main.integers(DngTag.LINEARIZATION)
+    expected = len(table) - 1 if table else main.integer(DngTag.WHITE, 2 ** main.integer(Tag.BITS) - 1)
+    if expected > 2**15 > highest:
+        _look_up(data, np.rint(np.linspace(0, 65535, highest + 1)))
+
+
+def _look_up(data: Array, table: ArrayLike) -> None:
+    """In place."""
+    curve = np.array(table, np.uint16)
+    for y in range(0, len(data), 64):
+        data[y : y + 64] = curve.take(data[y : y + 64], mode="clip")
+
+
 def _describe(first: Directory, main: Directory, data: Array) -> Raw:
+    pattern = _pattern(main) if data.ndim == 2 else None
+    across, down = main.numbers(DngTag.SCALE) or (1, 1)
+    pixel_aspect = across / down if down > 0 and 0.25 <= across / down <= 4 else 1.0
+    lists = opcode_lists.Lists(pattern, pixel_aspect)
+    data = lists.apply_first(main.value(DngTag.OPCODES_1), data)
+    if table := main.integers(DngTag.LINEARIZATION):
+        data = data.astype(np.uint16, copy=False)
+        _look_up(data, table)
     top, left, bottom, right = main.integers(DngTag.ACTIVE_AREA) or (0, 0, *data.shape[:2])
     data = data[top:bottom, left:right]
     height, width = data.shape[:2]
-    pattern = _pattern(main) if data.ndim == 2 else None
-    colors = data.shape[2] if pattern is None else int(pattern.max()) + 1
+    colors = _linear_colors(first, main) if pattern is None else int(pattern.max()) + 1
     if colors == 1:
         raise monochrome_error()
     if colors not in (3, 4):
@@ -146,15 +180,19 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         else 2 ** main.integer(Tag.BITS) - 1
     )
     white = np.resize(main.numbers(DngTag.WHITE) or [full], data.shape[2:])
+    if pattern is None:
+        data, black, white = data[..., :colors], black[..., :colors], white[:colors]
     if not (white > black.max(axis=(0, 1))).all():
         raise ValueError("the white level is not above black")
 
+    opcodes, kept = lists.read_others(
+        main.value(DngTag.OPCODES_2), main.value(DngTag.OPCODES_3), data, (black.min(), white.max())
+    )
     x, y = main.integers(DngTag.CROP_ORIGIN) or (0, 0)
     crop_width, crop_height = main.integers(DngTag.CROP_SIZE) or (width, height)
-    rows, columns = range(height)[y : y + crop_height], range(width)[x : x + crop_width]
+    rows, columns = kept.rows[y : y + crop_height], kept.columns[x : x + crop_width]
     if min(len(rows), len(columns)) < (1 if pattern is None else max(pattern.shape)):
         raise ValueError("the crop is empty")
-    across, down = main.numbers(DngTag.SCALE) or (1, 1)
     calibration = _camera_matrices(first, colors)
     by_row, by_column = (
         np.resize(np.array(main.numbers(tag), np.float32), size) if tag in main else None
@@ -170,13 +208,18 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         sensor=calibration,
         recorded_light=_recorded_light(first, calibration),
         orientation=exif.orientation_in(first),
-        pixel_aspect=across / down if down > 0 and 0.25 <= across / down <= 4 else 1.0,
+        pixel_aspect=pixel_aspect,
         exposure=float(np.clip(sum(first.numbers(DngTag.BASELINE_EXPOSURE)), -20, 20)),
         black_by_row=by_row,
         black_by_column=by_column,
-        opcodes=opcodes.parse(main.value(DngTag.OPCODES_2), main.value(DngTag.OPCODES_3), data.shape),
+        opcodes=opcodes,
         model_matrices=_camera_matrices(first, colors, is_tuned=False),
     )
+
+
+def _linear_colors(first: Directory, main: Directory) -> int:
+    """A scanner's infrared plane is no colour. The matrix tells, as it has no row for that."""
+    return min(main.integer(Tag.SAMPLES), max(3, len(first.numbers(DngTag.COLOR_MATRIX)) // 3))
 
 
 def _pattern(main: Directory) -> Array:

@@ -132,7 +132,7 @@ class Raw:
 
     def correct_shading(self, values: Array, rows: Array, columns: Array) -> None:
         """Even out lens shading in the result of `linear`, in place."""
-        self.opcodes.apply_gains(values, rows, columns, self.data.shape[:2], self.pattern)
+        self.opcodes.apply_shading(values, rows, columns)
 
     @cached_property
     def saturation(self) -> float:
