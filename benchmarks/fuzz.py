@@ -22,7 +22,8 @@ with atheris.instrument_imports(include=["truewhite", "truewhite_hosts"]):
     from truewhite.batch.jobs import Job
     from truewhite.errors import TruewhiteError
     from truewhite.estimation.options import Finding
-    from truewhite.formats import developed, jpeg, png, tiff  # noqa: F401
+    from truewhite.formats import conversion, developed, jpeg, jpeg_xl, png, tiff, webp  # noqa: F401
+    from truewhite.formats.heif import av1, hevc, photo  # noqa: F401
     from truewhite.formats.metadata import camera
     from truewhite.formats.raw import dng  # noqa: F401
     from truewhite.formats.reading import opened

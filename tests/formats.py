@@ -4,6 +4,7 @@ import shutil
 import struct
 from functools import partial
 
+import imagecodecs
 import numpy as np
 import tifffile
 from PIL import Image
@@ -11,7 +12,7 @@ from PIL import Image
 import truewhite
 from tests.core.formats.test_dng import PRIVATE_DATA, gain_map, opcode_list
 from tests.core.formats.test_icc import scanner_profile
-from tests.helpers import ROOT, dng, scene, warm
+from tests.helpers import ROOT, dng, heic, scene, warm
 from truewhite.batch.batch import Batch
 from truewhite.batch.shoots.table import HEADER, csv_row, from_table
 from truewhite.color.spaces import ADOBE_RGB
@@ -82,6 +83,11 @@ def photos(folder):
         picture.save(folder / name, icc_profile=profile, exif=exif)
     picture.save(folder / "pair.mpo", save_all=True, append_images=[picture], progressive=True)
     picture.quantize(16).save(folder / "palette.png")
+    for name in ("plain.avif", "plain.webp"):
+        picture.save(folder / name, icc_profile=profile, exif=exif)
+    parts = {"tile_size": 64, "thumbnails": [32], "exif": exif.tobytes()}
+    heic(folder / "tiled.heic", warm(height=32, width=96), quality=-1, **parts)  # lossless is quicker to copy
+    (folder / "plain.jxl").write_bytes(imagecodecs.jpegxl_encode(warm(**small), 90, usecontainer=True))
     return sorted(folder.iterdir())
 
 

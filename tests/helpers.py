@@ -82,6 +82,15 @@ def dng(path, linear=None, pattern=RGGB, tags=None, **options):
     )
 
 
+def heic(path, pixels, mode="RGB", **options):
+    import pillow_heif
+
+    fast = {"preset": "ultrafast", "x265:pools": "1"}
+    size = pixels.shape[1::-1]
+    pillow_heif.encode(mode, size, pixels.tobytes(), path, **{"quality": 70, "enc_params": fast} | options)
+    return path
+
+
 def corrected(path, **options):
     """Write a corrected copy beside `path`, in this process."""
     target = path.with_name(f"corrected-{path.name}")

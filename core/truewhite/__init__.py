@@ -1,4 +1,4 @@
-"""Truewhite: the right white balance for RAW, TIFF, JPEG and PNG files.
+"""Truewhite: the right white balance for RAW, JPEG, HEIC, TIFF and other photos.
 
 `__init__.pyi` lists the public names. Each is imported when it is first used, for a quick start.
 """

@@ -41,7 +41,7 @@ def test_table_and_json(tmp_path):
         == "path method illuminant xy temperature tint uncertainty model mixing risk mixed unsure".split()
     )
     assert (good["illuminant"][1], round(good["temperature"], -3)) == (1, 4000)
-    assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a RAW, TIFF, JPEG or PNG file"}
+    assert bad == {"path": str(tmp_path / "b.jpg"), "error": "not a photo that Truewhite can read"}
     assert grey["skipped"] and "greyscale" in grey["error"]
     assert black["note"] == "no usable pixels (too dark, blown out or transparent), so it keeps its colours"
     assert result.stderr.splitlines()[-1].startswith("2 estimated (1 with a note above")
@@ -71,7 +71,7 @@ def test_wrong_usage(options):
 
 def test_an_empty_folder_is_an_error(tmp_path):
     result = run("estimate", tmp_path)
-    assert (result.returncode, result.stderr) == (1, "Error: found no RAW, TIFF, JPEG or PNG files\n")
+    assert (result.returncode, result.stderr) == (1, "Error: found no photos that Truewhite can read\n")
 
 
 def test_the_driving_process_imports_nothing_heavy():

@@ -45,7 +45,7 @@ def test_bad_photos_are_named_and_the_rest_are_scored(tmp_path):
     assert (result.returncode, result.stdout.splitlines()[1].split()[0]) == (1, "1")
     assert "lights.csv: line 2: no photo named 'gone'" in gone
     assert "'pair' could be pair.dng or pair.nef" in pair
-    assert broken.endswith("broken.jpg: not a RAW, TIFF, JPEG or PNG file")
+    assert broken.endswith("broken.jpg: not a photo that Truewhite can read")
 
 
 @pytest.mark.parametrize(

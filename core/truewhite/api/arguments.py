@@ -25,7 +25,7 @@ class FindingOptions(TypedDict, total=False):
         grey: (x, y, width, height) of something grey, in pixels from the upright picture's top left.
         model: An ONNX file from `train`, in place of the shipped model.
         calibration: False ignores what `calibrate` stored for the camera.
-        assume_cast: Correct a TIFF, JPEG or PNG in full, even if "auto" is not sure that it has a cast.
+        assume_cast: Correct a rendered picture in full, even if "auto" is not sure that it has a cast.
     """
 
     method: str
@@ -71,12 +71,13 @@ class RenderingOptions(TypedDict, total=False):
     """How RAW files are developed.
 
     Attributes:
-        format: Of a RAW file's copy: "tiff" (the default), "jpeg" or "png".
+        format: "tiff", "jpeg" or "png", for copies of RAW, HEIC, AVIF, WebP and JPEG XL files. Without it,
+            RAW and JPEG XL become TIFF, and the others keep their format.
         space: A name in `SPACES`. The default is "srgb".
         exposure: In stops, from -10 to 10.
     """
 
-    format: str
+    format: str | None
     space: str
     exposure: float
 

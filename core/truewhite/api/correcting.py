@@ -59,7 +59,7 @@ def correct_to_bytes(path: PathLike, **options: Unpack[PhotoOptions]) -> bytes:
     """The content of the file that `correct` would write for this one, with its metadata.
 
     Args:
-        path: A RAW, TIFF, JPEG or PNG file.
+        path: A photo's file.
         options: See `PhotoOptions`.
 
     >>> import io, PIL.Image, truewhite

@@ -80,7 +80,7 @@ def write_style(
     """Save one photo's white balance as a darktable style, as `truewhite style` does.
 
     Args:
-        photo: A RAW file, for RAW files of the same camera; or a JPEG, TIFF or PNG file, for any of those.
+        photo: A RAW file, for RAW files of the same camera; or a rendered picture, for any of those.
         output: A file name that ends in .dtstyle. The rest of it names the style.
         overwrite: Replace an existing style file.
         workflow: "modern" uses color calibration, and needs darktable 4.4 or newer.

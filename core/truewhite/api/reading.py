@@ -24,7 +24,7 @@ def read(photo: PathLike | Array) -> Photo:
     """Decode a photo once, to give it to several calls.
 
     Args:
-        photo: A RAW, TIFF, JPEG or PNG file, or an RGB or RGBA array of (height, width, 3 or 4). Arrays
+        photo: A file of a type in `SUFFIXES`, or an RGB or RGBA array of (height, width, 3 or 4). Arrays
             of uint8 and uint16 are sRGB, and floats are linear sRGB with white at 1.
 
     Returns:

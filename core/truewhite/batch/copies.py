@@ -13,7 +13,7 @@ from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.estimation.measure import read_to_measure
 from truewhite.formats import icc
-from truewhite.formats.file_types import module_for, type_of
+from truewhite.formats.file_types import module_for, type_of, type_of_copy
 from truewhite.formats.picture import Picture
 from truewhite.formats.reading import Photo
 from truewhite.formats.source import Source
@@ -37,12 +37,16 @@ def write_copy(source: Source, job: Job, out: BinaryIO, watch: Watcher | None = 
             watch(photo, correction)
         return correction
 
-    write = _write_developed if type_of(source.path, source.data) == "raw" else _write_recolored
-    return write(source, job, out, correction_for)
+    original = type_of(source.path, source.data)
+    format_ = type_of_copy(original, job.rendering.format)
+    if format_ == original:
+        return _write_recolored(source, job, out, correction_for)
+    write = _write_developed if original == "raw" else _write_converted
+    return write(source, job, format_, out, correction_for)
 
 
 def _write_developed(
-    source: Source, job: Job, out: BinaryIO, correction_for: Callable[[Photo], Correction]
+    source: Source, job: Job, format_: str, out: BinaryIO, correction_for: Callable[[Photo], Correction]
 ) -> Copy:
     raw, rendering = read_to_measure(source, job.finding), job.rendering
     correction = correction_for(raw)
@@ -51,8 +55,17 @@ def _write_developed(
     del raw  # frees the sensor data before the picture is coded
     record = bytes(make_record(source, job, used_auto=correction.estimate.method == "auto"))
     profile = icc.write_profile(SPACES[rendering.space])
-    notes += formats.developed.write(source, pixels, profile, rendering.format, out, record)
+    notes += formats.developed.write(source, pixels, profile, format_, out, record)
     return Copy(correction, notes)
+
+
+def _write_converted(
+    source: Source, job: Job, format_: str, out: BinaryIO, correction_for: Callable[[Photo], Correction]
+) -> Copy:
+    photo = read_to_measure(source, job.finding)
+    correction = correction_for(photo)
+    picture, record = apply(photo, correction, threads=source.threads), bytes(make_record(source, job))
+    return Copy(correction, formats.conversion.write(source, picture, format_, out, record))
 
 
 def _write_recolored(

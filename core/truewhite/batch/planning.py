@@ -12,11 +12,12 @@ from truewhite.batch.provenance import ANOTHER_DECISION, difference_from
 from truewhite.batch.result import Result
 from truewhite.correction.options import FORMATS
 from truewhite.errors import TruewhiteError, UsageError, one_line_errors
-from truewhite.formats.file_types import SUFFIXES, type_of
+from truewhite.formats.file_types import FILE_TYPES, SUFFIXES, type_of, type_of_copy
 from truewhite.formats.source import open_source
 from truewhite.storage.outputs import check_not_original
 from truewhite.storage.record import Record, read_record, source_digest
 
+_PICTURE_TYPES = [name for name in FILE_TYPES if name != "raw"]
 _CLOCK_STEP = 2  # seconds, on memory cards
 
 
@@ -38,13 +39,13 @@ def plan_corrections(
 ) -> list[Job | Result]:
     """Jobs `like` this one. `output` is a folder, or the copy's name if there is just one photo."""
     photos, kinds, others = find_originals(paths, output)
-    single = next((name for name in FORMATS if output.suffix.lower() in SUFFIXES[name]), None)
+    single = next((name for name in _PICTURE_TYPES if output.suffix.lower() in SUFFIXES[name]), None)
     if single and len(paths) == len(photos) == 1 and photos[0].is_named and not os.path.isdir(output):
-        if kinds[0] not in ("raw", single, None):
-            raise UsageError(
-                f"{photos[0].path} keeps its format, so it cannot become {output.name}; give -o a folder"
-            )
-        like, targets = replace(like, rendering=replace(like.rendering, format=single)), [output]
+        chosen = single if single in FORMATS else None
+        if kinds[0] and (type_ := type_of_copy(kinds[0], chosen)) != single:
+            why = "keeps its format" if type_ == kinds[0] else "is copied as TIFF, JPEG or PNG"
+            raise UsageError(f"{photos[0].path} {why}, so it cannot become {output.name}; give -o a folder")
+        like, targets = replace(like, rendering=replace(like.rendering, format=chosen)), [output]
     elif os.path.lexists(output) and not os.path.isdir(output):
         raise UsageError(f"{output} is not a folder; give -o a folder for the copies")
     else:
@@ -170,8 +171,8 @@ def _outputs_among(
     return set(filter(is_output, photos))
 
 
-def _suffix(path: Path, kind: str | None, format_of_raw: str) -> str:
+def _suffix(path: Path, kind: str | None, chosen: str | None) -> str:
     if kind is None:
         return path.suffix
-    suffixes = SUFFIXES[format_of_raw if kind == "raw" else kind]
+    suffixes = SUFFIXES[type_of_copy(kind, chosen)]
     return path.suffix if path.suffix.lower() in suffixes else suffixes[0]

@@ -47,6 +47,8 @@ def make_record(source: Source, job: Job, used_auto: bool = False) -> Record:
     else:
         used = _light_settings(job, is_raw, lambda: _camera_of(source), used_auto)
     used |= _not_default(job.rendering, _RENDERING if is_raw else ())
+    if used.get("format") == "tiff":  # a RAW file's default, whether it was asked for or not
+        del used["format"]
     if description := xmp.from_sidecars(source.path)[0]:  # not the whole file, which changes with every edit
         used["sidecar"] = _digest(description)
     return Record(source_digest(source), int(source.path.stat().st_mtime), json.loads(json.dumps(used)))

@@ -34,14 +34,15 @@ class Taste:
 
 @dataclass(frozen=True)
 class Rendering:
-    """How a RAW file is developed. A rendered picture keeps its own format, space and brightness."""
+    """How a RAW file is developed. A rendered picture keeps its own space and brightness."""
 
-    format: str = "tiff"
+    format: str | None = None  # see `type_of_copy`
     space: str = "srgb"
     exposure: float = 0.0  # stops
 
     def __post_init__(self) -> None:
-        check_choice("format", self.format, FORMATS)
+        if self.format is not None:
+            check_choice("format", self.format, FORMATS)
         check_choice("space", self.space, SPACES)
         vars(self)["exposure"] = as_number("exposure", self.exposure, -10, 10)
 

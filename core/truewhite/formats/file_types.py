@@ -14,7 +14,10 @@ from truewhite.formats.tiff_structure import Tag
 
 
 class FileType(NamedTuple):
-    """Its module has `read(source)`, and for a rendered picture `rewrite(source, out, recolor, record)`."""
+    """Its module has `read(source)`, and for a rendered picture `rewrite(source, out, recolor, record)`.
+
+    The `CONVERTIBLE` ones also have `contents(data)`. JPEG XL has no `rewrite`.
+    """
 
     module: str  # imported when the first such file is met
     suffixes: str  # the first is the one that new files get
@@ -33,22 +36,41 @@ FILE_TYPES = {
     ),
     "jpeg": FileType("truewhite.formats.jpeg", "jpg jpeg jpe jfif mpo", JPEG_START),
     "png": FileType("truewhite.formats.png", "png", PNG_START),
+    "avif": FileType("truewhite.formats.heif.photo", "avif", rb".{4}ftyp(.{4})*avi[fs]"),
+    "heic": FileType(
+        "truewhite.formats.heif.photo", "heic heif hif", rb".{4}ftyp(hei[cxms]|hev[cxms]|mif[123]|msf1)"
+    ),
+    "webp": FileType("truewhite.formats.webp", "webp", rb"RIFF.{4}WEBP"),
+    "jpeg-xl": FileType("truewhite.formats.jpeg_xl", "jxl", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
     "raw": FileType("truewhite.formats.raw.reading", _RAW_SUFFIXES, None),
 }
 SUFFIXES = {name: tuple(f".{each}" for each in type_.suffixes.split()) for name, type_ in FILE_TYPES.items()}
-UNSUPPORTED_SUFFIXES = (".avif", ".bmp", ".exr", ".gif", ".heic", ".heif", ".hif", ".jxl", ".psd", ".webp")
+UNSUPPORTED_SUFFIXES = (".bmp", ".exr", ".gif", ".psd")
+CONVERTIBLE = ("heic", "avif", "webp", "jpeg-xl")  # their copies may be TIFF, JPEG or PNG instead
 _CFA = 32803
 
 
 def type_of(path: Path, data: Buffer) -> str:
-    """The content decides. The name only helps with RAW files, most of which borrow TIFF's container."""
-    starts = ((name, type_.start) for name, type_ in FILE_TYPES.items())
-    found = next((name for name, start in starts if start and re.match(start, data[:32], re.DOTALL)), None)
-    if found in (None, "tiff") and path.suffix.lower() in SUFFIXES["raw"]:
+    """The content decides. The name only helps with RAW files, which borrow TIFF's header or have none."""
+    found = type_by_start(data)
+    if found in (None, "tiff", "jpeg-xl") and path.suffix.lower() in SUFFIXES["raw"]:
         return "raw"
     if found is None:
-        raise TruewhiteError("not a RAW, TIFF, JPEG or PNG file")
+        raise TruewhiteError("not a photo that Truewhite can read")
     return "raw" if found == "tiff" and _holds_sensor_data(data) else found
+
+
+def type_by_start(data: Buffer) -> str | None:
+    """Without a name, most RAW files pass for a TIFF or for nothing."""
+    starts = ((name, type_.start) for name, type_ in FILE_TYPES.items())
+    return next((name for name, start in starts if start and re.match(start, data[:32], re.DOTALL)), None)
+
+
+def type_of_copy(original: str, chosen: str | None) -> str:
+    """`chosen` is the format that the user asked for, if any. A TIFF, JPEG or PNG never changes."""
+    if original in ("raw", "jpeg-xl"):  # we cannot write those
+        return chosen or "tiff"
+    return chosen if chosen and original in CONVERTIBLE else original
 
 
 def module_for(source: Source) -> ModuleType:

@@ -10,10 +10,10 @@ import imagecodecs
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.color.spaces import DISPLAY_P3, LINEAR, LINEAR_REC2020, SRGB, SRGB_CURVE, Curve, RgbSpace
+from truewhite.color.spaces import SRGB_CURVE, Curve, RgbSpace
 from truewhite.color.xyz import xy_to_xyz
-from truewhite.errors import NothingToBalance, TruewhiteError, unsupported
-from truewhite.formats import icc
+from truewhite.errors import NothingToBalance, TruewhiteError
+from truewhite.formats import cicp, icc
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.file_types import PNG_START
 from truewhite.formats.jpeg import refresh_previews
@@ -24,8 +24,6 @@ from truewhite.formats.source import Buffer, Source
 
 _RGB, _PALETTE, _RGBA = 2, 3, 6
 _LARGEST_METADATA = 64 << 20  # of one chunk, once inflated
-_CICP_PRIMARIES = {1: SRGB, 9: LINEAR_REC2020, 12: DISPLAY_P3}
-_CICP_CURVES = {1: Curve(1 / 0.45, 1 / 1.099, 0.099 / 1.099, 1 / 4.5, 0.081), 8: LINEAR, 13: SRGB_CURVE}
 _TEXT_CHUNKS = (b"iTXt", b"zTXt", b"tEXt")
 _XMP = b"XML:com.adobe.xmp"
 _COLOR_CHUNK_SIZES = {b"cICP": 4, b"gAMA": 4, b"cHRM": 32}
@@ -174,11 +172,7 @@ def _with_color_key(pixels: Array, key: Array) -> Array:
 def _encoding(chunks: _Chunks) -> Encoding:
     """In the order of precedence that the PNG specification gives."""
     if b"cICP" in chunks:
-        primaries, transfer = chunks[b"cICP"][:2]
-        if primaries not in _CICP_PRIMARIES or transfer not in _CICP_CURVES:
-            raise unsupported("HDR PNG (cICP)")
-        space, curve = _CICP_PRIMARIES[primaries], _CICP_CURVES[transfer]
-        return Encoding(space.to_xyz(), curve.decode, curve.encode)
+        return space_encoding(cicp.space_of(chunks[b"cICP"][0], chunks[b"cICP"][1], "PNG"))
     if b"iCCP" in chunks:
         profile = _inflate(chunks[b"iCCP"].partition(b"\0")[2][1:])
         if profile is None:

@@ -1,4 +1,4 @@
-"""The marker segments of a JPEG file (ITU T.81) and the chunks of a PNG file."""
+"""The marker segments of a JPEG file (ITU T.81) and the chunks of a PNG or WebP file."""
 
 import re
 import struct
@@ -75,6 +75,19 @@ def png_chunks(data: Buffer) -> Iterator[tuple[bytes, slice]]:
             raise TruewhiteError("damaged: a PNG chunk has no name")
         yield name, slice(position + 8, end - 4)
         position = end
+
+
+def webp_chunks(data: Buffer) -> Iterator[tuple[bytes, slice]]:
+    """Each chunk's name and where its body lies."""
+    position, end = 12, 8 + int.from_bytes(data[4:8], "little")
+    if end > len(data):
+        raise Truncated(data, end)
+    while position + 8 <= end:
+        name, size = struct.unpack_from("<4sI", data, position)
+        if position + 8 + size > end:
+            raise TruewhiteError("damaged: a WebP chunk goes past the end of the file")
+        yield name, slice(position + 8, position + 8 + size)
+        position += 8 + size + size % 2
 
 
 def png_chunk(name: bytes, body: bytes) -> bytes:

@@ -80,7 +80,7 @@ class Routes:
             "trouble": trouble,
             "writing": self._finisher.progress,
             "output": str(self._output),
-            "format": self._shoot.batch.rendering.format,
+            "format": self._shoot.batch.rendering.format or "",
         }
 
     def alternatives(self, photo: int, side: int) -> list[Row]:
@@ -131,7 +131,7 @@ class Routes:
         folder = as_path("the folder", os.path.expanduser(output.strip())).absolute()  # noqa: PTH111  # never raises
         self._decider.refresh(self._shoot.photos)
         if kind == "copies":
-            self._finisher.write_copies(folder, format, also_replace)
+            self._finisher.write_copies(folder, format or None, also_replace)
         else:
             self._finisher.write_sidecars(kind, folder, workflow, also_replace)
         self._output = folder

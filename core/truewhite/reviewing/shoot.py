@@ -22,7 +22,7 @@ class Shoot:
         self.paths, self.batch = paths, batch
         self.inputs, _, others = find_originals(paths, output)
         if not (self.inputs or others):
-            raise TruewhiteError("found no RAW, TIFF, JPEG or PNG files")
+            raise TruewhiteError("found no photos that Truewhite can read")
         if len(self.inputs) > MAX_PHOTOS:
             raise UsageError(f"a review holds at most {MAX_PHOTOS:,} photos")
         # A series is settled once all its photos are read. Until then, each shows its own light.

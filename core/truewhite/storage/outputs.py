@@ -18,11 +18,11 @@ from truewhite.formats.source import Source, open_source
 from truewhite.storage.atomic import atomic_write, remove_abandoned_parts
 from truewhite.storage.record import matches_checksum, read_record, source_digest, with_record, write_checksum
 
-# How pictures start, also in formats that we do not read: a phone's HEIC is often named .jpg.
+# How pictures start, also in formats that we do not read: a file's name may not tell.
 _PICTURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|II[*+U]\0|MM\0[*+]|IIR[OS]|MMOR|.{6}HEAPCCDR|FUJIFILM|\0MRM|FOVb"
     rb"|.{4}(ftyp|JXL |jP  )|RIFF.{4}WEBP|GIF8[79]a|BM.{4}\0{4}|8BPS|gimp xcf|v/1\x01|#\?R(ADIANCE|GBE)"
-    rb"|ENVI\s(?![^\n]*by Truewhite)",
+    rb"|\xff\x0a|ENVI\s(?![^\n]*by Truewhite)",
     re.DOTALL,
 )
 

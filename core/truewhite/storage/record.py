@@ -15,7 +15,8 @@ from typing import Any, BinaryIO
 
 from truewhite.errors import TruewhiteError
 from truewhite.formats import segments
-from truewhite.formats.file_types import JPEG_START, PNG_START
+from truewhite.formats.boxes import RECORD_BOX, boxes
+from truewhite.formats.file_types import JPEG_START, PNG_START, type_by_start
 from truewhite.formats.source import Buffer, Source
 from truewhite.formats.tiff_structure import Span
 
@@ -144,6 +145,15 @@ def _locate(data: Buffer) -> Span:
     if data[:8] == PNG_START:
         chunks = takewhile(lambda chunk: chunk[0] != b"IDAT", segments.png_chunks(data))
         body = [body for name, body in chunks if name == segments.RECORD_CHUNK][-1]
+        return body.start, body.stop
+    if type_by_start(data) == "webp":
+        body = [body for name, body in segments.webp_chunks(data) if name == segments.RECORD_CHUNK][-1]
+        return body.start, body.stop
+    if type_by_start(data) in ("heic", "avif"):
+        free = (each.body for each in boxes(data) if each.name == RECORD_BOX)
+        body = [
+            body for body in free if data[body.start : body.start + 16].startswith(segments.RECORD_PREFIX)
+        ][-1]
         return body.start, body.stop
     tail = bytes(data[-_TAIL:])
     return len(data) - len(tail) + tail.rindex(segments.RECORD_PREFIX), len(data)

@@ -38,8 +38,8 @@ def correct(
     \b
     For example: truewhite correct holiday -o holiday-fixed
 
-    Folders are searched with their sub-folders. RAW files are developed; TIFF, JPEG and PNG files keep their
-    format, depth, profile and metadata.
+    Folders are searched with their sub-folders. RAW files are developed, and JPEG XL becomes TIFF. Other
+    files keep their format, depth, profile and metadata.
     """
     with BatchReport(json_row if as_json else None) as report:
         truewhite.correct(paths, output, overwrite=overwrite, **report.callbacks, **options)

@@ -45,7 +45,7 @@ def _load(name: str) -> click.Command:
 )
 @click.version_option(package_name="truewhite", message="truewhite %(version)s")
 def main() -> None:
-    """The right white balance for RAW, TIFF, JPEG and PNG files.
+    """The right white balance for RAW, TIFF, JPEG, PNG, HEIC, AVIF, WebP and JPEG XL files.
 
     \b
     To fix a folder of photos:  truewhite correct FOLDER -o fixed

@@ -90,7 +90,12 @@ exposure_option = click.option(
     "--exposure", default=0.0, metavar="STOPS", help="Brighten RAW files, or darken them if negative."
 )
 rendering_options = with_options(
-    click.option("--format", **choice(FORMATS), help="The file type that RAW files are developed into."),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        help="The file type for copies of RAW, HEIC, AVIF, WebP and JPEG XL files."
+        "  [default: their own; tiff for RAW and JPEG XL]",
+    ),
     click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into."),
     exposure_option,
 )
@@ -154,7 +159,7 @@ _LIGHT = (
     click.option(
         "--assume-cast",
         is_flag=True,
-        help="You know that the colour is wrong: correct a JPEG, TIFF or PNG in full, whatever the doubt.",
+        help="You know that the colour is wrong: correct all but RAW files in full, whatever the doubt.",
     ),
     model_option,
     click.option(

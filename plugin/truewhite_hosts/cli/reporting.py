@@ -90,7 +90,7 @@ class BatchReport:
         if kind not in (None, KeyboardInterrupt):
             return
         if kind is None and not self._results:
-            raise click.ClickException("found no RAW, TIFF, JPEG or PNG files")
+            raise click.ClickException("found no photos that Truewhite can read")
         self._summarise(is_interrupted=kind is not None)
         sys.exit(INTERRUPTED if kind else int(any(result.status == "failed" for result in self._results)))
 

@@ -35,7 +35,7 @@ def statuses(*arguments, **options):
 def test_names_and_what_is_passed_over(tmp_path, make):
     make("in/x/a.DNG", "in/Ünï 写真/b c.JPEG", "in/p.dng", "in/p.tif", "in/p.jpg", "in/q.dng", "in/Q.TIF")
     make("in/._a.jpg", "in/.hidden/a.jpg", "in/@eaDir/a.jpg")
-    for name in ("a.DNG.xmp", "notes.txt", "phone.HEIC"):
+    for name in ("a.DNG.xmp", "notes.txt", "layers.PSD"):
         (tmp_path / "in/x" / name).write_text("text")
     (tmp_path / "in/x/loop").symlink_to(tmp_path / "in")
     (tmp_path / "in/alias").symlink_to(tmp_path / "in/x")

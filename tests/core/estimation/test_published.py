@@ -55,7 +55,7 @@ def test_explain_draws_each_photo_upright_and_replaces_nothing(tmp_path):
     assert run(*explain, tmp_path, SAMPLES).returncode == 0
     assert files_in(tmp_path) == [f"{p.stem}.confidence.png" for p in sorted(SAMPLES.glob("*_*"))]
     assert "--overwrite" in run(*explain, tmp_path, SAMPLES).stderr
-    assert "found no RAW" in run("estimate", tmp_path).stderr
+    assert "found no photos" in run("estimate", tmp_path).stderr
 
     maps, exif = [], Image.Exif()
     for exif[274], turns in ((1, 0), (6, 1)):

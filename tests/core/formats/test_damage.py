@@ -68,7 +68,7 @@ def test_a_huge_picture_is_refused_from_its_header(tmp_path, whole, name):
     ("name", "data", "cause"),
     [
         ("a.nef", b"", "empty"),
-        ("a.jpg", b"plain text", "not a RAW, TIFF, JPEG or PNG"),
+        ("a.jpg", b"plain text", "not a photo that Truewhite can read"),
         ("a.cr2", b"text" * 999, "not a RAW file"),
     ],
 )

@@ -50,14 +50,14 @@ def test_from_looking_to_writing(folder, tmp_path):
     for name, seconds, matrix in (("b", 10, CAMERA), ("a", 20, OTHER_CAMERA)):  # larger than their previews
         shoot(folder / f"{name}.dng", SCENE.repeat(3, axis=0).repeat(3, axis=1), 3000, seconds, matrix)
     (folder / "broken.jpg").write_text("text")
-    (folder / "phone.heic").write_text("text")
+    (folder / "layers.psd").write_text("text")
     originals = {path: path.read_bytes() for path in folder.iterdir()}
     truewhite.correct(folder, out := tmp_path / "out", ambience=0.5)
     with reviewing(folder, ambience=0.5) as page:
         photos = page.photos()
         a, b, c = photos["a.dng"], photos["b.dng"], photos["c.png"]
         assert page.news()["order"][:2] == [b["id"], a["id"]]
-        assert (photos["broken.jpg"]["problem"], photos["phone.heic"]["problem"]) == ("failed", "skipped")
+        assert (photos["broken.jpg"]["problem"], photos["layers.psd"]["problem"]) == ("failed", "skipped")
         assert grey_corner(page.picture(a)) > 5
 
         spot = {"photo": b["id"], "side": 768, "size": 0.02}
@@ -195,7 +195,7 @@ def test_what_cannot_be_reviewed_is_refused(folder, tmp_path, monkeypatch):
     (tmp_path / "empty").mkdir()
     (folder / NAME).write_text("{")
     for path, cause in (
-        ("empty", "found no RAW"),
+        ("empty", "found no photos"),
         ("missing", "missing: No such file"),
         ("in", "is damaged"),
     ):

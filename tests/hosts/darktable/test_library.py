@@ -132,7 +132,7 @@ def test_a_bug_of_ours_is_called_so_and_the_run_goes_on(database, tmp_path, monk
 def test_every_image_gets_an_outcome_whatever_its_path(database, tmp_path, monkeypatch):
     monkeypatch.setattr(panel.DarktablePanel, "balance", lambda *_: "balanced")
     (tmp_path / "link").symlink_to(tmp_path)
-    request, names = request_for(tmp_path), ["a.dng", "link/a.dng", "._a.dng", "a.heic", "gone.dng"]
+    request, names = request_for(tmp_path), ["a.dng", "link/a.dng", "._a.dng", "a.exr", "gone.dng"]
     first = request["photos"][0]
     request["photos"] = [first | {"id": n, "path": str(tmp_path / name)} for n, name in enumerate(names, 1)]
     outcomes = {number: word for word, number, _ in served(request) if number}

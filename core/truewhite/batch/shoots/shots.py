@@ -14,6 +14,7 @@ from truewhite.formats.file_types import SUFFIXES
 from truewhite.formats.info import PhotoInfo
 
 _SAME_SHOT = 2  # seconds between the times of a RAW file and its JPEG
+_JPEGS = SUFFIXES["jpeg"] + SUFFIXES["heic"]  # cameras save either beside a RAW file
 
 
 class Shot(NamedTuple):
@@ -38,7 +39,7 @@ def shots_among(results: Iterable[Result]) -> list[Shot]:
 def may_be_paired(paths: list[Path]) -> list[Path]:
     """The RAW files and JPEGs that share a name with one of the other sort."""
     raws, jpegs = (
-        {_name(path) for path in paths if path.suffix.lower() in SUFFIXES[kind]} for kind in ("raw", "jpeg")
+        {_name(path) for path in paths if path.suffix.lower() in kind} for kind in (SUFFIXES["raw"], _JPEGS)
     )
     return [path for path in paths if _name(path) in raws and _name(path) in jpegs]
 
@@ -49,7 +50,7 @@ def raw_files_of_jpegs(shots: list[Shot]) -> dict[Path, Shot]:
     for shot in shots:
         if shot.info.is_raw and shot.info.as_shot:
             raws[_name(shot.path)].append(shot)
-    jpegs = (shot for shot in shots if shot.path.suffix.lower() in SUFFIXES["jpeg"])
+    jpegs = (shot for shot in shots if shot.path.suffix.lower() in _JPEGS)
     return {jpeg.path: raw for jpeg in jpegs for raw in raws[_name(jpeg.path)] if _are_one_shot(raw, jpeg)}
 
 

@@ -22,7 +22,7 @@ def style_file(name: str, correction: Correction, workflow: Workflow) -> bytes:
 def describe(correction: Correction) -> str:
     """The light of a correction's style, and the photos that it suits."""
     light = correction.estimate
-    kind = "RAW files of the same camera" if correction.info.is_raw else "JPEG, TIFF and PNG files"
+    kind = "RAW files of the same camera" if correction.info.is_raw else "JPEGs and other pictures"
     return f"A light of {light.temperature:.0f} K, tint {round(light.tint):+}, for {kind}"
 
 

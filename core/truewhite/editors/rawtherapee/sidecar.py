@@ -12,7 +12,7 @@ from truewhite.editors.rawtherapee.defaults import default_profile
 from truewhite.editors.rawtherapee.keyfile import KeyFile
 from truewhite.editors.rawtherapee.matrices import Matrices
 from truewhite.editors.white_balance import EditorWhiteBalance
-from truewhite.errors import TruewhiteError
+from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.formats.file_types import SUFFIXES
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
@@ -30,6 +30,7 @@ _UNTUNED_CORRELATION = {
     "Itcwb_prim": "beta",
 }
 _OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version since
+_NOT_OPENED = SUFFIXES["heic"] + SUFFIXES["avif"] + SUFFIXES["webp"]
 _NOT_INSTALLED = (
     "found no rawtherapee-cli, so the values assume each RAW file's own colour matrix; RawTherapee "
     "prefers its own for some cameras, so run this again where it is installed"
@@ -38,6 +39,8 @@ _NOT_INSTALLED = (
 
 class Writer(sidecars.SidecarWriter):
     def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
+        if result.path.suffix.lower() in _NOT_OPENED:
+            raise NothingToBalance("RawTherapee does not open HEIC, AVIF or WebP files")
         gains, notes = _gains(result.path, balance)
         temperature, green, is_reached = temperature_and_green(gains)
         values = {

@@ -14,7 +14,8 @@ from truewhite.formats.source import Buffer
 from truewhite.formats.tiff_structure import Tag
 
 NOTE = "its Content Credentials (C2PA) are signed for the original alone, and were left out"
-PNG_CHUNK = b"caBX"
+PNG_CHUNK, WEBP_CHUNK = b"caBX", b"C2PA"
+BOX_UUID = bytes.fromhex("d8fec3d6 1b0e 483c 9297 5828877ec481")  # in HEIC and AVIF
 _STORE = b"jumd" + bytes.fromhex("63327061 0011 0010 8000 00aa00389b71")  # its JUMBF description box
 _PREFIXES = re.compile(rb"xmlns:([\w.-]{1,64})\s*=\s*[\"']http://purl\.org/dc/terms/[\"']")
 _LOCATION = rb"\s*(?:self#jumbf|https?://|[^<>\"'\s]{0,999}\.c2pa\b)[^<>\"']*"

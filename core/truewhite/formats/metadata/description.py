@@ -1,15 +1,19 @@
 """What people have said of a photo: its rating, label, keywords, title and author."""
 
 import re
+import struct
 from collections import defaultdict
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import exiv2
 
 from truewhite.errors import TruewhiteError
 from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.file_types import CONVERTIBLE, FILE_TYPES, PNG_START, type_by_start
 from truewhite.formats.metadata import xmp
+from truewhite.formats.segments import png_chunk
 from truewhite.formats.source import Buffer, open_source
 
 _XMP = ("Xmp.dc.", "Xmp.lr.", "Xmp.xmp.Rating", "Xmp.xmp.Label", "Xmp.exif.GPS", "Xmp.acdsee.notes")
@@ -30,10 +34,26 @@ OLDER_FIELDS = {  # and the XMP property of each; a later one overrules an earli
 def read_metadata(data: Buffer) -> exiv2.Image:
     """A file's EXIF, IPTC and XMP."""
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    readable = data
+    if (type_ := type_by_start(data)) in CONVERTIBLE:
+        contents = import_module(FILE_TYPES[type_].module).contents(data)
+        readable = _as_png(contents.exif, contents.xmp)
     with decoder_errors("its metadata could not be read"):
-        image = exiv2.ImageFactory.open(data)
+        image = exiv2.ImageFactory.open(readable)
         image.readMetadata()
     return image
+
+
+def _as_png(exif: bytes, packet: bytes) -> bytes:
+    """exiv2 may take a gain map's XMP for the photo's, and cannot inflate JPEG XL's metadata."""
+    chunks = {
+        b"IHDR": struct.pack(">IIBB3x", 1, 1, 8, 2),
+        b"eXIf": exif,
+        b"iTXt": packet and b"XML:com.adobe.xmp" + bytes(5) + packet,
+    }
+    return (
+        PNG_START + b"".join(png_chunk(*each) for each in chunks.items() if each[1]) + png_chunk(b"IEND", b"")
+    )
 
 
 def described(photo: Path) -> bytes:

@@ -57,6 +57,7 @@ _DROPPED_XMP = (
     "Xmp.tiff.Orientation",
     "Xmp.tiff.Image",
     "Xmp.dc.format",
+    *("Xmp.hdrgm.", "Xmp.Container.", "Xmp.GCamera.MotionPhoto"),  # of a phone's gain map and video
 )
 # The fields that would contradict a sidecar which gives the XMP property.
 _OVERRULED = OLDER_FIELDS | {

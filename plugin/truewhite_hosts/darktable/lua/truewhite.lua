@@ -77,7 +77,7 @@ local controls = {
   -- It is not remembered: left on, it would spoil the good photos of a later session.
   assume_cast = dt.new_widget("check_button") {
     label = "assume a cast",
-    tooltip = "you know that the colour is wrong: correct JPEG, TIFF and PNG files in full, whatever the doubt\n"
+    tooltip = "you know that the colour is wrong: correct all but RAW files in full, whatever the doubt\n"
       .. "it does not apply on import",
     value = false,
   },

@@ -1,0 +1,41 @@
+"""AVIF's codec, AV1, through libavif."""
+
+import imagecodecs
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.heif.coding import RGB_MATRIX, Coding, Colors
+
+NAME, CONFIGURATION, QUALITIES = "AVIF", b"av1C", range(50, 101)
+_SPEED = 8  # of 10. libavif's default of 6 takes four times as long, to save a few percent
+
+
+def coding_of(file: bytes, configuration: bytes, colors: Colors | None) -> Coding:
+    """The encoder knows only the full range. Only a lossless AVIF has a use for RGB in place of YCbCr."""
+    with decoder_errors("damaged AVIF"):
+        info = imagecodecs.avif_info(file)
+        chroma = int(info["pixelformat"].name.removeprefix("YUV"))
+    colors = Colors(int(info["primaries"]), int(info["transfer"]), int(info["matrix"]))
+    return Coding(info["bitspersample"], chroma, colors, colors.matrix == RGB_MATRIX)
+
+
+def decode(file: bytes, threads: int) -> Array:
+    with decoder_errors("damaged AVIF"):
+        return np.asarray(imagecodecs.avif_decode(file, numthreads=threads))
+
+
+def encode(pixels: Array, coding: Coding, quality: int, threads: int) -> bytes:
+    """A whole file."""
+    coded = imagecodecs.avif_encode(
+        np.ascontiguousarray(pixels),
+        100 if coding.is_lossless else quality,
+        speed=_SPEED,
+        bitspersample=coding.bits,
+        pixelformat=f"yuv{coding.chroma}",
+        primaries=coding.colors.primaries,
+        transfer=coding.colors.transfer,
+        matrix=coding.colors.matrix,
+        numthreads=threads,
+    )
+    return bytes(coded)
