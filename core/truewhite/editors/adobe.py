@@ -41,7 +41,7 @@ class Writer(sidecars.SidecarWriter):
     def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
         if not balance.info.is_raw:
             raise NothingToBalance("Adobe's programs read sidecars only for RAW files")
-        if balance.info.matrix_is_unknown:
+        if balance.info.matrix_is_unknown or balance.info.matrix_from:
             raise TruewhiteError("its camera's matrix is not known, and Adobe's temperature depends on it")
         temperature, tint = map(round, balance.temperature_and_tint())
         held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]

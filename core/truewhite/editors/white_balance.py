@@ -49,7 +49,8 @@ class EditorWhiteBalance:
         """Whether the camera's matrix for daylight is known. If not, each editor guesses its own."""
         info = self.info
         is_three = len(info.model_matrix) == 3
-        return is_three and not info.matrix_is_unknown and info.temperatures[-1] == D65_TEMPERATURE
+        is_the_editors = not (info.matrix_is_unknown or info.matrix_from or info.gains_in_data)
+        return is_three and is_the_editors and info.temperatures[-1] == D65_TEMPERATURE
 
     @property
     def body_tuning(self) -> float:
@@ -59,7 +60,7 @@ class EditorWhiteBalance:
     def multipliers(self) -> list[float]:
         """The gain for each of the sensor's three or four colours. The second, usually green, is 1."""
         colors = self.light
-        if len(model := np.array(self.info.model_matrix)) == 4:
+        if len(model := np.array(self.info.model_matrix)) == 4 or self.info.gains_in_data == "undone":
             colors = model @ self._xyz(untuned=False)
         return [float(colors[1] / color) for color in colors]
 

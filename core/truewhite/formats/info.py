@@ -10,6 +10,7 @@ from truewhite.checks import as_tuples
 Rgb = tuple[float, float, float]
 Matrix = tuple[tuple[float, ...], ...]
 BalanceMode = Literal["auto", "preset", "measured"]
+GainsInData = Literal["applied", "undone"]
 EXPOSURE_VALUES = (-15, 25)  # from well under starlight to well over sunshine
 
 
@@ -40,6 +41,9 @@ class PhotoInfo:
     exposure_value: float | None = None  # EV at ISO 100: about 15 in sunshine, and 6 in a room
     flash_fired: bool | None = None
     balance_mode: BalanceMode | None = None  # how `as_shot` was set; "measured" is from the user's own card
+    matrix_from: str = ""  # the related body whose matrix stands in for the camera's own
+    # The camera has balanced the sensor's data. "undone" if most editors' decoders take that back.
+    gains_in_data: GainsInData | None = None
 
     @classmethod
     def of(
@@ -74,6 +78,15 @@ class PhotoInfo:
     def has_camera_matrix(self) -> bool:
         """Only then can its light be carried to another camera's photos."""
         return self.is_raw and not self.matrix_is_unknown
+
+    @property
+    def note(self) -> str | None:
+        """What the user should know of how its colours were read."""
+        if self.matrix_from:
+            return f"its camera's matrix is not known, so that of the {self.matrix_from} was used"
+        if self.matrix_is_unknown:
+            return "its camera's matrix is not known, so colours may be dull, and temperatures mean little"
+        return None
 
     @property
     def has_valid_settings(self) -> bool:

@@ -31,8 +31,7 @@ def opened(path: str | os.PathLike[str], *, threads: int = 1) -> Iterator[Source
 def read_photo(source: Source) -> Photo:
     """The file's first picture, or its sensor data."""
     photo: Photo = module_for(source).read(source)
-    # Without a matrix, only the camera's name tells what its colours can be compared with.
-    return with_camera(photo, source) if isinstance(photo, Raw) and photo.sensor.matrix_is_unknown else photo
+    return photo
 
 
 def read_with_camera(source: Source) -> Photo:

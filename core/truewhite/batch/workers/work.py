@@ -71,5 +71,5 @@ def _run_job(source: Source, job: Job) -> Result:
             previews = previews[0], truewhite.correction.as_it_is(read_photo(copy), job.preview_side)
         return Result(job.path, "skipped", None, job.output, job.why_kept, previews=previews)
     status: Status = "finished" if job.is_finished else "corrected" if job.output else "estimated"
-    message = "; ".join(filter(None, (correction.estimate.note, *notes))) or None
+    message = "; ".join(filter(None, (correction.estimate.note, correction.info.note, *notes))) or None
     return Result(job.path, status, correction, job.output, message, unchanged, previews, signature)

@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from truewhite.batch.result import Result
 from truewhite.color import Array
 from truewhite.color.locus import temperature_and_green
@@ -86,11 +88,15 @@ class Writer(sidecars.SidecarWriter):
 def _gains(photo: Path, balance: EditorWhiteBalance) -> tuple[Array, list[str]]:
     """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
     notes = []
+    if balance.info.gains_in_data == "undone" and not installed.uses_libraw():
+        balance = EditorWhiteBalance(1 / np.array(balance.multipliers()), balance.info)
     if balance.info.is_raw and len(balance.info.model_matrix) == 3 and (matrices := _matrices()):
         try:
             return balance.srgb_gains_through(matrices.of(photo, balance)), []
         except TruewhiteError as error:
             notes.append(f"it may keep a slight cast, as RawTherapee could not be tried on it: {error}")
+    if balance.info.gains_in_data:
+        return balance.srgb_gains(untuned=True), notes
     # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
     untuned = balance.body_tuning > 0.01 and not installed.uses_libraw()
     if balance.body_tuning > _VISIBLE:

@@ -20,6 +20,7 @@ from truewhite.formats import raw, tiff_pixels, tiff_structure
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.metadata import exif
 from truewhite.formats.raw import opcode_lists
+from truewhite.formats.raw.masked_border import checked_black
 from truewhite.formats.raw.opcodes import Opcodes
 from truewhite.formats.raw.sensor import (
     BYTES_PER_PIXEL,
@@ -158,7 +159,8 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
         data = data.astype(np.uint16, copy=False)
         _look_up(data, table)
     top, left, bottom, right = main.integers(DngTag.ACTIVE_AREA) or (0, 0, *data.shape[:2])
-    data = data[top:bottom, left:right]
+    stored, area = data, np.s_[top:bottom, left:right]
+    data = stored[area]
     height, width = data.shape[:2]
     colors = _linear_colors(first, main) if pattern is None else int(pattern.max()) + 1
     if colors == 1:
@@ -182,6 +184,8 @@ def _describe(first: Directory, main: Directory, data: Array) -> Raw:
     white = np.resize(main.numbers(DngTag.WHITE) or [full], data.shape[2:])
     if pattern is None:
         data, black, white = data[..., :colors], black[..., :colors], white[:colors]
+    elif DngTag.BLACK_BY_ROW not in main and DngTag.BLACK_BY_COLUMN not in main:
+        black = checked_black(black, float(white), stored, area, max(pattern.shape))
     if not (white > black.max(axis=(0, 1))).all():
         raise ValueError("the white level is not above black")
 

@@ -12,7 +12,11 @@ from truewhite.color.spaces import SRGB
 from truewhite.errors import TruewhiteError
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.file_types import is_phase_one
+from truewhite.formats.raw import raf
 from truewhite.formats.raw.containers import declared_size
+from truewhite.formats.raw.frame import camera_frame
+from truewhite.formats.raw.maker_tags import canon_exposure
+from truewhite.formats.raw.masked_border import checked_black
 from truewhite.formats.raw.sensor import (
     BYTES_PER_PIXEL,
     Raw,
@@ -48,6 +52,7 @@ def read(source: Source) -> Raw:
         "sensor": _camera_matrices(handle),
         "recorded_light": 1 / multipliers if multipliers.min() > 0 else None,
         "orientation": _ORIENTATIONS[sizes.flip % 8],
+        "exposure": raf.exposure(source.data) + canon_exposure(source.data),
     }
     is_diagonal = sizes.height > sizes.raw_height or sizes.width > sizes.raw_width
     filters = None if is_diagonal or handle.raw_type == rawpy.RawType.Stack else _filters(handle)
@@ -58,20 +63,27 @@ def read(source: Source) -> Raw:
         whole = range(data.shape[0]), range(data.shape[1])
         return Raw(data, None, np.zeros((1, 1, 1), np.float32), np.array(65535), *whole, **common)
 
+    rows, columns = camera_frame(sizes, source.data)
+    top, left = min(sizes.top_margin, rows.start), min(sizes.left_margin, columns.start)
+    area = (
+        slice(top, max(sizes.top_margin + sizes.height, rows.stop)),
+        slice(left, max(sizes.left_margin + sizes.width, columns.stop)),
+    )
+    rows, columns = (range(span.start - at, span.stop - at) for span, at in ((rows, top), (columns, left)))
     with decoder_errors(_UNDECODED):
-        data, levels = handle.raw_image_visible, np.array(handle.black_level_per_channel, np.float32)
+        stored, levels = handle.raw_image, np.array(handle.black_level_per_channel, np.float32)
     if filters is None:
-        data, pattern, black = data[..., :colors], None, levels[None, None, :colors]
+        data, pattern, black = stored[area][..., :colors], None, levels[None, None, :colors]
     else:
+        filters = np.roll(filters, (sizes.top_margin - top, sizes.left_margin - left), (0, 1))
         # With three colours, LibRaw numbers the second green 3.
-        pattern, black = np.where(filters == colors, 1, filters), levels[filters]
+        data, pattern = stored[area], np.where(filters == colors, 1, filters)
+        black = checked_black(levels[filters], handle.white_level, stored, area, max(filters.shape))
     white, linear_limit = handle.white_level, min(handle.camera_white_level_per_channel or [0])
     if (white + black.max()) / 2 < linear_limit < white:
         white = linear_limit
     if white <= black.max():
         raise TruewhiteError("damaged: the white level is not above black")
-    rows = _crop(sizes.height, sizes.crop_top_margin - sizes.top_margin, sizes.crop_height)
-    columns = _crop(sizes.width, sizes.crop_left_margin - sizes.left_margin, sizes.crop_width)
     return Raw(
         data, pattern, black, np.array(white), rows, columns, pixel_aspect=sizes.pixel_aspect, **common
     )
@@ -122,14 +134,6 @@ def _filters(handle: rawpy.RawPy) -> Array:
     with decoder_errors(_UNDECODED):
         filters = np.array([[handle.raw_color(top + y, left + x) for x in range(48)] for y in range(48)])
     return one_period(filters)
-
-
-def _crop(size: int, start: int, length: int) -> range:
-    """The camera's own frame, without the border. A deeper crop is an aspect setting, and is not applied."""
-    length += length % 2  # LibRaw takes a row off where it moves the start to an even one
-    return (
-        range(start, start + length) if start >= 0 and 0.95 * size <= length <= size - start else range(size)
-    )
 
 
 def _camera_matrices(handle: rawpy.RawPy) -> CameraMatrices:

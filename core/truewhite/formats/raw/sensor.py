@@ -11,14 +11,13 @@ from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65
 from truewhite.errors import NothingToBalance
-from truewhite.formats.info import Capture, PhotoInfo
+from truewhite.formats.info import Capture, GainsInData, PhotoInfo
 from truewhite.formats.orientation import is_sideways
+from truewhite.formats.raw.clipping import clip_level
 from truewhite.formats.raw.opcodes import Opcodes
 
 BYTES_PER_PIXEL = 14  # the mosaic, the developed picture, and that again as it is coded
 _PUREST_LIGHT = 100  # its strongest colour over its weakest: a sensor's filters leak more than that
-_LOWEST_CLIP = 0.64  # of the white level
-_NEARLY_FULL = 0.985  # sensors bend just under their white level
 
 
 def monochrome_error() -> NothingToBalance:
@@ -62,11 +61,14 @@ class Raw:
     model_matrices: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
     capture: Capture = field(default_factory=Capture)
     known_saturation: float | None = None  # in a small copy, whose own values would not tell it
+    matrix_from: str = ""  # `PhotoInfo` explains this and the next
+    gains_in_data: GainsInData | None = None
 
     @cached_property
     def info(self) -> PhotoInfo:
         model_matrix = (self.model_matrices or self.sensor).matrix()
-        return PhotoInfo.of(self.matrices, self._as_shot(), True, model_matrix, **asdict(self.capture))
+        facts = asdict(self.capture) | {"matrix_from": self.matrix_from, "gains_in_data": self.gains_in_data}
+        return PhotoInfo.of(self.matrices, self._as_shot(), True, model_matrix, **facts)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -102,7 +104,7 @@ class Raw:
         if min(recorded.min(), light.min()) <= 0 or light.max() > _PUREST_LIGHT * light.min():
             return None
         # All ones is real only for data that was balanced before it was stored.
-        is_placeholder = np.ptp(recorded) == 0
+        is_placeholder = np.ptp(recorded) == 0 and not self.gains_in_data
         if self.sensor.matrix_is_unknown:
             return None if is_placeholder else light
         tint = xy_to_temperature(self.matrices.chromaticity(light))[1]
@@ -139,33 +141,15 @@ class Raw:
         """The level at which the sensor clips. Some clip well below their stated white level."""
         if self.known_saturation:
             return self.known_saturation
-        # The rows with the highest values show even a small highlight, and are quick to find.
         frame = self.data[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        peaks = frame.reshape(len(frame), -1).max(axis=1)
-        highest = np.flatnonzero(peaks >= 0.97 * np.sort(peaks)[-5:][0])
-        runs = highest[np.arange(len(highest)) // 6 % (1 + len(highest) // 60) == 0]  # whole periods
-        rows, columns = self.rows.start + runs, np.array(self.columns)
-        values = self.linear(rows, columns)
-        places = np.unravel_index(np.flatnonzero(values > 0.9 * _LOWEST_CLIP), values.shape)
-        if len(places[0]) < 24:
-            return _NEARLY_FULL
-        bright = values[places]
-        top = float(np.partition(bright, -5)[-5])  # above it are hot pixels
-        at_top, below = bright > 0.975 * top, (bright > 0.925 * top) & (bright < 0.95 * top)
-
-        # A bright even surface piles up too, but not on one value at the end of a slope, nor in every colour.
-        is_clipped = len(set(bright[below][:500])) > 4 and (bright == top).sum() > max(
-            below.sum(), at_top.sum() / 3
+        columns = np.arange(self.columns.start, self.columns.stop)
+        corner = (-self.rows.start, -self.columns.start)
+        pattern = None if self.pattern is None else np.roll(self.pattern, corner, (0, 1))
+        light = self.sensor.daylight() if self.recorded_light is None else self.recorded_light
+        is_balanced = bool(light.max() < 1.1 * light.min())
+        return clip_level(
+            frame, pattern, lambda rows: self.linear(self.rows.start + rows, columns), is_balanced
         )
-        if self.pattern is not None:
-            colors = self.pattern[
-                rows[places[0]] % len(self.pattern), columns[places[1]] % self.pattern.shape[1]
-            ]
-            piled, expected = (
-                np.bincount(colors[band], minlength=self.pattern.max() + 1) for band in (at_top, below)
-            )
-            is_clipped |= (piled > 3 * expected + 3).all()
-        return min(_NEARLY_FULL, 0.975 * top) if is_clipped and top > _LOWEST_CLIP else _NEARLY_FULL
 
     @cached_property
     def _is_black_even(self) -> bool:
