@@ -16,10 +16,12 @@ from truewhite.formats.source import Buffer, Source
 
 _LARGEST_METADATA = 16 << 20  # of one box, once inflated
 _LAYOUT: dict[str, Any] = {"planar": False, "keeporientation": True}
+_WIDE = _LAYOUT | {"primaries": 9, "transfer": 13}  # Rec. 2020 with the curve of sRGB
+_LINEAR = 8
 
 
 def read(source: Source) -> Picture:
-    info, channel = _info(source.data), imagecodecs.JPEGXL.CHANNEL
+    (info, options), channel = _info(source.data), imagecodecs.JPEGXL.CHANNEL
     others = info["extrachannels"]
     if info["animation"] or info["frames"] > 1:
         raise NothingToBalance("animated JPEG XL is not supported")
@@ -30,7 +32,7 @@ def read(source: Source) -> Picture:
     source.reserve_for(width, height, channels * (2 * info["dtype"].itemsize + 4))
     encoding = encoding_of(info["iccprofile"] or b"", "JPEG XL")
     with decoder_errors("damaged JPEG XL"):
-        pixels = np.asarray(imagecodecs.jpegxl_decode(source.data, **_LAYOUT, numthreads=source.threads))
+        pixels = np.asarray(imagecodecs.jpegxl_decode(source.data, **options, numthreads=source.threads))
     alpha = [3 + others.index(channel.ALPHA)] if channel.ALPHA in others else []
     if channels > 3 + len(alpha):
         pixels = pixels.take([0, 1, 2, *alpha], axis=2)
@@ -42,7 +44,7 @@ def read(source: Source) -> Picture:
 
 
 def contents(data: Buffer) -> Contents:
-    info, found = _info(data), _metadata_boxes(data)
+    (info, _), found = _info(data), _metadata_boxes(data)
     block = found.get(b"Exif", b"")
     has_others = set(info["extrachannels"]) - {imagecodecs.JPEGXL.CHANNEL.ALPHA}
     extras = ("gain map",) * (b"jhgm" in found) + ("extra channels",) * bool(has_others)
@@ -50,9 +52,14 @@ def contents(data: Buffer) -> Contents:
     return Contents(info["iccprofile"] or b"", exif, found.get(b"xml ", b""), extras)
 
 
-def _info(data: Buffer) -> dict[str, Any]:
+def _info(data: Buffer) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What the decoder will give, and the options for it."""
     with decoder_errors("damaged JPEG XL"):
-        return imagecodecs.jpegxl_info(data, **_LAYOUT)
+        info = imagecodecs.jpegxl_info(data, **_LAYOUT)
+        # A lossy picture with an ICC profile comes as linear sRGB, which would clip colours and band shadows.
+        if info["xyb"] and info["transfer"] == _LINEAR and info["dtype"].kind != "f":
+            return imagecodecs.jpegxl_info(data, **_WIDE), _WIDE
+    return info, _LAYOUT
 
 
 def _metadata_boxes(data: Buffer) -> dict[bytes, bytes]:

@@ -224,12 +224,21 @@ def test_tiles_and_the_thumbnail_are_corrected_and_maps_and_video_stay(tmp_path)
     assert b"Rating" not in jpeg.read_bytes()  # that XMP was about the map
 
 
-def test_a_damaged_thumbnail_is_left_out(tmp_path):
+def test_a_damaged_thumbnail_is_made_anew_or_left_out(tmp_path):
     def damage(file):
         [number] = (each.origin for each in file.references if each.kind == b"thmb")
-        file.items[number] = file.items[number]._replace(data=b"\0\0\0\2no")
+        file.items[number] = file.items[number]._replace(data=b"\xff" * len(file.items[number].data))
 
-    copy, notes = copied(changed(heic(tmp_path / "a.heic", warm(**SIZE), thumbnails=[48]), damage))
+    path = changed(
+        heic(tmp_path / "a.heic", warm(height=128, width=128), thumbnails=[64], quality=80), damage
+    )
+    copy, notes = copied(path)
+    thumbnail = np.asarray(pillow_heif.open_heif(copy)[0].get_thumbnail(0))
+    assert difference(decoded(thumbnail), scene(128, 128)[::2, ::2]) < 3.5 and not notes
+
+    copy, notes = copied(
+        changed(path, lambda file: file.properties[file.primary].append(Property(b"irot", b"\1")))
+    )
     assert (pillow_heif.open_heif(copy).info["thumbnails"], len(notes)) == ([], 1)
 
 
@@ -264,6 +273,20 @@ def test_jpeg_xl_becomes_a_tiff_that_loses_nothing(tmp_path):
     bright = 4 * scene(**SIZE).astype("f4")
     path.write_bytes(imagecodecs.jpegxl_encode(bright, lossless=True, effort=1, transfer=8))
     assert np.array_equal(tifffile.imread(copied(path, suffix=".tif", finding=Finding("as-shot"))[0]), bright)
+
+
+def test_a_lossy_jpeg_xl_with_a_profile_keeps_its_gamut_and_shadows(tmp_path):
+    colors = np.array([[[0, 200, 0], [12, 12, 12]]], "u1").repeat(16, axis=0).repeat(16, axis=1)
+    (path := tmp_path / "a.jxl").write_bytes(
+        imagecodecs.jpegxl_encode(colors, distance=0.1, iccprofile=PROFILE)
+    )
+    photo = truewhite.read(path)
+    linear = (
+        photo.encoding.decode(photo.normalised(photo.pixels)[0])
+        @ (ADOBE_RGB.from_xyz() @ photo.encoding.to_xyz).T
+    )
+    assert np.allclose(linear[8, [8, 24]], ADOBE_RGB.curve.decode(colors[8, [8, 24]] / 255), atol=0.02)
+    assert np.allclose(linear[8, 24], (12 / 255) ** 2.2, rtol=0.3)
 
 
 def test_hdr_is_refused_and_animations_and_grey_are_skipped(tmp_path):
@@ -317,6 +340,8 @@ def test_a_batch_knows_its_copies_and_spares_edited_ones(tmp_path):
     exiftool("-Title=Mine", "-overwrite_original", *(tmp_path / "out" / name for name in WRITTEN))
     assert outcomes("out", overwrite=True) == ["failed"] * 3 + ["b.png", "c.tif"]
     assert outcomes("jpegs", format="jpeg") == ["a.avif.jpg", "a.heic.jpg", "a.webp.jpg", "b.png", "c.jpg"]
+    [result] = truewhite.write_sidecars(folder / "a.heic", "rawtherapee", **WARM)
+    assert result.status == "skipped"
     with pytest.raises(truewhite.UsageError, match="keeps its format"):
         truewhite.correct(folder / "a.heic", tmp_path / "one.webp")
 

@@ -15,7 +15,7 @@ from truewhite.editors.rawtherapee.keyfile import KeyFile
 from truewhite.editors.rawtherapee.matrices import Matrices
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.formats.file_types import SUFFIXES
+from truewhite.formats.file_types import CONVERTIBLE, SUFFIXES
 
 _GROUP, _MARK = "White Balance", ("Truewhite", "WhiteBalance")
 _METHOD = "Truewhite", "Method"
@@ -32,7 +32,7 @@ _UNTUNED_CORRELATION = {
     "Itcwb_prim": "beta",
 }
 _OBSERVER = "TEN_DEGREES"  # 5.9 knows no other, so this suits every version since
-_NOT_OPENED = SUFFIXES["heic"] + SUFFIXES["avif"] + SUFFIXES["webp"]
+_NOT_OPENED = {suffix for name in CONVERTIBLE for suffix in SUFFIXES[name]}  # only some builds open JPEG XL
 _NOT_INSTALLED = (
     "found no rawtherapee-cli, so the values assume each RAW file's own colour matrix; RawTherapee "
     "prefers its own for some cameras, so run this again where it is installed"
@@ -42,7 +42,7 @@ _NOT_INSTALLED = (
 class Writer(sidecars.SidecarWriter):
     def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
         if result.path.suffix.lower() in _NOT_OPENED:
-            raise NothingToBalance("RawTherapee does not open HEIC, AVIF or WebP files")
+            raise NothingToBalance("RawTherapee's sidecars are for RAW, TIFF, JPEG and PNG files")
         gains, notes = _gains(result.path, balance)
         temperature, green, is_reached = temperature_and_green(gains)
         values = {

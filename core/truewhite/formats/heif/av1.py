@@ -8,7 +8,7 @@ from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.heif.coding import RGB_MATRIX, Coding, Colors
 
 NAME, CONFIGURATION, QUALITIES = "AVIF", b"av1C", range(50, 101)
-_SPEED = 8  # of 10. libavif's default of 6 takes four times as long, to save a few percent
+_SPEED = 8  # of 10. libavif's default of 6 takes about four times as long, and is barely more exact
 
 
 def coding_of(file: bytes, configuration: bytes, colors: Colors | None) -> Coding:

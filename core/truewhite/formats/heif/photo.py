@@ -1,8 +1,11 @@
 """HEIC and AVIF files. A corrected copy is the original's items, with new pixels in the colour pictures."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 
 from truewhite.errors import NothingToBalance, TruewhiteError
@@ -12,13 +15,14 @@ from truewhite.formats.heif.container import Container, read_container
 from truewhite.formats.heif.image import ALPHA_TYPES, CODECS, Image, auxiliary_type
 from truewhite.formats.jpeg import refresh_previews
 from truewhite.formats.metadata import c2pa, xmp
-from truewhite.formats.picture import Encoding, Picture, Recolor
+from truewhite.formats.picture import Picture, Recolor
 from truewhite.formats.segments import RECORD_PREFIX
 from truewhite.formats.source import Buffer, Source
 
 _XMP = b"application/rdf+xml"
 _VIDEO = b"mpvd"  # the box of an Android motion photo
 _VIDEO_POINTER = b"mpv2"
+_SHAPE_TOLERANCE = 0.03
 _PADDING = 4096  # bytes among the items' data that may belong to none
 _AUXILIARY_NAMES = {b"gainmap": "gain map", b"depth": "depth map", b"auxid:2": "depth map", b"matte": "masks"}
 
@@ -41,12 +45,11 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     copy = file.keeping(file.items)
     notes = _update_xmp(copy, source)
     if _recolor_image(image, picture, recolor, copy, source.threads):
-        encoding = picture.encoding
-        del picture
+        refresh = partial(refresh_previews, recolor=recolor, encoding=picture.encoding)
         for number, item in copy.items.items():
             if item.kind == b"Exif" or item.content_type == _XMP or _is_jpeg_preview(file, number):
-                copy.items[number] = item._replace(data=refresh_previews(item.data, recolor, encoding))
-        failed = [n for n in _other_pictures(file) if not _refresh(file, n, source, recolor, encoding, copy)]
+                copy.items[number] = item._replace(data=refresh(item.data))
+        failed = [n for n in _other_pictures(file) if not _refresh(n, image, picture, source, recolor, copy)]
         if failed:
             notes.append("a thumbnail or further picture in it could not be corrected, and was left out")
             gone = {*failed, *(tile for number in failed for tile in file.targets(number, b"dimg"))}
@@ -80,18 +83,34 @@ def _recolor_image(image: Image, whole: Picture, recolor: Recolor, copy: Contain
 
 
 def _refresh(
-    file: Container, number: int, source: Source, recolor: Recolor, encoding: Encoding, copy: Container
+    number: int, main: Image, corrected: Picture, source: Source, recolor: Recolor, copy: Container
 ) -> bool:
     """Give another picture the main one's correction. Says whether it is now free of the old cast."""
-    try:
-        image = Image(file, number)
-        picture = replace(image.read(source, untagged=encoding), is_preview=True)
+    with suppress(TruewhiteError):
+        image = Image(main.file, number)
+        try:
+            picture = replace(image.read(source, untagged=corrected.encoding), is_preview=True)
+        except NothingToBalance:
+            return True
+        except TruewhiteError:  # libheif refuses Sony's thumbnails, which are a little larger than stated
+            return _redraw(image, main, corrected, copy)
         _recolor_image(image, picture, recolor, copy, source.threads)
-    except NothingToBalance:
-        pass
-    except TruewhiteError:
-        return False
-    return True
+        return True
+    return False
+
+
+def _redraw(image: Image, main: Image, corrected: Picture, copy: Container) -> bool:
+    """Make a thumbnail anew, if it shows the main picture in the same way."""
+    (width, height), (full_width, full_height) = image.size, main.size
+    is_alike = (
+        main.number in image.file.targets(image.number, b"thmb")
+        and (image.profile, image.framing.orientation) == (main.profile, main.framing.orientation)
+        and 0 < width <= full_width
+        and abs(height - width * full_height / full_width) < _SHAPE_TOLERANCE * height
+    )
+    if is_alike:
+        image.write(cv2.resize(corrected.pixels, image.size, interpolation=cv2.INTER_AREA), copy, threads=1)
+    return is_alike
 
 
 def _other_pictures(file: Container) -> list[int]:
