@@ -26,6 +26,7 @@ function open() {
     byId("format", HTMLSelectElement).value = server.news.format;
   }
   dialog.showModal();
+  byId("start-writing", HTMLButtonElement).focus();
 }
 
 /** @param {string} name @param {object} [fields] */
