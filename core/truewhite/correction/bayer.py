@@ -11,10 +11,11 @@ from truewhite.color import Array
 
 _Site = tuple[int, int]  # a place in the 2x2 pattern
 _Planes = dict[_Site, Array]
-_RGB_PIXEL = np.dtype("V12")  # three floats, moved as one
 _SIDES = ((0, -1), (0, 1), (-1, 0), (1, 0))
-# The missing colour of a row, by Hamilton and Adams, less the pixel's own.
-_DIFFERENCE = np.array([[-1, 2, -2, 2, -1]], np.float32) / 4
+# The missing colour of a row, by Hamilton and Adams, less the pixel's own; halved, as two are added.
+_DIFFERENCE = np.array([[-1, 2, -2, 2, -1]], np.float32) / 8
+_SLOPE, _THREE = np.array([[-1, 0, 1]], np.float32), np.ones(3, np.float32)
+_SMOOTH = 4.5e-5  # the least roughness, so that no weight is infinite
 # From the twelve nearest pixels of one colour to the place diagonally between them.
 _DIAGONAL = np.array([[0, -1, -1, 0], [-1, 10, 10, -1], [-1, 10, 10, -1], [0, -1, -1, 0]], np.float32) / 32
 
@@ -34,11 +35,16 @@ def interpolate(block: Array, pattern: Array) -> Array:
     def blend(site: _Site, *value_sets: list[Array]) -> list[Array]:
         """For each set of four values, one for each side, their weighted mean."""
         shares = [beside(weights[side[0] != 0], site, side) for side in _SIDES]
-        total = shares[0] + shares[1] + shares[2] + shares[3]
-        return [
-            (shares[0] * a + shares[1] * b + shares[2] * c + shares[3] * d) / total
-            for a, b, c, d in value_sets
-        ]
+        total = shares[0] + shares[1]
+        total += shares[2]
+        total += shares[3]
+        means = []
+        for values in value_sets:
+            mean = shares[0] * values[0]
+            for share, value in zip(shares[1:], values[1:], strict=True):
+                cv2.accumulateProduct(share, value, mean)
+            means.append(np.divide(mean, total, out=mean))
+        return means
 
     sites = {color: [(y, x) for y in (0, 1) for x in (0, 1) if pattern[y, x] == color] for color in range(3)}
     (red,), (blue,) = sites[0], sites[2]
@@ -50,33 +56,32 @@ def interpolate(block: Array, pattern: Array) -> Array:
         estimates = [
             beside(d, site, (0, 0)) - beside(d, site, side) for d, side in zip(along, _SIDES, strict=True)
         ]
-        gap = (blend(site, estimates)[0] / 2).reshape(-1, width)
-        green[site] = green[site] + gap.ravel()
+        gap = blend(site, estimates)[0].reshape(-1, width)
+        green[site] += gap.ravel()
         crossed = cv2.filter2D(gap, -1, _DIAGONAL, anchor=(1 + site[1], 1 + site[0]))
         gaps.append({site: _flat(gap), opposite: _flat(crossed)})
 
-    colors = np.empty((len(block) // 2, 2, width, 2), _RGB_PIXEL)
-    for site in planes:
+    def colors_at(site: _Site) -> list[Array]:
         if site in sites[1]:
             to_red, to_blue = blend(site, *([beside(gap, site, side) for side in _SIDES] for gap in gaps))
         else:
             to_red, to_blue = (beside(gap, site, (0, 0)) for gap in gaps)
-        channels = [
-            channel.reshape(-1, width)
-            for channel in (green[site] - to_red, green[site], green[site] - to_blue)
-        ]
-        colors[:, site[0], :, site[1]] = cv2.merge(channels).view(_RGB_PIXEL)[..., 0]
-    return colors.view(np.float32).reshape(*block.shape, 3)
+        channels = green[site] - to_red, green[site], green[site] - to_blue
+        return [channel.reshape(-1, width) for channel in channels]
+
+    colors = np.empty((len(block), width, 6), np.float32)  # two pixels at a time
+    for y in (0, 1):
+        cv2.merge(colors_at((y, 0)) + colors_at((y, 1)), dst=colors[y::2])
+    return colors.reshape(*block.shape, 3)
 
 
 def _along(block: Array, axis: int) -> tuple[_Planes, _Planes]:
     """The colour differences along one axis, and weights that fall as those differences change."""
     difference = cv2.filter2D(block, -1, _DIFFERENCE if axis else _DIFFERENCE.T)
-    ahead, behind = (np.s_[1:-1, 2:], np.s_[1:-1, :-2]) if axis else (np.s_[2:, 1:-1], np.s_[:-2, 1:-1])
-    change = np.zeros_like(block)
-    cv2.absdiff(difference[ahead], difference[behind], dst=change[1:-1, 1:-1])
-    roughness = cv2.blur(change, (3, 3)) + np.float32(1e-5)
-    return _split(difference), _split(1 / (roughness * roughness))
+    change = cv2.filter2D(difference, -1, _SLOPE if axis else _SLOPE.T)
+    roughness = cv2.sepFilter2D(np.abs(change, out=change), -1, _THREE, _THREE, delta=_SMOOTH)
+    roughness *= roughness
+    return _split(difference), _split(np.divide(1, roughness, out=roughness))
 
 
 def _split(image: Array) -> _Planes:
