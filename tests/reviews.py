@@ -42,18 +42,19 @@ class Client:
         news = self.news(lambda news: news["isSettled"])
         return {photo["name"]: photo for photo in news["photos"]}
 
-    def picture(self, photo, size="large", side=768, decision=None):
+    def picture(self, photo, size="large", side=768, decision=None, look="plain"):
         """In XYZ, as its profile says."""
         decision = decision or photo["decision"] or photo["proposal"]
         fields = {"photo": photo["id"], "size": size, "side": side, "decision": decision, "revision": 0}
+        fields["look"] = look
         with fetch(f"{self.url}picture?of={quote(json.dumps(fields))}") as response:
             image = Image.open(io.BytesIO(response.read()))
         encoding = icc.read_profile(image.info["icc_profile"])
         return encoding.decode(np.array(image) / np.float32(255)) @ encoding.to_xyz.T
 
-    def write(self, output, kind="copies", format="tiff", also_replace=False):
+    def write(self, output, kind="copies", format="tiff", also_replace=False, look="plain"):
         self.call(
-            "write", kind=kind, output=str(output), format=format, workflow="any", also_replace=also_replace
+            "write", kind=kind, output=str(output), format=format, look=look, workflow="any", also_replace=also_replace
         )
         return self.news(lambda news: news["writing"]["state"] != "running")["writing"]
 

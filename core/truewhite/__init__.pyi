@@ -45,6 +45,7 @@ from .batch.result import Result as Result
 from .batch.workers.starting import start_worker_early as start_worker_early
 from .correction.correction import Correction as Correction
 from .correction.options import FORMATS as FORMATS
+from .correction.options import LOOKS as LOOKS
 from .correction.options import SPACES as SPACES
 from .editors.gimp import GimpLayer as GimpLayer
 from .editors.writing import SidecarResults as SidecarResults

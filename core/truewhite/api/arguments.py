@@ -75,11 +75,13 @@ class RenderingOptions(TypedDict, total=False):
             RAW and JPEG XL become TIFF, and the others keep their format.
         space: A name in `SPACES`. The default is "srgb".
         exposure: In stops, from -10 to 10.
+        look: "plain" (the default), or "camera" for the tones and colours of the file's embedded preview.
     """
 
     format: str | None
     space: str
     exposure: float
+    look: str
 
 
 class BatchOptions(RepairOptions, total=False):

@@ -26,7 +26,14 @@ from truewhite.storage.record import write_checksum
 
 
 @checks_arguments()
-def apply(photo: PhotoLike, correction: Correction, *, space: str = "srgb", exposure: float = 0.0) -> Array:
+def apply(
+    photo: PhotoLike,
+    correction: Correction,
+    *,
+    space: str = "srgb",
+    exposure: float = 0.0,
+    look: str = "plain",
+) -> Array:
     """A photo's pixels with a correction applied. The photo itself is not changed.
 
     Args:
@@ -34,6 +41,7 @@ def apply(photo: PhotoLike, correction: Correction, *, space: str = "srgb", expo
         correction: From `find_correction`. If it is another photo's, its light is converted for this one.
         space: For a RAW file: a name in `SPACES`.
         exposure: For a RAW file: in stops.
+        look: For a RAW file: "plain", or "camera" for the tones and colours of its embedded preview.
 
     Returns:
         The upright pixels, (height, width, 3 or more). A rendered picture keeps its type and its colour
@@ -45,10 +53,10 @@ def apply(photo: PhotoLike, correction: Correction, *, space: str = "srgb", expo
     >>> pixels.shape, pixels.dtype.name
     ((512, 512, 3), 'uint16')
     """
-    rendering = Rendering(space=space, exposure=exposure)
+    rendering = Rendering(space=space, exposure=exposure, look=look)
     if not isinstance(correction, Correction):
         raise UsageError("correction must be what find_correction returns")
-    with opened_photo(photo) as read:
+    with opened_photo(photo, look=look) as read:
         return _pixels(
             read, convert_correction(correction, read.info), rendering, must_copy=not path_of(photo)
         )

@@ -61,7 +61,7 @@ def photo_and_correction(
 ) -> Iterator[tuple[Photo, Correction]]:
     reference, decision = batch.reference_for_one_photo(), batch.decision_on(path_of(photo))
     reader = read_with_camera if with_camera or reference else partial(read_to_measure, finding=batch.finding)
-    with opened_photo(photo, reader) as read:
+    with opened_photo(photo, reader, batch.rendering.look) as read:
         # An array may be from any camera.
         camera = read.info.camera if path_of(photo) else read.info.camera or None
         assigned = light_of_reference(reference, camera) if reference else None

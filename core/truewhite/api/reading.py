@@ -10,6 +10,7 @@ from truewhite.api.arguments import checks_arguments, path_of
 from truewhite.checks import PathLike
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
+from truewhite.correction.camera_look import with_look
 from truewhite.errors import UsageError, one_line_errors
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture, space_encoding
 from truewhite.formats.raw.sensor import Raw
@@ -35,7 +36,7 @@ def read(photo: PathLike | Array) -> Photo:
     >>> photo.size, photo.info.is_raw, photo.info.camera
     ((512, 512), True, 'Truewhite Simulated')
     """
-    with opened_photo(photo, read_with_camera) as found:
+    with opened_photo(photo, read_with_camera, "camera") as found:
         # The caller's array may change later, and so may the file that uncompressed sensor data is a view of.
         if isinstance(found, Raw):
             return replace(found, data=found.data.copy())
@@ -43,11 +44,13 @@ def read(photo: PathLike | Array) -> Photo:
 
 
 @contextmanager
-def opened_photo(photo: PhotoLike, reader: Callable[[Source], Photo] = read_photo) -> Iterator[Photo]:
+def opened_photo(
+    photo: PhotoLike, reader: Callable[[Source], Photo] = read_photo, look: str = "plain"
+) -> Iterator[Photo]:
     """Errors inside the block name the photo's file, if it has one."""
     if path := path_of(photo):
         with opened(path) as source:
-            yield reader(source)
+            yield with_look(reader(source), source, look)
     else:
         with one_line_errors():
             yield photo if isinstance(photo, Photo) else _as_picture(photo)

@@ -42,6 +42,8 @@ class Batch:
         ):
             what = "a faded print's curves" if self.finding.faded else "two lights"
             raise UsageError(f"{what} differ in each photo; leave out the series, reference or table")
+        if self.finding.faded and self.rendering.look == "camera":
+            raise UsageError("a faded print's curves set its tones; leave out the camera's look")
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:

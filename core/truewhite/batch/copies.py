@@ -9,6 +9,7 @@ from truewhite.batch.jobs import Job
 from truewhite.batch.provenance import make_record
 from truewhite.color.spaces import SPACES
 from truewhite.correction.apply import apply
+from truewhite.correction.camera_look import with_look
 from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.estimation.measure import read_to_measure
@@ -49,6 +50,7 @@ def _write_developed(
     source: Source, job: Job, format_: str, out: BinaryIO, correction_for: Callable[[Photo], Correction]
 ) -> Copy:
     raw, rendering = read_to_measure(source, job.finding), job.rendering
+    raw = with_look(raw, source, rendering.look)
     correction = correction_for(raw)
     pixels = apply(raw, correction, rendering, source.threads).pixels
     notes = raw.opcodes.notes

@@ -22,7 +22,7 @@ from truewhite.storage.record import Record, source_digest
 ANOTHER_DECISION = "another white balance than you last chose"
 # The options that a record holds by name. Stored copies rely on these names.
 _FINDING = ("method", "temperature", "tint", "grey", "assume_cast", "mixed_light", "second_grey", "faded")
-_RENDERING = ("format", "space", "exposure")
+_RENDERING = ("format", "space", "exposure", "look")
 _TASTE = ("strength", "ambience", "temperature_offset", "tint_offset")
 _CHANGES = {
     "model": "another model",

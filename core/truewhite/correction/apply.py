@@ -54,6 +54,8 @@ def _developed(
     light = np.array(correction.light)
     if isinstance(rendering, LinearRendering):
         return develop_linear(raw, light, rendering, threads)
+    if correction.restoration:  # its curves were made for the plain tones, and set their own contrast
+        rendering = replace(rendering, look="plain")
     picture = develop(raw, light, correction.light_map, rendering, threads)
     if correction.restoration:
         restore(picture, correction.restoration, threads)

@@ -21,6 +21,10 @@ def is_bayer(pattern: Array) -> bool:
     return bool(pattern[0, 0] == pattern[1, 1] or pattern[0, 1] == pattern[1, 0])
 
 
+def is_own_method(pattern: Array) -> bool:
+    return is_bayer(pattern)
+
+
 def demosaic(block: Array, pattern: Array) -> Array:
     """From a balanced float32 block, at most 1, whose corner has `pattern`, to (height, width, colours)."""
     lifted = cv2.addWeighted(block, 1 / (1 + _PEDESTAL), block, 0, _PEDESTAL / (1 + _PEDESTAL))

@@ -1,4 +1,4 @@
-"""Keeping the clipped parts of a rendered picture from taking the opposite cast."""
+"""Keeping the clipped parts of a photo from taking a cast."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,8 @@ from truewhite.color import Array
 
 BLOWN = (0.86, 0.97)  # between these linear levels in its weakest channel, a pixel goes to blown white
 _SCATTER = 0.018  # JPEG coding leaves blown whites this far under 1
+_NEARLY_BLOWN = 0.6  # from this level in a sensor's first colour to clip, its others are drawn down to 1
+_SQUARE = np.ones((3, 3), np.uint8)  # it reaches that colour from nearly every site of a mosaic
 
 
 def floor_matrix(matrix: Array, luminance: Array) -> Array:
@@ -42,3 +44,22 @@ def keep_blown(before: Array, after: Array) -> Array:
             values = new[places]
             new[places] = values + share * (old.ravel().take(places) - values)
     return after
+
+
+def whiten_blown(block: Array, gains: Array) -> Array:
+    """Of a balanced mosaic, or of its colours, in place. The colour with the lowest gain clips at 1.
+
+    Where that one clips, the others would tint the highlight, so they stop at 1 too. Elsewhere they are
+    true, and keep their values: under tungsten, a blue lamp is far past 1 in blue alone.
+    """
+    flat = cv2.patchNaNs(block.reshape(len(block), -1))
+    if flat.max() <= 1:
+        return block
+    if block.ndim == 2:
+        level = cv2.dilate(block * (gains == gains.min()), _SQUARE)
+    else:
+        level = np.repeat(block[..., gains.argmin()], block.shape[2], axis=1)
+    slope = float(gains.max() / gains.min() - 1) / (1 - _NEARLY_BLOWN)
+    level = cv2.threshold(level, 1, 1, cv2.THRESH_TRUNC)[1]
+    cv2.min(flat, cv2.addWeighted(level, -slope, level, 0, 1 + slope), dst=flat)
+    return block

@@ -8,6 +8,7 @@ from truewhite.estimation.mixing import NO_MIXING, Mixing
 
 FORMATS = ("tiff", "jpeg", "png")
 SPACES = ("srgb", "adobe-rgb", "display-p3", "prophoto", "linear-rec2020")
+LOOKS = ("plain", "camera")
 _RANGES = {
     "strength": (0, 1),
     "temperature_offset": (-200, 200),
@@ -39,10 +40,12 @@ class Rendering:
     format: str | None = None  # see `type_of_copy`
     space: str = "srgb"
     exposure: float = 0.0  # stops
+    look: str = "plain"
 
     def __post_init__(self) -> None:
         if self.format is not None:
             check_choice("format", self.format, FORMATS)
+        check_choice("look", self.look, LOOKS)
         check_choice("space", self.space, SPACES)
         vars(self)["exposure"] = as_number("exposure", self.exposure, -10, 10)
 

@@ -10,6 +10,7 @@ import numpy as np
 from truewhite.checks import as_tuples
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.color.look import Look
 from truewhite.correction.small_copy import SmallCopy
 from truewhite.correction.tiles import linear_values
 from truewhite.correction.warping import warped_copy
@@ -36,6 +37,7 @@ def shrink(photo: Photo, side: int) -> SmallCopy:
             sensor=as_tuples([matrix.tolist() for matrix in photo.sensor.matrices]),
             saturation=float(photo.saturation * photo.opcodes.least_gain),
             exposure=float(photo.exposure),
+            look=tuple(photo.look.numbers.tolist()),
         )
     linear = upright_view(_averaged(photo, side), photo.orientation)
     copy = _from_linear(linear, 1.0 if photo.clip_level == 1 else max(2.0, float(linear.max())), photo)
@@ -71,6 +73,7 @@ def as_photo(copy: SmallCopy) -> Photo:
             CameraMatrices.of(copy.sensor, info.temperatures, info.matrix_is_unknown),
             None,
             exposure=copy.exposure,
+            look=Look.of(np.array(copy.look)),
             known_saturation=copy.saturation,
         )
     encoding, alpha = _encoding_by_roots(info.from_xyz[0]), 3 if copy.shape[2] == 4 else None

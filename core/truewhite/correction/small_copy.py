@@ -15,6 +15,7 @@ class SmallCopy:
     info: PhotoInfo
     is_compressed: bool = False
     is_unbounded: bool = False  # its file can hold a corrected channel that goes past white
-    sensor: tuple[Matrix, ...] = ()  # this field and the next two are those of a `Raw`
+    sensor: tuple[Matrix, ...] = ()  # this field and the next three are those of a `Raw`
     saturation: float = 1.0
     exposure: float = 0.0
+    look: tuple[float, ...] = ()  # its numbers

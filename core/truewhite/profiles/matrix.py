@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.color.least_squares import least_squares
 from truewhite.color.xyz import lab_to_xyz, xyz_to_lab
-from truewhite.profiles.least_squares import least_squares
 from truewhite.profiles.physical import ADDITIVE, compress_chroma, curves_of
 
 _STEPS = np.linspace(0, 1, 4096)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.color.least_squares import least_squares
 from truewhite.color.spaces import PROPHOTO, Curve
 from truewhite.color.xyz import D50, lab_to_xyz, xyz_to_lab
-from truewhite.profiles.least_squares import least_squares
 
 _BANDS = PROPHOTO.to_xyz(D50)  # its channels are close to three bands of the spectrum
 _CHROMA_COMPRESSION = 0.008

@@ -36,8 +36,8 @@ class Finisher:
         self._stop, self._counts = threading.Event(), Counter[str]()
         self.progress: Row | None = None  # replaced and never changed, so that any thread can read it
 
-    def write_copies(self, output: Path, format_: str | None, also_replace: bool) -> None:
-        batch = replace(self._batch, rendering=replace(self._batch.rendering, format=format_))
+    def write_copies(self, output: Path, format_: str | None, look: str, also_replace: bool) -> None:
+        batch = replace(self._batch, rendering=replace(self._batch.rendering, format=format_, look=look))
         self._check_folder(output)
 
         def write() -> None:

@@ -33,19 +33,20 @@ class Pictures:
         self._reading, self._rendering, self._lock = reading, rendering, threading.Lock()
         self._large: OrderedDict[tuple[int, int, int], Future[Large]] = OrderedDict()
 
-    def thumbnail(self, photo: ReviewedPhoto, decision: Decision) -> bytes:
+    def thumbnail(self, photo: ReviewedPhoto, decision: Decision, look: str) -> bytes:
         correction = photo.corrected_by(decision)
         assert photo.thumbnail
-        return self._render(photo.thumbnail, correction).as_jpeg(92)
+        return self._render(photo.thumbnail, correction, look).as_jpeg(92)
 
-    def large(self, photo: ReviewedPhoto, decision: Decision, side: int) -> bytes:
-        return self._render(self.open(photo, side).copy, photo.corrected_by(decision)).as_png()
+    def large(self, photo: ReviewedPhoto, decision: Decision, side: int, look: str) -> bytes:
+        return self._render(self.open(photo, side).copy, photo.corrected_by(decision), look).as_png()
 
-    def draft(self, photo: ReviewedPhoto, decision: Decision, side: int) -> bytes:
-        return self._render(self.open(photo, side).draft, photo.corrected_by(decision)).as_png()
+    def draft(self, photo: ReviewedPhoto, decision: Decision, side: int, look: str) -> bytes:
+        return self._render(self.open(photo, side).draft, photo.corrected_by(decision), look).as_png()
 
-    def full(self, photo: ReviewedPhoto, decision: Decision) -> bytes:
-        answer = self._reading.readers.view_now(Viewing(replace(photo.job, decision=decision), "full"))
+    def full(self, photo: ReviewedPhoto, decision: Decision, look: str) -> bytes:
+        job = replace(photo.job, decision=decision, rendering=replace(self._rendering, look=look))
+        answer = self._reading.readers.view_now(Viewing(job, "full"))
         if isinstance(answer, Result):
             raise TruewhiteError(f"{photo.name}: {answer.message}")
         return bytes(answer.full)
@@ -69,5 +70,5 @@ class Pictures:
                     self._large.pop(key, None)
         return large.result()
 
-    def _render(self, copy: SmallCopy, correction: Correction) -> Preview:
-        return render_preview(as_photo(copy), correction, self._rendering)
+    def _render(self, copy: SmallCopy, correction: Correction, look: str) -> Preview:
+        return render_preview(as_photo(copy), correction, replace(self._rendering, look=look))

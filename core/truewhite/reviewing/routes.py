@@ -49,17 +49,17 @@ class Routes:
             call.__name__: call for call in (*looking, *changing, *writing)
         }
 
-    def picture(self, photo: int, size: str, side: int, decision: object, revision: int) -> bytes:
+    def picture(self, photo: int, size: str, side: int, decision: object, revision: int, look: str) -> bytes:
         """A PNG or JPEG file. The photo's `revision` only gives a changed file's pictures new addresses."""
         check_choice("size", size, ("thumbnail", "draft", "large", "full"))
         shown, chosen = self._photo(photo), _decision(decision)
         if size == "thumbnail":
-            return self._pictures.thumbnail(shown, chosen)
+            return self._pictures.thumbnail(shown, chosen, look)
         self._reading.readers.note_user_working(is_sliding=size == "draft")
         if size == "full":
-            return self._pictures.full(shown, chosen)
+            return self._pictures.full(shown, chosen, look)
         render = self._pictures.draft if size == "draft" else self._pictures.large
-        return render(shown, chosen, _side(side))
+        return render(shown, chosen, _side(side), look)
 
     def news(self, since: int, on_screen: list[int]) -> Row:
         self._reading.read_first(photos := list(map(self._photo, on_screen)))
@@ -81,6 +81,7 @@ class Routes:
             "writing": self._finisher.progress,
             "output": str(self._output),
             "format": self._shoot.batch.rendering.format or "",
+            "look": self._shoot.batch.rendering.look,
         }
 
     def alternatives(self, photo: int, side: int) -> list[Row]:
@@ -123,7 +124,9 @@ class Routes:
         }
         return self._decider.restore(pairs)
 
-    def write(self, kind: str, output: str, format: str, workflow: str, also_replace: bool) -> None:
+    def write(
+        self, kind: str, output: str, format: str, look: str, workflow: str, also_replace: bool
+    ) -> None:
         check_choice("kind", kind, ("copies", *EDITORS))
         check_choice("workflow", workflow, ("any", "modern"))
         if not output.strip():
@@ -131,7 +134,7 @@ class Routes:
         folder = as_path("the folder", os.path.expanduser(output.strip())).absolute()  # noqa: PTH111  # never raises
         self._decider.refresh(self._shoot.photos)
         if kind == "copies":
-            self._finisher.write_copies(folder, format or None, also_replace)
+            self._finisher.write_copies(folder, format or None, look, also_replace)
         else:
             self._finisher.write_sidecars(kind, folder, workflow, also_replace)
         self._output = folder

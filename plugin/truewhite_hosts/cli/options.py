@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from truewhite import FORMATS, METHODS, SERIES, SPACES
+from truewhite import FORMATS, LOOKS, METHODS, SERIES, SPACES
 from truewhite_hosts.cli.reporting import tell_notes
 
 Command = Callable[..., None]
@@ -98,6 +98,7 @@ rendering_options = with_options(
     ),
     click.option("--space", **choice(SPACES), help="The colour space that RAW files are developed into."),
     exposure_option,
+    click.option("--look", **choice(LOOKS), help="Develop RAW files plainly, or like the camera's own JPEG."),
 )
 decisions_option = click.option(
     "--no-decisions",

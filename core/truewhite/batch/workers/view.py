@@ -6,6 +6,7 @@ from truewhite.batch.result import Result
 from truewhite.batch.viewing import THUMBNAIL_SIDE, View, Viewing
 from truewhite.batch.workers.machine import threads_for_one
 from truewhite.correction.alternatives import alternatives_to
+from truewhite.correction.camera_look import with_look
 from truewhite.correction.decide import measure_and_decide
 from truewhite.correction.preview import render_preview
 from truewhite.correction.shrinking import as_photo, compressed, reduced, shrink
@@ -29,6 +30,8 @@ def view(source: Source, viewing: Viewing) -> View:
     if viewing.wanted != "full":
         model.start_loading(is_raw=type_of(source.path, source.data) == "raw")
     photo = read_with_camera(source)
+    # The page may ask for either look of a small copy.
+    photo = with_look(photo, source, job.rendering.look if viewing.wanted == "full" else "camera")
     correction = measure_and_decide(photo, job.finding, job.taste, job.decision or job.assigned)
     if viewing.wanted == "full":
         side = min(_LONGEST_SIDE, int(max(photo.size) * math.sqrt(_MOST_PIXELS / math.prod(photo.size))))

@@ -7,6 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.color.camera_matrices import CameraMatrices
+from truewhite.color.look import STANDARD_LOOK, Look
 from truewhite.color.spaces import LINEAR_REC2020, SRGB
 from truewhite.color.temperature import xy_to_temperature
 from truewhite.color.xyz import D65
@@ -60,6 +61,7 @@ class Raw:
     opcodes: Opcodes = field(default_factory=Opcodes)
     model_matrices: CameraMatrices | None = None  # `sensor` without a DNG's tuning for the single body
     capture: Capture = field(default_factory=Capture)
+    look: Look = STANDARD_LOOK  # until one is fitted to its preview
     known_saturation: float | None = None  # in a small copy, whose own values would not tell it
     matrix_from: str = ""  # `PhotoInfo` explains this and the next
     gains_in_data: GainsInData | None = None

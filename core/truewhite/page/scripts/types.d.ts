@@ -94,4 +94,5 @@ interface News {
   writing: Writing | null;
   output: string;
   format: string;
+  look: string;
 }

@@ -1,6 +1,7 @@
 // The addresses of the pictures. The server makes each one, so the page holds no colour maths.
 
 import { clamp } from "#dom.js";
+import { currentLook } from "#editing/looks.js";
 import { state } from "#state.js";
 
 /** What the sliders show, until the server has saved it. @type {Map<number, Decision>} */
@@ -19,7 +20,9 @@ export const decisionOf = (photo) => drafts.get(photo.id) ?? photo.decision ?? p
 export function addressOf(photo, chosen, size) {
   const decision = { ...chosen, choice: "automatic", same_as: null };
   const side = size === "draft" || size === "large" ? largeSide() : 0;
-  return `picture?of=${encodeURIComponent(JSON.stringify({ photo: photo.id, revision: photo.revision, size, side, decision }))}`;
+  const look = photo.isRaw ? currentLook() : "plain";
+  const fields = { photo: photo.id, revision: photo.revision, size, side, decision, look };
+  return `picture?of=${encodeURIComponent(JSON.stringify(fields))}`;
 }
 
 /** @type {Pictures} */

@@ -4,6 +4,7 @@ import { addCommands } from "#commands.js";
 import { asSentence } from "#describe.js";
 import { byId, setText } from "#dom.js";
 import { whenSaved } from "#editing/edits.js";
+import { currentLook } from "#editing/looks.js";
 import { call, fetchNews, server } from "#editing/server.js";
 import { changed, onChange, setFilter, setView } from "#state.js";
 
@@ -81,6 +82,7 @@ export function startWriting() {
     event.preventDefault();
     ask("write", {
       ...Object.fromEntries(new FormData(form)),
+      look: currentLook(),
       also_replace: byId("also-replace", HTMLInputElement).checked,
     });
   });

@@ -1,0 +1,58 @@
+"""A camera's way of rendering tones and colours, as numbers that can cross processes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from truewhite.color import Array
+from truewhite.color.spaces import SRGB_CURVE
+from truewhite.color.tone import tone
+
+_LEVELS = np.linspace(0, 1, 257)
+_OFF_DIAGONAL = ~np.eye(3, dtype=bool)
+
+
+@dataclass(frozen=True)
+class Look:
+    """A mixing of linear Rec. 2020 channels, one curve for all three, and a second mixing.
+
+    Whatever the numbers are, greys stay grey, black and white stay in place, and no tones change order.
+    """
+
+    slopes: tuple[float, ...]  # the logarithm of the curve's, at even steps of sRGB levels
+    before: tuple[float, ...] = (0,) * 6  # how much each channel takes from each of the other two
+    after: tuple[float, ...] = (0,) * 6
+
+    @classmethod
+    def of(cls, numbers: Array) -> Self:
+        return cls(*(tuple(part.tolist()) for part in np.split(numbers, [-12, -6])))
+
+    @property
+    def numbers(self) -> Array:
+        return np.array(self.slopes + self.before + self.after, float)
+
+    @property
+    def mixings(self) -> tuple[Array, Array]:
+        return _mixing(self.before), _mixing(self.after)
+
+    def curve(self, linear: Array, white: float) -> Array:
+        """It takes the place of `tone`, and starts from that."""
+        steps = np.exp(np.interp(_LEVELS[1:], np.linspace(0, 1, len(self.slopes)), self.slopes))
+        levels = np.append(0, np.cumsum(steps)) / steps.sum()
+        return SRGB_CURVE.decode(np.interp(SRGB_CURVE.encode(tone(linear, white)), _LEVELS, levels))
+
+    def render(self, linear: Array, white: float) -> Array:
+        """Of colours (..., 3) in which 1 is `white`."""
+        before, after = self.mixings
+        return np.asarray(self.curve(np.clip(linear @ before.T, 0, 1), white) @ after.T)
+
+
+def _mixing(shares: tuple[float, ...]) -> Array:
+    matrix = np.zeros((3, 3))
+    matrix[_OFF_DIAGONAL] = shares
+    return np.asarray(matrix + np.diag(1 - matrix.sum(axis=1)))
+
+
+STANDARD_LOOK = Look((-0.9, -0.1, 0.3, 0.35, 0.25, 0.05, -0.15, -0.35, -0.55))
+"""An S-shaped curve like those of cameras' standard styles. It makes colours a little stronger too."""
