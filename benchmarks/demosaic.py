@@ -1,15 +1,24 @@
-"""Our demosaicing beside LibRaw's default, on the half of ../shared/data/finished it was not tuned on."""
+"""Our demosaicing beside LibRaw's default, on photos that it was neither tuned nor trained on."""
 
 import cv2
 import numpy as np
 from PIL import Image
 
+import truewhite
 from benchmarks.inputs import SHARED
 from scripts.simulate import RGGB, X_TRANS, mosaic
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.correction import demosaic
 from truewhite.formats.raw import through_libraw
+
+_RAW_FILES = (
+    "canon_30d.cr2",
+    "canon_d30_xmas.crw",
+    "canon_g2_0304.crw",
+    "nikon_d2h.nef",
+    "panasonic_lx7.rw2",
+)
 
 
 def scores(photo: Array, pattern: Array, blur: float, noise: float) -> list[float]:
@@ -30,12 +39,20 @@ def scores(photo: Array, pattern: Array, blur: float, noise: float) -> list[floa
 
 
 def main() -> None:
-    photos = [np.array(Image.open(p).convert("RGB")) for p in sorted(SHARED.glob("finished/*.jpg"))[1::2]]
-    for name, pattern in (("Bayer", RGGB), ("X-Trans", X_TRANS)):
-        for title, blur, noise in (("sharp", 0, 0), ("lens blur", 0.7, 0), ("blur and noise", 0.7, 0.04)):
-            ours, theirs = np.array([scores(photo, pattern, blur, noise) for photo in photos]).T
-            wins = f"ours is better on {sum(ours > theirs)} of {len(ours)}"
-            print(f"{name}, {title}: ours {ours.mean():.1f} dB, LibRaw {theirs.mean():.1f} dB; {wins}")
+    finished = [np.array(Image.open(p).convert("RGB")) for p in sorted(SHARED.glob("finished/*.jpg"))[1::2]]
+    # At a third of their size, the first demosaicing has left no trace.
+    developed = (truewhite.correct(SHARED / "raw" / name, method="as-shot") for name in _RAW_FILES)
+    reduced = [
+        cv2.resize(each, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA) / 257 for each in developed
+    ]
+    for kind, photos in (("finished", finished), ("RAW", reduced)):
+        for name, pattern in (("Bayer", RGGB), ("X-Trans", X_TRANS)):
+            for title, blur, noise in (("sharp", 0, 0), ("lens blur", 0.7, 0), ("blur and noise", 0.7, 0.04)):
+                ours, theirs = np.array([scores(photo, pattern, blur, noise) for photo in photos]).T
+                wins = f"ours is better on {sum(ours > theirs)} of {len(ours)}"
+                print(
+                    f"{kind}, {name}, {title}: ours {ours.mean():.1f} dB, LibRaw {theirs.mean():.1f} dB; {wins}"
+                )
 
 
 if __name__ == "__main__":

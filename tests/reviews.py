@@ -54,7 +54,13 @@ class Client:
 
     def write(self, output, kind="copies", format="tiff", also_replace=False, look="plain"):
         self.call(
-            "write", kind=kind, output=str(output), format=format, look=look, workflow="any", also_replace=also_replace
+            "write",
+            kind=kind,
+            output=str(output),
+            format=format,
+            look=look,
+            workflow="any",
+            also_replace=also_replace,
         )
         return self.news(lambda news: news["writing"]["state"] != "running")["writing"]
 

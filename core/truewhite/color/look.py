@@ -54,5 +54,12 @@ def _mixing(shares: tuple[float, ...]) -> Array:
     return np.asarray(matrix + np.diag(1 - matrix.sum(axis=1)))
 
 
-STANDARD_LOOK = Look((-0.9, -0.1, 0.3, 0.35, 0.25, 0.05, -0.15, -0.35, -0.55))
-"""An S-shaped curve like those of cameras' standard styles. It makes colours a little stronger too."""
+STANDARD_LOOK = Look(
+    (-0.9, -0.1, 0.3, 0.35, 0.25, 0.05, -0.15, -0.35, -0.55),
+    (0.02, 0.19, -0.07, -0.09, 0.04, -0.03),
+    (-0.07, -0.2, 0.07, 0.1, -0.02, 0.02),
+)
+"""An S-shaped curve like those of cameras' standard styles, which makes colours about a fifth stronger.
+
+The mixings keep it from turning the hues of skin, sky and foliage.
+"""

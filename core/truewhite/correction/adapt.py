@@ -7,7 +7,7 @@ import numpy as np
 
 from truewhite.color import Array
 from truewhite.correction.highlights import floor_matrix, hold_to_floor, keep_blown
-from truewhite.correction.recolor import Change, on_stored_values, recolor
+from truewhite.correction.recolor import Change, on_stored_values, recolor, recolor_cells
 from truewhite.correction.shares import Shares, blend
 from truewhite.correction.tiles import Corner, linear_values
 from truewhite.formats.picture import Picture
@@ -16,7 +16,11 @@ from truewhite.formats.picture import Picture
 def adapt(picture: Picture, veil: Array, matrix: Array, threads: int = 1) -> None:
     """Take the veil off a picture's linear RGB and apply the matrix, in place."""
     transform = on_stored_values(picture, _balancing(picture, veil, _by_matrix(picture, matrix)))
-    recolor(picture, lambda tile, corner: transform(tile), threads)
+    # Taking a veil off raises the contrast, also between the pixels of a cell.
+    if picture.chroma_cell == (1, 1) or veil.any() or picture.linear_table is None:
+        recolor(picture, lambda tile, corner: transform(tile), threads)
+    else:
+        recolor_cells(picture, transform, threads)
 
 
 def adapt_to_two_lights(

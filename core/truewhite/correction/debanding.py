@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.correction.tiles import Corner, enlarged
+from truewhite.correction.tiles import Corner, colors_of, enlarged
 
 _CELLS, _SMALLEST_CELL = 128, 4  # along the longer side; and in pixels
 
@@ -21,7 +21,7 @@ class Debander:
 
     def in_16_bits(self, tile: Array, corner: Corner) -> Array:
         """In a smooth area a value moves towards its surroundings, and elsewhere at random."""
-        values = tile[..., :3].astype(np.float32)
+        values = colors_of(tile).astype(np.float32)
         towards = enlarged(self._smooth, self._shape, corner, tile.shape) - values
         noise = np.random.default_rng(corner).random(values.shape, np.float32) - 0.5
         values += np.where(np.abs(towards) < 1, towards.clip(-0.5, 0.5), noise)

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from truewhite.color import Array
-from truewhite.correction import bayer
+from truewhite.correction import bayer, x_trans
 from truewhite.formats import raw
 
 MARGIN = 12  # pixels round a block that are read but not returned
-_PEDESTAL = 0.004  # lets noise below black through the square root, so that shadows keep their colour
+_INNER = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+PEDESTAL = 0.004  # lets noise below black through the square root, so that shadows keep their colour
 
 
 def is_bayer(pattern: Array) -> bool:
@@ -22,22 +23,23 @@ def is_bayer(pattern: Array) -> bool:
 
 
 def is_own_method(pattern: Array) -> bool:
-    return is_bayer(pattern)
+    return is_bayer(pattern) or x_trans.offset_of(pattern) is not None
 
 
 def demosaic(block: Array, pattern: Array) -> Array:
-    """From a balanced float32 block, at most 1, whose corner has `pattern`, to (height, width, colours)."""
-    lifted = cv2.addWeighted(block, 1 / (1 + _PEDESTAL), block, 0, _PEDESTAL / (1 + _PEDESTAL))
-    root = cv2.sqrt(_positive(lifted))
+    """From a balanced float32 block whose corner has `pattern`, to (height, width, colours)."""
+    root = cv2.sqrt(_positive(block + np.float32(PEDESTAL)))
     if is_bayer(pattern):
-        colors = bayer.interpolate(root, pattern)
+        colors = bayer.interpolate(root, pattern)[_INNER]
+    elif offset := x_trans.offset_of(pattern):
+        colors = x_trans.interpolate(root, *offset, MARGIN)
     else:
-        # For X-Trans, "PPG" selects one pass of Markesteijn's method. On roots, three do no better.
-        colors = raw.through_libraw(root, pattern, "PPG" if pattern.shape == (6, 6) else "VNG")
-    inner = colors[MARGIN:-MARGIN, MARGIN:-MARGIN]
-    roots = _positive(inner.reshape(len(inner), -1))
-    squares = cv2.multiply(roots, roots, scale=1 + _PEDESTAL) - np.float32(_PEDESTAL)
-    return squares.reshape(inner.shape)
+        peak = max(1, float(root.max()))
+        colors = raw.through_libraw(root / peak, pattern, "VNG")[_INNER] * peak
+    roots = _positive(colors.reshape(len(colors), -1))
+    roots *= roots
+    roots -= np.float32(PEDESTAL)
+    return roots.reshape(colors.shape)
 
 
 def _positive(values: Array) -> Array:

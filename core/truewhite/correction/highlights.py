@@ -8,7 +8,9 @@ from truewhite.color import Array
 BLOWN = (0.86, 0.97)  # between these linear levels in its weakest channel, a pixel goes to blown white
 _SCATTER = 0.018  # JPEG coding leaves blown whites this far under 1
 _NEARLY_BLOWN = 0.6  # from this level in a sensor's first colour to clip, its others are drawn down to 1
-_SQUARE = np.ones((3, 3), np.uint8)  # it reaches that colour from nearly every site of a mosaic
+_SQUARE = np.ones(
+    (3, 3), np.uint8
+)  # it reaches that colour from the other sites, and a highlight from its rim
 
 
 def floor_matrix(matrix: Array, luminance: Array) -> Array:
@@ -35,14 +37,15 @@ def hold_to_floor(before: Array, after: Array, floor: Array) -> Array:
 
 
 def keep_blown(before: Array, after: Array) -> Array:
-    red, green, blue = cv2.split(before)
-    weakest = cv2.min(cv2.min(red, green), blue).ravel()
-    places = np.flatnonzero(weakest > BLOWN[0])
+    old, new = before.reshape(-1, 3), after.reshape(-1, 3)
+    places = np.flatnonzero(old[:, 1] > BLOWN[0])  # few are left after a look at one channel
     if len(places):
-        share = np.minimum((weakest.take(places) - BLOWN[0]) * (1 / (BLOWN[1] - BLOWN[0])), 1)
-        for old, new in zip((red, green, blue), after.reshape(-1, 3).T, strict=True):
-            values = new[places]
-            new[places] = values + share * (old.ravel().take(places) - values)
+        bright, changed = old.take(places, axis=0), new.take(places, axis=0)
+        weakest = np.minimum(np.minimum(bright[:, 0], bright[:, 1]), bright[:, 2])
+        share = np.clip((weakest - BLOWN[0]) * (1 / (BLOWN[1] - BLOWN[0])), 0, 1)
+        changed += share.repeat(3).reshape(-1, 3) * (bright - changed)
+        pixel = np.dtype(f"V{3 * new.itemsize}")
+        new.view(pixel)[:, 0].put(places, changed.view(pixel))
     return after
 
 
@@ -52,14 +55,11 @@ def whiten_blown(block: Array, gains: Array) -> Array:
     Where that one clips, the others would tint the highlight, so they stop at 1 too. Elsewhere they are
     true, and keep their values: under tungsten, a blue lamp is far past 1 in blue alone.
     """
-    flat = cv2.patchNaNs(block.reshape(len(block), -1))
-    if flat.max() <= 1:
+    if cv2.patchNaNs(block.reshape(len(block), -1)).max() <= 1:
         return block
-    if block.ndim == 2:
-        level = cv2.dilate(block * (gains == gains.min()), _SQUARE)
-    else:
-        level = np.repeat(block[..., gains.argmin()], block.shape[2], axis=1)
+    first = block * (gains == gains.min()) if block.ndim == 2 else block[..., gains.argmin()]
+    level = cv2.threshold(cv2.dilate(first, _SQUARE), 1, 1, cv2.THRESH_TRUNC)[1]
     slope = float(gains.max() / gains.min() - 1) / (1 - _NEARLY_BLOWN)
-    level = cv2.threshold(level, 1, 1, cv2.THRESH_TRUNC)[1]
-    cv2.min(flat, cv2.addWeighted(level, -slope, level, 0, 1 + slope), dst=flat)
+    limit = cv2.addWeighted(level, -slope, level, 0, 1 + slope)
+    cv2.min(block, limit if block.ndim == 2 else cv2.merge([limit] * block.shape[2]), dst=block)
     return block

@@ -10,7 +10,15 @@ from truewhite.color import Array
 from truewhite.color.grid import interpolator, nodes_of
 from truewhite.color.spaces import SRGB
 from truewhite.correction.highlights import floor_matrix, spare_highlights
-from truewhite.correction.tiles import Area, Corner, encode_by_table, encoding_table, for_each, tiles_of
+from truewhite.correction.tiles import (
+    Area,
+    Corner,
+    colors_of,
+    encode_by_table,
+    encoding_table,
+    for_each,
+    tiles_of,
+)
 from truewhite.formats.picture import Picture
 
 Change = Callable[[Array], Array]
@@ -24,9 +32,38 @@ def recolor(picture: Picture, new_colors: Callable[[Array, Corner], Array], thre
 
     def work(area: Area) -> None:
         tile = picture.pixels[area]
-        tile[..., :3] = new_colors(tile, (area[0].start, area[1].start))
+        _store(new_colors(tile, (area[0].start, area[1].start)), tile)
 
     for_each(work, tiles_of(picture.pixels.shape), threads)
+
+
+def recolor_cells(picture: Picture, transform: Change, threads: int) -> None:
+    """In place, for a JPEG in whose cells of pixels only the brightness will differ.
+
+    Each pixel moves as far as its cell's mean does, which leaves a half or a quarter of the work.
+    """
+    down, across = picture.chroma_cell
+
+    def work(area: Area) -> None:
+        tile = picture.pixels[area]
+        if len(tile) % down or tile.shape[1] % across:
+            return _store(transform(tile), tile)
+        old = cv2.resize(tile, None, fx=1 / across, fy=1 / down, interpolation=cv2.INTER_AREA)
+        new = cv2.cvtColor(transform(old), cv2.COLOR_RGB2RGBA)
+        for move, distance in ((cv2.add, cv2.subtract(new, old)), (cv2.subtract, cv2.subtract(old, new))):
+            wide = cv2.resize(distance, None, fx=across, fy=1, interpolation=cv2.INTER_NEAREST)
+            for row in range(down):
+                move(tile[row::down], wide, dst=tile[row::down])
+        return None
+
+    for_each(work, tiles_of(picture.pixels.shape, 50_000 * down * across, down), threads)
+
+
+def _store(colors: Array, tile: Array) -> None:
+    if tile.shape[2] == 4 and tile.flags.c_contiguous and tile.dtype == colors.dtype == np.uint8:
+        cv2.mixChannels([colors], [tile], [0, 0, 1, 1, 2, 2])  # NumPy is slow to leave a channel out
+    else:
+        tile[..., :3] = colors
 
 
 def on_stored_values(picture: Picture, change: Change) -> Change:
@@ -35,9 +72,7 @@ def on_stored_values(picture: Picture, change: Change) -> Change:
     encode, to_linear = encoding.encode, picture.linear_table
     if encode is not None and to_linear is not None:
         from_linear = _encoding_table(encode, white_level, dtype)
-        return lambda tile: encode_by_table(
-            change(cv2.LUT(np.ascontiguousarray(tile[..., :3]), to_linear)), from_linear
-        )
+        return lambda tile: encode_by_table(change(cv2.LUT(colors_of(tile), to_linear)), from_linear)
 
     if encode is None:
         convert = _through_look_up_profile(encoding.decode, change)

@@ -25,7 +25,8 @@ _TOP = 65535
 _SQUARES = ((np.arange(_TOP + 1) / _TOP) ** 2).astype(np.float32)
 _STRIP = 48  # rows at a time: whole periods of every mosaic
 _OVERSAMPLING = 2.5  # rows that are read for each row of the copy; the others are skipped
-_QUALITY = 10  # at 12 bits, about as fine as 85 at 8
+# At 12 bits, these are about as fine as 85 and 96 at 8. A camera's matrix makes errors of colour larger.
+_QUALITY, _QUALITY_FOR_RAW = 10, 40
 
 
 def shrink(photo: Photo, side: int) -> SmallCopy:
@@ -53,9 +54,8 @@ def reduced(copy: SmallCopy, side: int) -> SmallCopy:
 
 def compressed(copy: SmallCopy) -> SmallCopy:
     """For thumbnails, of which thousands are kept."""
-    coded = imagecodecs.jpeg8_encode(
-        _roots_of(copy) >> 4, level=_QUALITY, subsampling="444", bitspersample=12
-    )
+    quality = _QUALITY_FOR_RAW if copy.info.is_raw else _QUALITY
+    coded = imagecodecs.jpeg8_encode(_roots_of(copy) >> 4, level=quality, subsampling="444", bitspersample=12)
     return replace(copy, roots=bytes(coded), is_compressed=True)
 
 

@@ -25,11 +25,12 @@ def for_each[Piece](work: Callable[[Piece], None], pieces: Iterable[Piece], thre
             list(pool.map(work, pieces))
 
 
-def tiles_of(shape: tuple[int, ...], pixels: int = 60_000) -> Iterator[Area]:
-    """Areas of about that many pixels: whole rows, or parts of one row."""
+def tiles_of(shape: tuple[int, ...], pixels: int = 60_000, period: int = 1) -> Iterator[Area]:
+    """Areas of about that many pixels: whole rows, or parts of the fewest. Rows come in whole periods."""
     height, width = shape[:2]
     columns = min(width, _LONGEST_SIDE)
     rows = min(max(1, pixels // width), _LONGEST_SIDE) if columns == width else 1
+    rows += -rows % period
     return (
         np.s_[y : y + rows, x : x + columns] for y in range(0, height, rows) for x in range(0, width, columns)
     )
@@ -45,10 +46,17 @@ def enlarged(grid: Array, shape: tuple[int, ...], corner: Corner, size: tuple[in
     return cv2.warpAffine(grid, to_grid, (size[1], size[0]), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
+def colors_of(tile: Array) -> Array:
+    """The first three channels of 8 or 16 bits, side by side. OpenCV is ten times as quick as NumPy."""
+    return (
+        cv2.cvtColor(tile, cv2.COLOR_RGBA2RGB) if tile.shape[2] == 4 else np.ascontiguousarray(tile[..., :3])
+    )
+
+
 def linear_values(picture: Picture, tile: Array) -> Array:
     """Of some of the picture's stored pixels, as float32."""
     if (table := picture.linear_table) is not None:
-        return cv2.LUT(np.ascontiguousarray(tile[..., :3]), table)
+        return cv2.LUT(colors_of(tile), table)
     values = np.clip(np.nan_to_num(picture.normalised(tile)[0]), -1e3, 1e3)
     return np.ascontiguousarray(picture.encoding.decode(values), dtype=np.float32)
 

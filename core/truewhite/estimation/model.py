@@ -25,7 +25,7 @@ INPUTS = ("rgb", "usable", "has_matrix")
 FEATURES = ("fine", "middle", "coarse")  # what the scene model saw, which a sensor model may take too
 # Each kind of model, and its method.
 KINDS = dict.fromkeys(("sensor", "rendered", "scene"), "auto") | {method: method for method in VARIANTS}
-SHIPPED = {kind: shipped_model(kind) for kind in (*KINDS, "mixed-light", "faded")}
+SHIPPED = {kind: shipped_model(kind) for kind in (*KINDS, "mixed-light", "faded", "x-trans")}
 # These nearly double the time to load a model, and make it no faster.
 _IDLE_OPTIMIZERS = [
     *("TransposeOptimizer", "ConvActivationFusion", "QuickGeluFusion", "GatherSliceToSplitFusion"),

@@ -52,12 +52,13 @@ def write(
         )
 
     described, notes = with_metadata(stand_in.getvalue(), source, profile == icc.write_profile(SRGB))
+    template = replace(source, file=io.BytesIO(described), data=described)
     if format_ == "jpeg":
         jpeg.write_with_record(described, out, record)
     elif format_ == "png":
-        png.write_new(described, pixels, out, record)
+        png.write_new(template, pixels, out, record)
     else:
-        tiff.write_new(replace(source, file=io.BytesIO(described), data=described), pixels, out, record)
+        tiff.write_new(template, pixels, out, record)
     return notes
 
 

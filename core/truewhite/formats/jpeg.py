@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
+
 from truewhite.errors import TruewhiteError
 from truewhite.formats import icc, jpeg_pixels, tiff_structure
 from truewhite.formats.file_types import JPEG_START
@@ -40,7 +42,8 @@ _LARGEST_PREVIEW = 64_000_000  # pixels
 
 def read(source: Source) -> Picture:
     segments = list(jpeg_segments(source.data))
-    return _decode(source.data, segments, _reserve(source, segments))
+    picture = _decode(source.data, segments, _reserve(source, segments))
+    return replace(picture, pixels=cv2.cvtColor(picture.pixels, cv2.COLOR_RGBA2RGB))
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
@@ -48,7 +51,7 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     frame, end = _reserve(source, segments), segments[-1].start
     picture = _decode(source.data, segments, frame)
     metadata, notes = _for_copy([s for s in segments if s.is_metadata], source.path)
-    if recolor(picture):
+    if recolor(replace(picture, chroma_cell=frame.chroma_cell)):
         metadata = _refresh_metadata(metadata, recolor, picture.encoding)
         trailer = refresh_previews(source.data[end + 2 :], recolor, picture.encoding)
         coded = _coded_part(encode(picture.pixels, **coding_options(segments, frame)))
@@ -67,7 +70,7 @@ def write_with_record(data: Buffer, out: BinaryIO, record: bytes) -> None:
 
 def _reserve(source: Source, segments: list[Segment]) -> Frame:
     frame = read_frame(segments)
-    source.reserve_for(frame.width, frame.height, bytes_per_pixel=12)
+    source.reserve_for(frame.width, frame.height, bytes_per_pixel=10)
     return frame
 
 
@@ -116,7 +119,7 @@ def _refreshed(old: bytes, recolor: Recolor, encoding: Encoding) -> bytes:
     segments = list(jpeg_segments(old))
     frame = read_frame(segments)
     picture = _decode(old, segments, frame, encoding)
-    is_depth_map = (picture.pixels == picture.pixels[..., :1]).all()
+    is_depth_map = (picture.pixels[..., :3] == picture.pixels[..., :1]).all()
     if is_depth_map or not recolor(replace(picture, is_preview=True)):
         return old
     # A preview may hold previews, but only ones that are smaller, so this ends.

@@ -12,6 +12,7 @@ from itertools import pairwise
 from math import ceil
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
@@ -44,6 +45,11 @@ class Frame:
     def is_arithmetic(self) -> bool:
         return self.segment.marker > 0xC8
 
+    @property
+    def chroma_cell(self) -> tuple[int, int]:
+        """The rows and columns of pixels that share one colour, in the samplings that a copy keeps."""
+        return {b"\x22\x11\x11": (2, 2), b"\x21\x11\x11": (1, 2)}.get(self.segment.body[7::3], (1, 1))
+
     def units(self, components: bytes) -> int:
         """How many minimum coded units a scan of these components holds."""
         body, block = self.segment.body, 1 if self.segment.marker % 4 == 3 else 8  # lossless has no blocks
@@ -74,7 +80,10 @@ def read_frame(segments: list[Segment]) -> Frame:
 
 
 def decode(data: Buffer, segments: list[Segment], frame: Frame) -> Array:
-    """The decoder sees no metadata but the two segments that say whether the picture is RGB or YCbCr."""
+    """With a fourth channel that means nothing. Pillow keeps pixels so, and that saves copying them.
+
+    The decoder sees no metadata but the two segments that say whether the picture is RGB or YCbCr.
+    """
     decoder, interval = _Decoder(frame), 0
     for segment, following in pairwise(segments):
         if not segment.is_metadata or segment.marker in (APP0, APP14):
@@ -92,7 +101,7 @@ def decode(data: Buffer, segments: list[Segment], frame: Frame) -> Array:
     decoder.finish()
     if not _has_every_scan(segments, frame):
         raise TruewhiteError(_BREAKS_OFF)
-    return np.array(decoder.image)
+    return decoder.pixels
 
 
 def _decode_scan(decoder: _Decoder, scan: bytes, may_hide_zeros: bool) -> None:
@@ -126,9 +135,9 @@ class _Decoder:
     """Pillow's decoder without its file reader, which trips over metadata and has a lower size limit."""
 
     def __init__(self, frame: Frame) -> None:
-        self.image = Image.new("RGB", (frame.width, frame.height), None)
-        self._decoder = Image._getdecoder("RGB", "jpeg", ("RGB", ""))
-        self._decoder.setimage(self.image.im, (0, 0, frame.width, frame.height))
+        self.pixels = np.zeros((frame.height, frame.width, 4), np.uint8)
+        self._decoder = Image._getdecoder("RGBX", "jpeg", ("RGBX", ""))
+        self._decoder.setimage(_as_image(self.pixels).im, (0, 0, frame.width, frame.height))
         self._unread = bytearray(_START)
         self._is_done = False
         self._is_held = frame.is_arithmetic  # its decoder cannot pause, so it gets everything at the end
@@ -183,5 +192,11 @@ def encode(pixels: Array, **options: Any) -> bytes:
     is_one_block = options.get("progressive") or options.get("optimize")
     ImageFile.MAXBLOCK = min(2 * pixels.size + 65536, 2**31 - 1) if is_one_block else 65536
     buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", **options)
+    padded = pixels if pixels.shape[2] == 4 else cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    _as_image(padded).save(buffer, "JPEG", **options)
     return buffer.getvalue()
+
+
+def _as_image(pixels: Array) -> Image.Image:
+    """It shares their memory."""
+    return Image.frombuffer("RGBX", (pixels.shape[1], len(pixels)), pixels, "raw", "RGBX", 0, 1)

@@ -13,7 +13,7 @@ from truewhite.color import Array
 from truewhite.color.spaces import SRGB_CURVE, Curve, RgbSpace
 from truewhite.color.xyz import xy_to_xyz
 from truewhite.errors import NothingToBalance, TruewhiteError
-from truewhite.formats import cicp, icc
+from truewhite.formats import cicp, icc, png_pixels
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.file_types import PNG_START
 from truewhite.formats.jpeg import refresh_previews
@@ -28,7 +28,7 @@ _TEXT_CHUNKS = (b"iTXt", b"zTXt", b"tEXt")
 _XMP = b"XML:com.adobe.xmp"
 _COLOR_CHUNK_SIZES = {b"cICP": 4, b"gAMA": 4, b"cHRM": 32}
 _Chunks = dict[bytes, bytes]
-_Changes = dict[bytes, bytes | bytearray | memoryview]
+_Changes = dict[bytes, bytes]
 
 
 def read(source: Source) -> Picture:
@@ -41,14 +41,16 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     changed, notes = _for_copy(source)
     if c2pa.PNG_CHUNK in chunks and c2pa.NOTE not in notes:
         notes.append(c2pa.NOTE)
+    pixels = None
     if recolor(picture):
-        changed |= _recoded(picture, chunks)
+        palette, pixels = _recoded(picture, chunks)
+        changed |= palette
         refresh = partial(refresh_previews, recolor=recolor, encoding=picture.encoding)
         for name, body in png_chunks(source.data):
             if name in (b"eXIf", *_TEXT_CHUNKS):
                 key = name + source.data[body]
                 changed[key] = _edit_metadata(name, bytes(changed.get(key, source.data[body])), refresh)
-    _write(source.data, out, record, changed)
+    _write(source, out, record, changed, pixels)
     return notes
 
 
@@ -69,41 +71,31 @@ def _for_copy(source: Source) -> tuple[_Changes, list[str]]:
     return {_XMP: png_chunk(b"iTXt", _XMP + bytes(5) + packet)} if packet else {}, notes
 
 
-def _recoded(picture: Picture, chunks: _Chunks) -> _Changes:
+def _recoded(picture: Picture, chunks: _Chunks) -> tuple[_Changes, Array | None]:
+    """A new palette, or new pixels."""
     if picture.indices is not None:
-        return {b"PLTE": picture.pixels[0, : len(chunks[b"PLTE"]) // 3, :3].tobytes()}
+        return {b"PLTE": picture.pixels[0, : len(chunks[b"PLTE"]) // 3, :3].tobytes()}, None
     if chunks[b"IHDR"][9] == _RGB and picture.alpha:
-        return _coded(_with_color_key(picture.pixels, np.frombuffer(chunks[b"tRNS"], ">u2", 3)))
-    return _coded(picture.pixels)
+        return {}, _with_color_key(picture.pixels, np.frombuffer(chunks[b"tRNS"], ">u2", 3))
+    return {}, picture.pixels
 
 
-def write_new(template: bytes, pixels: Array, out: BinaryIO, record: bytes) -> None:
+def write_new(template: Source, pixels: Array, out: BinaryIO, record: bytes) -> None:
     """Write pixels with the metadata of `template`, a PNG of any size."""
-    _write(template, out, record, _coded(pixels))
+    _write(template, out, record, {}, pixels)
 
 
-def _coded(pixels: Array) -> _Changes:
-    # Photos have no repeats for deflate to find, so searching for them only costs time.
-    strategy, paeth = imagecodecs.PNG.STRATEGY.RLE, imagecodecs.PNG.FILTER.PAETH
-    coded = bytes(imagecodecs.png_encode(pixels, 1, strategy=strategy, filter=paeth))
-    chunks = list(png_chunks(coded))
-    pixel_chunks = [body for name, body in chunks if name == b"IDAT"]
-    return {
-        b"IHDR": coded[chunks[0][1]],
-        b"IDAT": memoryview(coded)[pixel_chunks[0].start - 8 : pixel_chunks[-1].stop + 4],
-    }
-
-
-def _write(data: Buffer, out: BinaryIO, record: bytes, changed: _Changes) -> None:
-    """`changed` has new bodies by chunk name, or by name and old body.
-
-    For IDAT, and for XMP where there was none, it has whole chunks.
-    """
+def _write(source: Source, out: BinaryIO, record: bytes, changed: _Changes, pixels: Array | None) -> None:
+    """`changed` has new bodies by chunk name, or by name and old body. For new XMP, it has a whole chunk."""
+    data = source.data
+    if pixels is not None:
+        changed = changed | {b"IHDR": png_pixels.header(pixels)}
     out.write(PNG_START)
     has_pixels = False
     for name, body in png_chunks(data):
-        if name == b"IDAT" and name in changed:
-            out.write(b"" if has_pixels else changed[name])
+        if name == b"IDAT" and pixels is not None:
+            if not has_pixels:
+                out.writelines(png_chunk(name, part) for part in png_pixels.deflated(pixels, source.threads))
             has_pixels = True
         elif name not in (RECORD_CHUNK, c2pa.PNG_CHUNK, b"iDOT"):  # iDOT has offsets into the old pixels
             old = bytes(data[body])

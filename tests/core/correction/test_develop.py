@@ -3,8 +3,19 @@ import pytest
 import skimage.data
 
 import truewhite
-from scripts.simulate import BLACK, CAMERA, RGGB, WHITE, X_TRANS, digitize, mosaic, on_sensor, save_dng
-from tests.helpers import LIGHT, WARM, decoded, difference, dng, scene
+from scripts.simulate import (
+    BLACK,
+    CAMERA,
+    RGGB,
+    WHITE,
+    X_TRANS,
+    camera_light,
+    digitize,
+    mosaic,
+    on_sensor,
+    save_dng,
+)
+from tests.helpers import LIGHT, SHARED, WARM, decoded, difference, dng, needs_shared, scene
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SPACES, SRGB
 from truewhite.color.temperature import temperature_to_xy
@@ -67,6 +78,34 @@ def test_demosaicing_beats_libraws_default(pattern):
     results = demosaic.demosaic(values, pattern), through_libraw(values, pattern, "AHD")[inner]
     ours, theirs = (np.mean((SRGB.curve.encode(np.clip(r, 0, 1)) - truth[inner]) ** 2) for r in results)
     assert ours < theirs
+
+
+def test_x_trans_may_start_anywhere_in_its_pattern():
+    colors = np.ones((60, 72, 1), np.float32) * np.float32([0.6, 0.2, 0.05])
+    colors[:, 31:] *= 0.5
+    colors[33:] *= 0.5
+    for shift in np.ndindex(6, 6):
+        pattern = np.roll(X_TRANS, shift, (0, 1))
+        off = np.abs(demosaic.demosaic(mosaic(colors, pattern), pattern) - colors[12:-12, 12:-12])
+        assert off[:8, :8].max() < 1e-5 and off.mean() < 0.004
+
+
+@pytest.mark.parametrize("name", ["RGGB", "X-Trans", "linear"])
+def test_a_coloured_lamp_keeps_its_shape_where_the_sensor_does(tmp_path, name):
+    light, values = camera_light(2600), np.full((60, 120, 3), (0.02, 0.1, 0.4))
+    values[:, 60:, 2] = 0.88  # both are past white once they are balanced
+    assert light[2] < 0.4
+    data = digitize(values if name == "linear" else mosaic(values, PATTERNS[name]))
+    path = save_dng(tmp_path / "a.dng", data, PATTERNS[name])
+    blue = truewhite.correct(path, temperature=2600, exposure=-4, space="linear-rec2020")[30, :, 2]
+    assert blue[90] > 2 * int(blue[30])
+
+
+@needs_shared
+def test_the_blue_lamp():
+    path = SHARED / "faults/raw/blue_led.dng"
+    blue = truewhite.correct(path, method="as-shot", exposure=-3, space="linear-rec2020")[90, :, 2]
+    assert blue[410] > 1.7 * blue[378]
 
 
 def test_noisy_shadows_stay_grey(tmp_path):

@@ -1,6 +1,7 @@
 import base64
 import io
 import struct
+import zlib
 
 import imagecodecs
 import numpy as np
@@ -9,8 +10,22 @@ from PIL import Image, JpegImagePlugin, PngImagePlugin
 
 import truewhite
 from scripts.simulate import with_cast
-from tests.helpers import WARM, corrected, decoded, difference, exiftool, needs_exiftool, scene, tags_of, warm
+from tests.helpers import (
+    WARM,
+    corrected,
+    decoded,
+    difference,
+    encoded,
+    exiftool,
+    needs_exiftool,
+    scene,
+    still_life,
+    tags_of,
+    warm,
+)
 from truewhite.color.spaces import ADOBE_RGB, DISPLAY_P3
+from truewhite.formats import png_pixels
+from truewhite.formats.file_types import PNG_START
 from truewhite.formats.icc import write_profile
 from truewhite.formats.segments import APP0, APP1, APP2, COMMENT, Segment, jpeg_segments, png_chunk
 
@@ -275,3 +290,29 @@ def test_pillows_size_limit_neither_applies_nor_changes(tmp_path, monkeypatch):
     copy = corrected(path, **WARM).read_bytes()
     assert difference(decoded(imagecodecs.jpeg8_decode(copy)), scene()) < 2.5
     assert Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.parametrize("subsampling", ["4:2:0", "4:2:2"])
+@pytest.mark.parametrize("size", [(256, 256), (255, 256), (256, 255)])
+def test_correcting_by_cells_is_as_good_as_by_pixels(tmp_path, subsampling, size):
+    linear = with_cast(2.5 * still_life(0)[: size[0], : size[1]], **WARM)
+    path = save(tmp_path / "a.jpg", encoded(linear), quality=95, subsampling=subsampling)
+    exact = truewhite.correct(path, **WARM)
+    by_pixels = save(tmp_path / "b.jpg", exact, quality=95, subsampling=subsampling)
+    ours, best = (
+        difference(decoded(np.array(load(each))), decoded(exact))
+        for each in (corrected(path, **WARM), by_pixels)
+    )
+    assert ours < best + 0.05
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_pixels_come_back_from_a_png(seed, monkeypatch):
+    monkeypatch.setattr(png_pixels, "_STRIP_BYTES", 300)
+    rng, dtype = np.random.default_rng(seed), (np.uint8, np.uint16)[seed % 2]
+    shape = (*rng.integers(1, 40, 2), rng.choice([3, 4]))
+    pixels = rng.integers(np.iinfo(dtype).max, size=shape, dtype=dtype, endpoint=True)
+    stream = b"".join(png_pixels.deflated(pixels, threads=2))
+    zlib.decompress(stream)  # it checks the checksum
+    chunks = (b"IHDR", png_pixels.header(pixels)), (b"IDAT", stream), (b"IEND", b"")
+    assert (imagecodecs.png_decode(PNG_START + b"".join(png_chunk(*each) for each in chunks)) == pixels).all()

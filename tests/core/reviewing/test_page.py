@@ -119,6 +119,9 @@ def test_a_review_by_the_keyboard(browser, folder, tmp_path):
         page.press("z")
         page.wait_for_pictures("full")
         assert page.find("#after img").size == {"width": 256, "height": 256}
+        plain = color_at(page)
+        page.press("l")
+        page.wait(lambda: abs(color_at(page) - plain).min() > 4)
         page.press("z" + "k" * 12 + "in")
         assert [saved(page, folder)["m.dng"][name] for name in ("warmth", "tint", "strength")] == [
             36,
@@ -153,6 +156,7 @@ def test_a_review_by_the_keyboard(browser, folder, tmp_path):
         page.press("o" + Keys.ENTER)
         page.wait_for_text("#outcome", "4 written, 1 failed")
         assert len(files_in(tmp_path / "in-corrected")) == 4 and page.errors() == []
+        assert b'"look": "camera"' in (tmp_path / "in-corrected/m.tif").read_bytes()
     page.wait(page.find("#stopped").is_displayed)
 
 
