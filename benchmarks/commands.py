@@ -1,7 +1,7 @@
 """Every command on a small and a large input: python -m benchmarks.commands [WORD...]
 
 With words, only the commands that hold one.
-Debian's libraw-bin, liblcms2-utils, argyll and imagemagick have the peers.
+Debian's libraw-bin, liblcms2-utils and argyll have the peers.
 """
 
 import os
@@ -29,6 +29,7 @@ from truewhite.spectra.model import daylight
 from truewhite.storage.tables.curves import read_surfaces
 
 _UNPACK = f"{PYTHON} -c 'import rawpy; rawpy.imread(\"{{0}}.dng\").unpack()'"
+_VIPS = f"{PYTHON} {ROOT}/benchmarks/vips_matrix.py out"
 _DCRAW = "dcraw_emu -a -6 -T -Z out/a.tif"
 
 
@@ -46,10 +47,8 @@ CASES = [
     Case("correct {0}.dng -o out", _DCRAW + " {0}.dng"),
     Case("correct {0}-xtrans.dng -o out", _DCRAW + " {0}-xtrans.dng"),
     Case("correct {0}.dng -o out --format png"),
-    *(
-        Case(f"correct {{0}}.{kind} -o out", f"convert {{0}}.{kind} -channel RGB -auto-level out/a.{kind}")
-        for kind in ("tif", "jpg", "png")
-    ),
+    Case("correct {0}.dng -o out --look camera"),
+    *(Case(f"correct {{0}}.{kind} -o out", f"{_VIPS} {{0}}.{kind}") for kind in ("tif", "jpg", "png")),
     *(
         Case(f"correct {{0}}.{kind} -o out {options}")
         for options in ("--grey 0,0,200,200 --grey 300,200,200,200", "--faded")

@@ -50,9 +50,7 @@ def main() -> None:
             for title, blur, noise in (("sharp", 0, 0), ("lens blur", 0.7, 0), ("blur and noise", 0.7, 0.04)):
                 ours, theirs = np.array([scores(photo, pattern, blur, noise) for photo in photos]).T
                 wins = f"ours is better on {sum(ours > theirs)} of {len(ours)}"
-                print(
-                    f"{kind}, {name}, {title}: ours {ours.mean():.1f} dB, LibRaw {theirs.mean():.1f} dB; {wins}"
-                )
+                print(f"{kind}, {name}, {title}: ours {ours.mean():.1f}, LibRaw {theirs.mean():.1f}; {wins}")
 
 
 if __name__ == "__main__":

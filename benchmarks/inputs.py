@@ -8,6 +8,7 @@ import numpy as np
 import skimage.data
 import tifffile
 
+import truewhite
 from scripts.simulate import RGGB, camera_light, digitize, mosaic, on_sensor, save_dng, with_cast
 from truewhite.color import Array
 from truewhite.color.spaces import SRGB
@@ -37,6 +38,17 @@ def rendered() -> Array:
     """16-bit sRGB, with a cast that clips the brightest parts."""
     encoded = SRGB.curve.encode(np.clip(_noisy(with_cast(0.8 * _scene(), 4200)), 0, 1))
     return np.asarray(np.rint(encoded * 65535), dtype=np.uint16)
+
+
+def photographed() -> Array:
+    """16-bit sRGB with real detail: copies of two developed RAW files, side by side, with a warm cast."""
+    top, bottom = (
+        np.tile(truewhite.correct(SHARED / "raw" / name, temperature=7500, look="camera"), (2, 3, 1))[
+            :, :WIDTH
+        ]
+        for name in ("canon_30d.cr2", "nikon_d2h.nef")
+    )
+    return np.vstack([top[: HEIGHT // 2], bottom[: HEIGHT // 2]])
 
 
 def write_tiff(path: Path, repeats: tuple[int, int] = (1, 1)) -> Path:

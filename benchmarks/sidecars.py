@@ -17,7 +17,7 @@ COUNT = 24
 def time_sidecars(photo: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = inputs.folder_of(photo, count, Path(name) / "in").parent
-        unpacking = seconds(unpacking_of(count), folder, 3)
+        unpacking = seconds(unpacking_of(), folder, 3)
         print(f"{count} of {photo.name}: LibRaw only unpacking {unpacking:.2f} s")
         for editor in ("darktable", "rawtherapee", "adobe"):
             if editor != "adobe" or photo.suffix != ".dng":

@@ -1,5 +1,6 @@
-"""Whole commands, timed beside their peers. A peer that is not installed is left out and named.
+"""Whole commands on folders, timed beside their peers: python -m benchmarks.speed [FILES [WORD...]]
 
+With words, only the jobs whose title holds one. A peer that is not installed is left out and named.
 Debian: apt-get install libraw-bin rawtherapee darktable gimp
 """
 
@@ -14,12 +15,15 @@ import time
 import timeit
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import tifffile
 from PIL import Image
 
 from benchmarks import inputs
 from benchmarks.left_out import estimate_of
+from scripts.simulate import X_TRANS
 from truewhite.batch.workers.machine import core_count
 from truewhite.estimation.options import Finding
 from truewhite.formats.reading import opened, read_photo
@@ -45,9 +49,26 @@ EDITORS = {
 }
 
 
-def unpacking_of(count: int) -> str:
-    script = shlex.quote("import rawpy, sys\nfor name in sys.argv[1:]: rawpy.imread(name).unpack()")
-    return f"ls in/* | xargs -P {CORES} -n {-(-count // CORES)} {PYTHON} -c {script}"
+class Case(NamedTuple):
+    title: str
+    photo: str
+    ours: str
+    peers: dict[str, str]
+    runs: int = 3
+
+
+def on_each_core(command: str) -> str:
+    """One copy of it for each core, with its share of the files."""
+    share = f"$((($(ls in | wc -l) + {CORES - 1}) / {CORES}))"
+    return f"ls in/* | VIPS_CONCURRENCY=1 xargs -P {CORES} -n {share} {command}"
+
+
+def _python(module: str, call: str) -> str:
+    return f"{PYTHON} -c " + shlex.quote(f"import {module}, sys\nfor name in sys.argv[1:]: {module}.{call}")
+
+
+def unpacking_of() -> str:
+    return on_each_core(_python("rawpy", "imread(name).unpack()"))
 
 
 def gimp(suffix: str) -> str:
@@ -79,17 +100,19 @@ def seconds(command: str, folder: Path, runs: int) -> float:
     return statistics.median(times)
 
 
-def compare(title: str, photo: Path, count: int, ours: str, peers: dict[str, str], runs: int = 3) -> None:
-    with tempfile.TemporaryDirectory(dir=photo.parent) as name:
-        folder = inputs.folder_of(photo, count, Path(name) / "in").parent
-        own = seconds(ours, folder, runs)
-        print(f"{title}\n  {'truewhite':<36}{own:7.2f} s", flush=True)
-        for peer, command in peers.items():
-            if any(program in command and not shutil.which(program) for program in PROGRAMS):
-                print(f"  {peer:<36}not installed")
-                continue
-            theirs = seconds(command, folder, runs if peer not in EDITORS else 1)
-            print(f"  {peer:<36}{theirs:7.2f} s {theirs / own:6.1f}x", flush=True)
+def compare(case: Case, work: Path, count: int) -> None:
+    """The commands take turns, so that a slow spell of the machine hits them all."""
+    commands = {"truewhite": case.ours} | case.peers
+    missing = [name for name, c in commands.items() if any(p in c and not shutil.which(p) for p in PROGRAMS)]
+    with tempfile.TemporaryDirectory(dir=work) as name:
+        folder = inputs.folder_of(work / case.photo, count, Path(name) / "in").parent
+        names = [each for each in commands if each not in missing]
+        times = np.median(
+            [[seconds(commands[n], folder, 1) for n in names] for _ in range(case.runs)], axis=0
+        )
+    print(case.title, *(f"  {each:<36}not installed" for each in missing), sep="\n")
+    for each, taken in zip(names, times, strict=True):
+        print(f"  {each:<36}{taken:7.2f} s {taken / times[0]:6.2f}x", flush=True)
 
 
 def after_decoding(photo: Path) -> float:
@@ -101,53 +124,53 @@ def after_decoding(photo: Path) -> float:
     return statistics.median(times)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        (work / "auto.pp3").write_text("[White Balance]\nEnabled=true\nSetting=autold\n")
-        dng, tif, jpeg = inputs.write_dng(work / "a.dng"), inputs.write_tiff(work / "a.tif"), work / "a.jpg"
-        Image.fromarray((inputs.rendered() >> 8).astype(np.uint8)).save(jpeg, quality=92)
-        small = Path(shutil.copy(ROOT / "sample_images/astronaut_tungsten.dng", work))
-        estimate = f"{TRUEWHITE} estimate in"
-        script = shlex.quote(str(ROOT / "benchmarks/plain_numpy.py"))
-        numpy_script = f"for f in in/*; do {PYTHON} {script} $f out/${{f#in/}}; done"
-        tiff_peers = {"GIMP Auto White Balance": gimp(".tif"), "plain NumPy": numpy_script}
+def _write_inputs(work: Path) -> None:
+    (work / "auto.pp3").write_text("[White Balance]\nEnabled=true\nSetting=autold\n")
+    inputs.write_dng(work / "a.dng")
+    inputs.write_dng(work / "x-trans.dng", pattern=X_TRANS)
+    pixels = inputs.photographed()
+    tifffile.imwrite(work / "a.tif", pixels, photometric="rgb", rowsperstrip=32)
+    Image.fromarray((pixels >> 8).astype(np.uint8)).save(work / "a.jpg", quality=92)
+    Image.fromarray((pixels >> 8).astype(np.uint8)).save(work / "444.jpg", quality=92, subsampling=0)
+    shutil.copyfile(inputs.SHARED / "raw/canon_30d.cr2", work / "a.cr2")
 
-        print(f"{CORES} cores; the ratio is the peer's time over ours")
-        for photo in (small, dng, tif):
+
+def _cases() -> list[Case]:
+    estimate, script = f"{TRUEWHITE} estimate in", f"{PYTHON} {shlex.quote(str(ROOT / 'benchmarks'))}"
+    numpy = {"plain NumPy": f"for f in in/*; do {script}/plain_numpy.py $f out/${{f#in/}}; done"}
+    vips = {"libvips, one per core": on_each_core(f"{script}/vips_matrix.py out")}
+    decoding = {"Pillow decoding, one per core": on_each_core(_python("PIL.Image", "open(name).load()"))}
+    unpacking = {"LibRaw unpacking, all cores": unpacking_of()}
+    shoot = {option: f"{CORRECT} {option}" for option in ("--series auto", "--report r.html")}
+    variants = {option: f"{CORRECT} {option}" for option in ("--format png", "--look camera")}
+    # Without it, `auto` may leave a picture as it is, which is far quicker.
+    always = f"{CORRECT} --assume-cast"
+    return [
+        Case("estimate, DNGs of 24 MP", "a.dng", estimate, unpacking),
+        Case("correct, DNGs of 24 MP", "a.dng", CORRECT, {"truewhite.correct": API} | RAW_PEERS | variants),
+        Case("beside editors, DNGs of 24 MP", "a.dng", CORRECT, EDITORS | shoot, runs=1),
+        Case("correct, X-Trans DNGs of 24 MP", "x-trans.dng", CORRECT, {}),
+        Case("estimate, real CR2 files", "a.cr2", estimate, unpacking),
+        Case("correct, real CR2 files", "a.cr2", CORRECT, RAW_PEERS | variants),
+        Case("correct, TIFFs of 24 MP", "a.tif", always, vips),
+        Case("correct, JPEGs of 24 MP", "a.jpg", always, vips),
+        Case("correct, 4:4:4 JPEGs of 24 MP", "444.jpg", always, vips),
+        Case("estimate, JPEGs of 24 MP", "a.jpg", estimate, decoding),
+        Case("beside GIMP, TIFFs of 24 MP", "a.tif", always, {"GIMP": gimp(".tif")} | numpy, runs=1),
+        Case("beside GIMP, JPEGs of 24 MP", "a.jpg", always, {"GIMP": gimp(".jpg")}, runs=1),
+    ]
+
+
+def main(count: int, words: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        _write_inputs(work := Path(name))
+        print(f"{CORES} cores, {count} files; the ratio is the peer's time over ours")
+        for photo in (ROOT / "sample_images/astronaut_tungsten.dng", work / "a.dng", work / "a.tif"):
             print(f"estimate after decoding, {photo.name}: {1000 * after_decoding(photo):.1f} ms")
-        compare(
-            f"estimate, {COUNT} DNGs of 24 MP",
-            dng,
-            COUNT,
-            estimate,
-            {"LibRaw unpacking, all cores": unpacking_of(COUNT)},
-        )
-        compare(
-            f"correct, {COUNT} DNGs of 24 MP",
-            dng,
-            COUNT,
-            CORRECT,
-            {"truewhite.correct": API} | RAW_PEERS | EDITORS,
-        )
-        shoot = {option: f"{CORRECT} {option}" for option in ("--series auto", "--report r.html")}
-        compare(f"correct, {COUNT} DNGs of 24 MP, as a shoot", dng, COUNT, CORRECT, shoot, runs=1)
-        compare("correct, one TIFF of 24 MP", tif, 1, CORRECT, tiff_peers)
-        compare("correct, 4 TIFFs of 24 MP", tif, 4, CORRECT, tiff_peers)
-        compare("correct, 4 JPEGs of 24 MP", jpeg, 4, CORRECT, {"GIMP Auto White Balance": gimp(".jpg")})
-        for real in filter(
-            Path.exists, (inputs.SHARED / "raw" / n for n in ("canon_30d.cr2", "remosaiced_xtrans.dng"))
-        ):
-            copy = Path(shutil.copyfile(real, work / real.name))
-            compare(
-                f"estimate, {COUNT} of {real.name}",
-                copy,
-                COUNT,
-                estimate,
-                {"LibRaw unpacking, all cores": unpacking_of(COUNT)},
-            )
-            compare(f"correct, {COUNT} of {real.name}", copy, COUNT, CORRECT, RAW_PEERS)
+        for case in _cases():
+            if any(word in case.title for word in words or [""]):
+                compare(case, work, count)
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else COUNT, sys.argv[2:])
