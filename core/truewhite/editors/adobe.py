@@ -23,6 +23,7 @@ from truewhite.storage.record import source_digest
 _MARK, _METHOD, _SOURCE = "truewhite:WhiteBalance", "truewhite:Method", "truewhite:Source"
 _KEYS = "crs:WhiteBalance", "crs:Temperature", "crs:Tint"
 _AUTOMATIC = (None, "As Shot", "Auto")
+_GUESSED = "the camera balanced its data by gains that it did not record, so the temperature is a guess"
 _KELVINS, _TINTS = (2000, 50000), (-150, 150)
 
 
@@ -50,6 +51,8 @@ class Writer(sidecars.SidecarWriter):
             result = self._copy(result, values)
         else:
             result = self._sidecar(result, balance.info.camera, values)
+        if balance.info.gains_in_data == "lost":
+            result = sidecars.with_note(result, _GUESSED)
         return sidecars.with_note(
             result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
         )

@@ -10,7 +10,7 @@ from truewhite.checks import as_tuples
 Rgb = tuple[float, float, float]
 Matrix = tuple[tuple[float, ...], ...]
 BalanceMode = Literal["auto", "preset", "measured"]
-GainsInData = Literal["applied", "undone"]
+GainsInData = Literal["applied", "undone", "lost"]
 EXPOSURE_VALUES = (-15, 25)  # from well under starlight to well over sunshine
 
 
@@ -42,7 +42,8 @@ class PhotoInfo:
     flash_fired: bool | None = None
     balance_mode: BalanceMode | None = None  # how `as_shot` was set; "measured" is from the user's own card
     matrix_from: str = ""  # the related body whose matrix stands in for the camera's own
-    # The camera has balanced the sensor's data. "undone" if most editors' decoders take that back.
+    # The camera has balanced the sensor's data. "undone" if most editors' decoders take that back, and
+    # "lost" if the file does not tell the gains, so that its temperatures rest on a guess.
     gains_in_data: GainsInData | None = None
 
     @classmethod

@@ -24,6 +24,7 @@ from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz, xyz_to_lab
+from truewhite.editors import adobe
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.formats.info import as_rgb
 from truewhite.formats.raw.dng import DngTag
@@ -124,6 +125,18 @@ def test_editors_get_gains_for_the_data_as_their_decoders_give_it(tmp_path):
     )
     assert chroma(truewhite.correct(path, **AS_SHOT)) < 0.5
     assert balance_of(path).multipliers() == pytest.approx([2, 1, 1.4])
+
+
+def test_adobes_temperature_is_not_passed_off_as_known(tmp_path):
+    def write(path):
+        result = result_of(path)
+        return adobe.Writer().write(result, EditorWhiteBalance.of(result.correction))
+
+    equal = nikon_note({12: ("2I", (1, 1, 1, 1))})
+    path = maker_tiff(tmp_path / "b.nef", "NIKON", "NIKON D800", full_range(mosaic(BALANCED)), equal)
+    assert "is a guess" in write(path).message
+    with pytest.raises(truewhite.TruewhiteError, match="matrix is not known"):
+        write(fuji(tmp_path, model="X-Z9"))
 
 
 # Black levels
@@ -283,6 +296,11 @@ def test_a_frame_that_does_not_start_on_a_whole_pattern(tmp_path):
 def test_a_stated_frame(start, length, rows):
     sizes = rawpy.ImageSizes(4060, 6000, 4000, 6000, 50, 0, 4000, 6000, 1, 0, 0, start, 6000, length)
     assert camera_frame(sizes, b"") == (rows, range(6000))
+
+
+def test_a_visible_area_that_overruns_the_data():
+    sizes = rawpy.ImageSizes(90, 120, 90, 120, 6, 0, 90, 120, 1, 0, 0, 0, 0, 0)
+    assert camera_frame(sizes, b"") == (range(6, 90), range(120))
 
 
 # The files in ../shared/data

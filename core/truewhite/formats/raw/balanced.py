@@ -49,7 +49,7 @@ def with_applied_gains(photo: Raw, data: Buffer) -> Raw:
         sensor=replace(photo.sensor, matrices=matrices),
         model_matrices=photo.model_matrices or photo.sensor,
         recorded_light=np.ones(3),
-        gains_in_data=kind or "applied",
+        gains_in_data=(kind or "applied") if known else "lost",
     )
 
 

@@ -20,10 +20,11 @@ _JPEG_START, _JPEG_HEADER, _BASELINE_FRAME = 513, 1 << 17, 0xC0
 def camera_frame(sizes: rawpy.ImageSizes, data: Buffer) -> tuple[range, range]:
     """Its rows and columns in the stored data. They may reach a little beyond LibRaw's visible area."""
     top, left, height, width = raf.frame(data) or _libraws(sizes) or _like_full_picture(sizes, data)
-    return (
-        _span(top, height, range(sizes.top_margin, sizes.top_margin + sizes.height), sizes.raw_height),
-        _span(left, width, range(sizes.left_margin, sizes.left_margin + sizes.width), sizes.raw_width),
-    )
+    rows = range(sizes.raw_height)[sizes.top_margin :][: sizes.height]
+    columns = range(sizes.raw_width)[sizes.left_margin :][: sizes.width]
+    if not (rows and columns):
+        raise TruewhiteError("damaged: the picture lies outside the sensor data")
+    return _span(top, height, rows, sizes.raw_height), _span(left, width, columns, sizes.raw_width)
 
 
 def _libraws(sizes: rawpy.ImageSizes) -> tuple[int, int, int, int] | None:
