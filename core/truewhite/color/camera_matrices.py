@@ -14,6 +14,7 @@ from truewhite.color.xyz import D65, xy_to_xyz, xyz_to_xy
 
 D65_TEMPERATURE = 6504.0
 _DAYLIGHT_TINT = 9.7
+_UNREAL = 0.12  # how far X, Y or Z may lie under 0, as a share of the others
 
 
 def natural_white(temperature: float) -> Array:
@@ -49,15 +50,19 @@ class CameraMatrices:
 
     def light(self, xy: Array) -> Array:
         """What the device records of a white surface under the light `xy`."""
-        return np.asarray(self.matrix(xy_to_temperature(xy)[0]) @ xy_to_xyz(xy))
+        x, y = xy
+        xyz = np.array([x, y, 1 - x - y]) / max(abs(y), 1e-6)  # see `chromaticity`: y may be 0 or less
+        return np.asarray(self.matrix(xy_to_temperature(xy)[0]) @ xyz)
 
     def chromaticity(self, light: ArrayLike) -> Array:
         """The inverse of `light`. The matrix depends on the answer, so it takes a few rounds."""
         temperature = D65_TEMPERATURE
         for _ in range(1 if len(self.matrices) == 1 else 12):
             xyz = np.linalg.pinv(self.matrix(temperature)) @ np.asarray(light)
-            # A colour that no real light has must still give finite numbers.
-            xy = xyz_to_xy(np.maximum(xyz, 1e-6 * np.abs(xyz).max()))
+            # A matrix may put a pure light a little outside the real colours. The floor keeps numbers finite.
+            most = np.abs(xyz).max()
+            floor = 1e-6 * most - _UNREAL * np.array([max(*xyz[1:], 0), max(xyz[2], 0), max(*xyz[:2], 0)])
+            xy = xyz_to_xy(np.maximum(xyz, floor))
             previous, temperature = temperature, xy_to_temperature(xy)[0]
             if abs(temperature - previous) < 0.01:
                 break

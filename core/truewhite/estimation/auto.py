@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from truewhite.estimation import histograms, raw, scene
+from truewhite.estimation import far_light, histograms, raw, scene
 from truewhite.estimation.camera_hints import is_trusted
 from truewhite.estimation.measurement import Measurement
 from truewhite.estimation.model_files import kind_of_model
@@ -23,6 +23,8 @@ def estimate(photo: Photo | Sample, finding: Finding) -> Measurement | None:
         assert not isinstance(photo, Raw)
         return scene.estimate(photo, finding.model)
     sample = photo if isinstance(photo, Sample) else sample_with_thumbnail(photo)
+    if kind == "sensor" and (found := far_light.estimate(sample, finding.model)):
+        return found
     if sample.usable.mean() < FEWEST_USABLE:
         return None
     if kind == "sensor":

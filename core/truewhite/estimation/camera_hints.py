@@ -27,6 +27,11 @@ def is_trusted(info: PhotoInfo) -> bool:
     return info.as_shot is not None and info.balance_mode in _TRUSTED_ODDS
 
 
+def is_outdoors(info: PhotoInfo) -> bool:
+    """Whether the scene was so bright that only the sun can have lit it."""
+    return (info.exposure_value or 0) >= _OUTDOORS[1]
+
+
 def likelihood_of_settings(info: PhotoInfo) -> Array:
     """For each light of the grid. It decides between lights that the picture allows, and rules none out."""
     likelihood = np.ones(len(NODES))

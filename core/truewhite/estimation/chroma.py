@@ -23,6 +23,7 @@ MEAN_CAMERA /= (MEAN_CAMERA @ D65)[:, None]  # exactly
 TYPICAL_DAYLIGHT = np.array([0.5, 1.0, 0.75])  # D65 as a sensor records it
 TYPICAL_CAMERA = CameraMatrices((TYPICAL_DAYLIGHT[:, None] * MEAN_CAMERA,))
 SUNLIGHT = np.array([0.9568, 1.0, 0.9215])  # D55 in XYZ: the middle of the lights that photos are taken in
+_WEAK = 0.04  # of a light's strongest channel; no lamp has one weaker
 _USUAL_MIXING = 0.5  # the thirteen are all within this distance of their mean
 
 
@@ -67,11 +68,16 @@ def clip_to_gamut(light: Array) -> Array:
 
 
 def xy_to_chroma(xy: Array) -> Array:
-    """Lights (..., 2) as the mean camera records them."""
+    """Lights (..., 2) as the mean camera records them. Those outside its range are squeezed into it."""
     xyz = np.concatenate([xy, 1 - xy.sum(axis=-1, keepdims=True)], axis=-1)
-    return to_chroma(np.maximum(xyz @ MEAN_CAMERA.T, 1e-4))
+    rgb = xyz @ MEAN_CAMERA.T
+    rgb /= rgb.max(axis=-1, keepdims=True)
+    return to_chroma(np.maximum(rgb, _WEAK**2 / (2 * _WEAK - np.minimum(rgb, _WEAK))))
 
 
 def chroma_to_xy(chroma: Array) -> Array:
-    xyz = from_chroma(chroma) @ np.linalg.inv(MEAN_CAMERA).T
+    """The inverse of `xy_to_chroma`."""
+    rgb = from_chroma(chroma)
+    rgb /= rgb.max(axis=-1, keepdims=True)
+    xyz = np.where(rgb < _WEAK, 2 * _WEAK - _WEAK**2 / rgb, rgb) @ np.linalg.inv(MEAN_CAMERA).T
     return np.asarray(xyz[..., :2] / xyz.sum(axis=-1, keepdims=True))

@@ -109,7 +109,7 @@ def _light(row: Row) -> AssignedLight:
     if row.cells["x"] and row.cells["y"]:
         # Where the row was not edited, these are exact, and reach lights that have no temperature.
         exact = np.array([row.number("x"), row.number("y")])
-        if exact.min() > 0 and np.allclose(
+        if exact.min() > -0.2 and np.allclose(
             xy_to_temperature(exact), (temperature, tint), rtol=0, atol=(0.51, 0.051)
         ):
             xy = exact
