@@ -9,7 +9,7 @@ from PIL import Image
 
 import truewhite
 from scripts.simulate import digitize, mosaic, save_dng, with_cast
-from tests.helpers import dng, encoded, run, still_life
+from tests.helpers import SHARED, dng, encoded, needs_shared, run, still_life
 from tests.shoots import shoot
 from truewhite.color.difference import delta_e76, delta_e2000
 from truewhite.color.spaces import SRGB
@@ -136,6 +136,13 @@ def test_a_raw_file_is_exposed_as_its_corrected_copy_is(tmp_path, light, level):
     raw = save_dng(tmp_path / "a.dng", wall, tags={DngTag.AS_SHOT_NEUTRAL: ("2I", light)})
     (copy,) = truewhite.correct(raw, tmp_path / "out", method="as-shot")
     assert measured(raw, copy.output, "--method", "as-shot", *MIDDLE.split())[0] < 0.3
+
+
+@needs_shared
+def test_the_shared_red_light_is_exposed_as_its_copy_is(tmp_path):
+    raw = SHARED / "faults/raw/red_light.dng"
+    (copy,) = truewhite.correct(raw, tmp_path, method="as-shot")
+    assert measured(raw, copy.output, "--method", "as-shot")[0] <= 1
 
 
 def test_grey_cloth_beside_a_grey_card_is_compared(tmp_path):
