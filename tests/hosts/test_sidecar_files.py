@@ -242,6 +242,28 @@ def test_adobes_sliders_follow_the_dng_specification(tmp_path, light):
     assert int(fields.get("crs:Tint")) == pytest.approx(tint, abs=1.1)
 
 
+@pytest.mark.parametrize(
+    ("light", "sliders"),
+    [((0.19, 1, 0.48), {"Tint": "+150"}), ((0.09, 1, 3.3), {"Temperature": "50000", "Tint": "-150"})],
+)
+def test_a_light_beyond_adobes_sliders_gets_their_limits_and_a_note(tmp_path, light, sliders):
+    photo = dng(tmp_path / "a.nef", tags={DngTag.AS_SHOT_NEUTRAL: ("2I", light)})
+    assert "beyond Adobe's sliders" in sidecar(photo, "adobe", "--method", "as-shot").stderr
+    fields = Packet((tmp_path / "a.xmp").read_bytes()).fields
+    assert {name: fields.get(f"crs:{name}") for name in sliders} == sliders
+    assert 2000 <= int(fields.get("crs:Temperature")) <= 50_000
+
+
+@needs_shared
+def test_deep_water_gets_the_nearest_of_rawtherapees_three_sliders(photo):
+    """With these values, RawTherapee leaves the least colour in that grey."""
+    photo.write_bytes((SHARED / "faults/raw/water_custom_balance.dng").read_bytes())
+    assert "beyond RawTherapee's sliders" in sidecar(photo, "rawtherapee", "--grey", "232,275,14,14").stderr
+    profile = KeyFile(photo.with_name("a.dng.pp3").read_bytes())
+    values = [float(profile.get("White Balance", key)) for key in ("Temperature", "Green", "Equal")]
+    assert values == pytest.approx([60_000, 0.29, 1.5], abs=0.01)
+
+
 def test_adobe_gets_a_copy_of_a_dng_and_nothing_for_a_jpeg(photo):
     Image.fromarray(warm()).save(photo.with_suffix(".jpg"))
     folder, original = photo.parent, photo.read_bytes()

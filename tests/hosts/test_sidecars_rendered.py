@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 import tifffile
 
@@ -33,12 +34,17 @@ TUNED = {
 }
 
 
+def under(path, light):
+    save_dng(path, digitize(mosaic(on_sensor(0.6 * with_card(), np.divide(light, max(light))))))
+
+
 @pytest.fixture
 def photos(tmp_path):
     (folder := tmp_path / "in").mkdir()
     for light in LIGHTS:
         raw_photo(folder / f"{light}.dng", light)
     raw_photo(folder / "tuned.dng", tags=TUNED)
+    under(folder / "water.dng", (0.2, 1, 0.9))  # beyond RawTherapee's temperature, but not its equalizer
     rendered_photo(folder / "camera.jpg")
     rendered_photo(folder / "scan.png", "shade")
     return folder
@@ -48,7 +54,7 @@ def sidecars(folder, editor, *options):
     assert run("sidecar", folder, "--for", editor, "--grey", GREY, *options).returncode == 0
 
 
-def assert_grey(outputs, count=6):
+def assert_grey(outputs, count=7):
     chromas = {name: round(chroma(path), 2) for name, path in outputs.items()}
     assert len(chromas) == count and max(chromas.values()) <= 1.5, chromas
 
@@ -65,9 +71,11 @@ def test_grey_is_grey_in_darktable_whatever_its_workflow(photos, workflow):
 
 
 def test_the_modern_sidecar_uses_color_calibration(photos):
+    under(photos / "sodium.dng", (1.5, 1, 0.04))  # color calibration cannot make these two white
+    under(photos / "blue.dng", (0.09, 1, 3.3))
     sidecars(photos, "darktable", "--workflow", "modern")
     assert 'darktable:params=""' in (photos / "shade.dng.xmp").read_text()
-    assert_grey(by_darktable(photos.parent, "5.0 modern"))
+    assert_grey(by_darktable(photos.parent, "5.0 modern"), count=9)
 
 
 @pytest.mark.parametrize("release", [OLD, NEW])

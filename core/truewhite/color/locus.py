@@ -1,4 +1,4 @@
-"""A light as a temperature and a gain on green, the pair of sliders that RawTherapee has.
+"""A light as a temperature and a gain on green, the two main sliders that RawTherapee has.
 
 The temperature is that of the black body, up to 4000 K, or the daylight whose blue and red are in the same
 ratio in linear sRGB, as its copy of the CIE 1964 observer sees them.
@@ -13,7 +13,8 @@ from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import xy_to_xyz
 
 LAST_BLACK_BODY = 4000
-_GREENS = (0.02, 100.0)
+# Later versions go further than 5.9, whose limits these are.
+_GREENS, _EQUALIZERS = (0.02, 10.0), (0.8, 1.5)
 
 
 @cache
@@ -34,3 +35,21 @@ def temperature_and_green(light: Array) -> tuple[int, float, bool]:
     gain = float(np.interp(-1 / temperature, -1 / kelvin, greens) * red / green)
     is_reached = blues[0] <= blue / red <= blues[-1] and _GREENS[0] <= gain <= _GREENS[1]
     return temperature, float(np.clip(gain, *_GREENS)), bool(is_reached)
+
+
+@cache
+def outermost_settings() -> tuple[Array, Array]:
+    """Rows of temperature, green and blue/red equalizer, and their lights in linear sRGB.
+
+    They are all that lies at or beyond the limits of the first two. The equalizer scales X one way and Z the
+    other, for red and blue only.
+    """
+    table, greens = spectra.table("locus"), np.geomspace(*_GREENS, 400)
+    places = np.arange(len(table))
+    edges = [(places[[0, -1]], greens, np.linspace(*_EQUALIZERS, 141)), (places, _GREENS, [1])]
+    place, green, equalizer = np.hstack([np.reshape(np.meshgrid(*edge), (3, -1)) for edge in edges])
+    rows = table[place.astype(int)]
+    xyz, scale = xy_to_xyz(rows[:, 1:]), (3 - equalizer) / 2
+    lights = (xyz * scale[:, None] ** [1, 0, -1]) @ SRGB.from_xyz().T
+    lights[:, 1] = xyz @ SRGB.from_xyz()[1] / green
+    return np.column_stack([rows[:, 0], green, equalizer]), lights

@@ -3,12 +3,17 @@
 import os
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from truewhite.batch.naming import output_names
 from truewhite.batch.result import Result
+from truewhite.color.temperature import temperature_to_xy
 from truewhite.editors import ownership, sidecars
+from truewhite.editors.limits import beyond_sliders
 from truewhite.editors.white_balance import EditorWhiteBalance
 from truewhite.editors.xmp_packet import EMPTY, Fields, Packet
 from truewhite.errors import NothingToBalance, TruewhiteError
@@ -44,18 +49,15 @@ class Writer(sidecars.SidecarWriter):
             raise NothingToBalance("Adobe's programs read sidecars only for RAW files")
         if balance.info.matrix_is_unknown or balance.info.matrix_from:
             raise TruewhiteError("its camera's matrix is not known, and Adobe's temperature depends on it")
-        temperature, tint = map(round, balance.temperature_and_tint())
-        held = sorted((*_KELVINS, temperature))[1], sorted((*_TINTS, tint))[1]
-        values = ["Custom", str(held[0]), f"{held[1]:+}" if held[1] else "0"]
+        temperature, tint, leaves_cast = _sliders(balance)
+        values = ["Custom", str(temperature), f"{tint:+}" if tint else "0"]
         if result.path in self._copies:
             result = self._copy(result, values)
         else:
             result = self._sidecar(result, balance.info.camera, values)
         if balance.info.gains_in_data == "lost":
             result = sidecars.with_note(result, _GUESSED)
-        return sidecars.with_note(
-            result, None if held == (temperature, tint) else "its light lies beyond Adobe's sliders"
-        )
+        return sidecars.with_note(result, beyond_sliders("Adobe") if leaves_cast else None)
 
     def _sidecar(self, result: Result, camera: str, values: list[str]) -> Result:
         photo = result.path
@@ -118,6 +120,18 @@ class Writer(sidecars.SidecarWriter):
         fields.set("crs:HasSettings", "True")
         fields.set(_MARK, sidecars.mark(" ".join(values)))
         return True
+
+
+def _sliders(balance: EditorWhiteBalance) -> tuple[int, int, bool]:
+    """The temperature and tint that come nearest, and whether they leave a cast."""
+    temperature, tint = map(round, balance.temperature_and_tint())
+    if _KELVINS[0] <= temperature <= _KELVINS[1] and _TINTS[0] <= tint <= _TINTS[1]:
+        return temperature, tint, False
+    kelvins = (round(1 / each) for each in np.linspace(1 / _KELVINS[0], 1 / _KELVINS[1], 161))
+    limits = [*product(kelvins, _TINTS), *product(_KELVINS, range(*_TINTS, 2))]
+    lights = [balance.info.matrices.light(temperature_to_xy(*each)) for each in limits]
+    best, leaves_cast = balance.nearest_of(np.array(lights))
+    return *limits[best], leaves_cast
 
 
 def _write_with(packet: bytes, source: Source, out: BinaryIO) -> list[str]:

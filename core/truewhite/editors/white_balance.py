@@ -8,16 +8,18 @@ from truewhite.color import Array
 from truewhite.color.adaptation import adaptation_matrix
 from truewhite.color.camera_matrices import D65_TEMPERATURE
 from truewhite.color.difference import angular_error
-from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import xy_to_temperature
-from truewhite.color.xyz import D50, D65, xyz_to_xy
+from truewhite.color.xyz import D50, D65, xyz_to_lab, xyz_to_xy
 from truewhite.correction.correction import Correction
 from truewhite.formats.info import PhotoInfo
+
+_MIDDLE_GREY = 0.18
+_UNSEEN = 1.5  # C*
 
 
 @dataclass(frozen=True, eq=False)
 class EditorWhiteBalance:
-    """The light that a correction makes white, as multipliers, a temperature, a chromaticity or sRGB gains.
+    """The light that a correction makes white, as multipliers, a temperature or a chromaticity.
 
     A DNG may tune its camera model's matrix for the single body. Some editors ignore that tuning, and
     `untuned=True` gives the values for them.
@@ -38,7 +40,7 @@ class EditorWhiteBalance:
         )
 
     def daylight(self, untuned: bool) -> EditorWhiteBalance:
-        return EditorWhiteBalance(self._matrix(untuned) @ D65, self.info)
+        return EditorWhiteBalance(self.matrix(untuned) @ D65, self.info)
 
     @property
     def is_white(self) -> bool:
@@ -73,20 +75,19 @@ class EditorWhiteBalance:
         x, y = xyz_to_xy(adaptation_matrix(D65, D50) @ self._xyz(untuned)).tolist()
         return x, y
 
-    def srgb_gains(self, untuned: bool) -> Array:
-        """What RawTherapee divides by: the light in linear sRGB, or for a JPEG in its encoded values."""
-        if self.info.is_raw:
-            return self.srgb_gains_through(self._matrix(untuned))
-        return self.light ** (1 / self.info.gamma)
+    def nearest_of(self, lights: Array) -> tuple[int, bool]:
+        """Which of an editor's lights (n, 3) leaves the least colour in middle grey, and whether it shows."""
+        possible = np.flatnonzero(lights.min(axis=1) > 0)
+        greys, to_xyz = self.light / lights[possible], self.info.matrices.balanced_to_xyz(self.light)
+        # Without a limit, a grey that is far off could turn black, which has no colour either.
+        xyz = np.maximum(greys / greys.max(axis=1, keepdims=True) @ to_xyz.T, 0.01)
+        chromas = np.hypot(*xyz_to_lab(_MIDDLE_GREY * xyz / xyz[:, 1:2], D65)[:, 1:].T)
+        return int(possible[chromas.argmin()]), bool(chromas.min() > _UNSEEN)
 
-    def srgb_gains_through(self, matrix: Array) -> Array:
-        """The light in linear sRGB, for an editor that has this matrix from XYZ to the sensor's colours."""
-        return np.asarray(SRGB.from_xyz() @ np.linalg.solve(matrix, self.light))
-
-    def _matrix(self, untuned: bool) -> Array:
+    def matrix(self, untuned: bool) -> Array:
         """From XYZ to the photo's RGB, under daylight."""
         model = np.array(self.info.model_matrix)
         return model if untuned and len(model) == 3 else self.info.matrices.matrix()
 
     def _xyz(self, untuned: bool) -> Array:
-        return np.linalg.solve(self._matrix(untuned), self.light)
+        return np.linalg.solve(self.matrix(untuned), self.light)

@@ -30,6 +30,7 @@ from truewhite.editors.white_balance import EditorWhiteBalance
 Workflow = Literal["any", "modern", "modern-4.2"]
 """`any` uses the white balance module, and the others color calibration where they safely can."""
 _SAME_GAIN, _SAME_CAMERA = 0.002, 0.08  # programs' matrices for one camera differ by several percent
+_KELVINS, _MOST_TINT, _LEAST_Z = (1500, 50_000), 150, 0.02
 _AUTO_ORIENTATION = b"\xff" * 4
 _SAME_XY, _SAME_XY_BY_ANY_MATRIX = 1e-4, 0.015
 
@@ -42,11 +43,11 @@ def steps_for(balance: EditorWhiteBalance, workflow: Workflow, history: Sequence
         has_mixing = correction is not None and not correction.mixing.does_nothing
         # Its white balance module would multiply encoded values.
         first, adapts = [white_balance([1, 1, 1], is_enabled=False)], has_mixing or not balance.is_white
-    elif workflow == "modern" and balance.has_daylight_matrix:
+    elif workflow == "modern" and _suits_calibration(balance):
         first, adapts = [Step(WHITE_BALANCE, 4, b"")], True
     elif (
         workflow == "modern-4.2"
-        and balance.has_daylight_matrix
+        and _suits_calibration(balance)
         and (not gains or _is_daylight(gains, balance))
     ):
         # 4.2 cannot reset a module, and warns unless the multipliers are exactly its own.
@@ -201,6 +202,14 @@ def _is_default_light(step: Step, history: Sequence[Step], balance: EditorWhiteB
     return as_shot is not None and any(
         math.dist((light.x, light.y), as_shot.xy_under_d50(untuned)) < leeway for untuned in (False, True)
     )
+
+
+def _suits_calibration(balance: EditorWhiteBalance) -> bool:
+    """It adapts after the camera's matrix, which may put a far light outside the real colours."""
+    kelvin, tint = balance.temperature_and_tint()
+    has_blue = 1 - balance.info.matrices.chromaticity(balance.light).sum() > _LEAST_Z
+    is_near = _KELVINS[0] < kelvin < _KELVINS[1] and abs(tint) < _MOST_TINT
+    return bool(balance.has_daylight_matrix and is_near and has_blue)
 
 
 def _idle(step: Step) -> Step:

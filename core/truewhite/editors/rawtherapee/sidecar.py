@@ -7,8 +7,10 @@ import numpy as np
 
 from truewhite.batch.result import Result
 from truewhite.color import Array
-from truewhite.color.locus import temperature_and_green
+from truewhite.color.locus import outermost_settings, temperature_and_green
+from truewhite.color.spaces import SRGB
 from truewhite.editors import sidecars
+from truewhite.editors.limits import beyond_sliders
 from truewhite.editors.rawtherapee import installed
 from truewhite.editors.rawtherapee.defaults import default_profile
 from truewhite.editors.rawtherapee.keyfile import KeyFile
@@ -43,18 +45,20 @@ class Writer(sidecars.SidecarWriter):
     def write(self, result: Result, balance: EditorWhiteBalance) -> Result:
         if result.path.suffix.lower() in _NOT_OPENED:
             raise NothingToBalance("RawTherapee's sidecars are for RAW, TIFF, JPEG and PNG files")
-        gains, notes = _gains(result.path, balance)
-        temperature, green, is_reached = temperature_and_green(gains)
+        if balance.info.gains_in_data == "undone" and not installed.uses_libraw():
+            balance = EditorWhiteBalance(1 / np.array(balance.multipliers()), balance.info)
+        matrix, notes = _matrix(result.path, balance)
+        temperature, green, equalizer, leaves_cast = _sliders(balance, matrix)
         values = {
             "Enabled": "true",
             "Setting": "Camera" if balance.is_white and not balance.info.is_raw else "Custom",
             "Temperature": str(temperature),
             "Green": f"{green:.4f}",
-            "Equal": "1",
+            "Equal": f"{equalizer:g}",
             "StandardObserver": _OBSERVER,
         }
-        if not is_reached:
-            notes.append("its light lies beyond RawTherapee's sliders")
+        if leaves_cast:
+            notes.append(beyond_sliders("RawTherapee"))
 
         def merge(existing: bytes | None) -> bytes | None:
             if existing is None:
@@ -85,24 +89,36 @@ class Writer(sidecars.SidecarWriter):
         return _NOT_INSTALLED if has_raw and not installed.program() else None
 
 
-def _gains(photo: Path, balance: EditorWhiteBalance) -> tuple[Array, list[str]]:
-    """The light in RawTherapee's linear sRGB, and notes on what had to be assumed for it."""
+def _sliders(balance: EditorWhiteBalance, matrix: Array) -> tuple[int, float, float, bool]:
+    """The temperature, green and blue/red equalizer that come nearest, and whether they leave a cast."""
+    # RawTherapee's light is in linear sRGB, and it divides a JPEG's encoded values by that.
+    from_srgb = matrix @ SRGB.to_xyz() if balance.info.is_raw else np.eye(3)
+    light = np.linalg.solve(from_srgb, balance.light ** (1 / balance.info.gamma))
+    temperature, green, is_reached = temperature_and_green(light)
+    if is_reached:
+        return temperature, green, 1, False
+    settings, lights = outermost_settings()
+    best, leaves_cast = balance.nearest_of(np.maximum(lights @ from_srgb.T, 0) ** balance.info.gamma)
+    kelvin, green, equalizer = settings[best]
+    return round(kelvin), green, equalizer, leaves_cast
+
+
+def _matrix(photo: Path, balance: EditorWhiteBalance) -> tuple[Array, list[str]]:
+    """RawTherapee's matrix from XYZ to the photo's RGB, and notes on what had to be assumed for it."""
     notes = []
-    if balance.info.gains_in_data == "undone" and not installed.uses_libraw():
-        balance = EditorWhiteBalance(1 / np.array(balance.multipliers()), balance.info)
     if balance.info.is_raw and len(balance.info.model_matrix) == 3 and (matrices := _matrices()):
         try:
-            return balance.srgb_gains_through(matrices.of(photo, balance)), []
+            return matrices.of(photo, balance), []
         except TruewhiteError as error:
             notes.append(f"it may keep a slight cast, as RawTherapee could not be tried on it: {error}")
     if balance.info.gains_in_data:
-        return balance.srgb_gains(untuned=True), notes
+        return balance.matrix(untuned=True), notes
     # LibRaw applies a DNG's corrections for the single body, and RawTherapee's older decoder does not.
     untuned = balance.body_tuning > 0.01 and not installed.uses_libraw()
     if balance.body_tuning > _VISIBLE:
         versions = "5.10 or older" if untuned else "5.11 or newer"
         notes.append(f"this DNG's values suit only RawTherapee {versions}; with another, run this again")
-    return balance.srgb_gains(untuned), notes
+    return balance.matrix(untuned), notes
 
 
 @cache
