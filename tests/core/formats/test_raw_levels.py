@@ -20,12 +20,15 @@ from scripts.simulate import (
 )
 from tests.helpers import LIGHT, SHARED, WARM, decoded, difference, needs_shared, scene
 from tests.makers import directory, jpeg, maker_tiff, nikon_note, raf
+from truewhite.batch.result import Result
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
 from truewhite.color.temperature import temperature_to_xy
 from truewhite.color.xyz import D65, xy_to_xyz, xyz_to_lab
+from truewhite.correction.decide import measure_and_decide
 from truewhite.editors import adobe
 from truewhite.editors.white_balance import EditorWhiteBalance
+from truewhite.estimation.options import Finding
 from truewhite.formats.info import as_rgb
 from truewhite.formats.raw.dng import DngTag
 from truewhite.formats.raw.frame import camera_frame
@@ -55,13 +58,8 @@ def full_range(values):
     return np.rint(values * 16383).astype(np.uint16)
 
 
-def result_of(path):
-    [result] = truewhite.estimate_files(path, **AS_SHOT)
-    return result
-
-
 def balance_of(path):
-    return EditorWhiteBalance.of(result_of(path).correction)
+    return EditorWhiteBalance.of(measure_and_decide(read(path), Finding("as-shot")))
 
 
 # Data that is balanced already
@@ -129,8 +127,8 @@ def test_editors_get_gains_for_the_data_as_their_decoders_give_it(tmp_path):
 
 def test_adobes_temperature_is_not_passed_off_as_known(tmp_path):
     def write(path):
-        result = result_of(path)
-        return adobe.Writer().write(result, EditorWhiteBalance.of(result.correction))
+        balance = balance_of(path)
+        return adobe.Writer().write(Result(path, "estimated", balance.correction), balance)
 
     equal = nikon_note({12: ("2I", (1, 1, 1, 1))})
     path = maker_tiff(tmp_path / "b.nef", "NIKON", "NIKON D800", full_range(mosaic(BALANCED)), equal)
@@ -246,10 +244,10 @@ def test_canons_highlight_tone_priority(tmp_path, setting, stops):
 
 def test_a_new_body_gets_a_related_matrix_and_a_note(tmp_path):
     known = decoded(truewhite.correct(fuji(tmp_path), **AS_SHOT))
-    assert result_of(fuji(tmp_path)).message is None
+    assert read(fuji(tmp_path)).info.note is None
     path = fuji(tmp_path, model="X-Z9")
     assert difference(decoded(truewhite.correct(path, **AS_SHOT)), known) < 0.5
-    result = result_of(path)
+    [result] = truewhite.estimate_files(path, **AS_SHOT)
     assert "that of the Fujifilm" in result.message
     assert not EditorWhiteBalance.of(result.correction).has_daylight_matrix
 
