@@ -13,9 +13,12 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import truewhite
+from benchmarks.inputs import SHARED
 from scripts.make_samples import CUP
 from tests import browsers
 from truewhite.color import Array
+from truewhite.formats.raw import read_preview
+from truewhite.formats.reading import opened
 
 ROOT = Path(__file__).parents[1]
 JPEGS, GUIDES = ROOT / "sample_jpegs", ROOT / "docs/guides"
@@ -67,6 +70,18 @@ def save_remedies() -> None:
     save_sheet("ambience.jpg", [warmth])
 
 
+def save_looks() -> None:
+    rows = []
+    for path in (SHARED / "raw/nikon_d2h.nef", SHARED / "raw/panasonic_lx7.rw2"):
+        with opened(path) as source:
+            preview = read_preview(source, 2 * WIDTH)
+        assert preview
+        looks = {look: truewhite.correct(path, method="as-shot", look=look) for look in truewhite.LOOKS}
+        rows.append([tile(pixels, f"--look {look}") for look, pixels in looks.items()])
+        rows[-1].append(tile(preview.pixels, "The camera's preview"))
+    save_sheet("look.jpg", rows)
+
+
 def save_pages() -> None:
     with tempfile.TemporaryDirectory() as scratch, browsers.start("chromium") as browser:
         truewhite.correct(JPEGS, Path(scratch, "fixed"), report=(report := Path(scratch, "report.html")))
@@ -91,6 +106,7 @@ def main() -> None:
         Image.fromarray(getattr(skimage.data, path.stem)()).save(path, quality=92)
     save_results()
     save_remedies()
+    save_looks()
     save_pages()
 
 
