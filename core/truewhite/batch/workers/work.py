@@ -9,7 +9,6 @@ from truewhite.batch.jobs import Job
 from truewhite.batch.planning import is_done
 from truewhite.batch.result import Result, Status
 from truewhite.batch.viewing import View, Viewing
-from truewhite.correction.camera_look import with_look
 from truewhite.correction.correction import Correction
 from truewhite.correction.decide import measure_and_decide
 from truewhite.errors import NothingToBalance, TruewhiteError, one_line_errors
@@ -65,7 +64,8 @@ def _run_job(source: Source, job: Job) -> Result:
     else:
         photo = read_with_camera(source) if job.with_camera else read_to_measure(source, job.finding)
         correction = measure_and_decide(photo, job.finding, job.taste, job.decision or job.assigned)
-        watch(with_look(photo, source, job.rendering.look) if job.preview_side else photo, correction)
+        if job.preview_side:
+            watch(truewhite.correction.with_look(photo, source, job.rendering.look), correction)
         signature = estimation.signature.signature_of(photo) if job.with_signature else None
     if job.output and job.why_kept and previews:  # the report shows the copy that is there
         with open_source(job.output, source.reserve) as copy:
