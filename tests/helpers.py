@@ -85,7 +85,7 @@ def dng(path, linear=None, pattern=RGGB, tags=None, **options):
 def heic(path, pixels, mode="RGB", **options):
     import pillow_heif
 
-    fast = {"preset": "ultrafast", "x265:pools": "1"}
+    fast = {"preset": "ultrafast", "x265:pools": "none"}
     size = pixels.shape[1::-1]
     pillow_heif.encode(mode, size, pixels.tobytes(), path, **{"quality": 70, "enc_params": fast} | options)
     return path

@@ -37,6 +37,7 @@ def decode(file: bytes, threads: int) -> Array:
 def encode(pixels: Array, coding: Coding, quality: int, threads: int) -> bytes:
     """A whole file."""
     file, colors = io.BytesIO(), coding.colors
+    pool = threads if threads > 1 else "none"  # handing work to one thread is slow on a busy machine
     pillow_heif.encode(
         "RGB" if coding.bits == 8 else f"RGB;{coding.bits}",
         (pixels.shape[1], pixels.shape[0]),
@@ -49,7 +50,7 @@ def encode(pixels: Array, coding: Coding, quality: int, threads: int) -> bytes:
         matrix_coefficients=colors.matrix,
         full_range_flag=int(colors.is_full_range),
         # At a photo's bit rate, the slower presets take up to five times as long and are barely more exact.
-        enc_params={"preset": "ultrafast", "x265:pools": threads, "x265:frame-threads": 1},
+        enc_params={"preset": "ultrafast", "x265:pools": pool, "x265:frame-threads": 1},
     )
     return file.getvalue()
 
