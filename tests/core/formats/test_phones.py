@@ -227,14 +227,18 @@ def test_tiles_and_the_thumbnail_are_corrected_and_maps_and_video_stay(tmp_path)
 def test_a_damaged_thumbnail_is_made_anew_or_left_out(tmp_path):
     def damage(file):
         [number] = (each.origin for each in file.references if each.kind == b"thmb")
-        file.items[number] = file.items[number]._replace(data=b"\xff" * len(file.items[number].data))
+        stated = struct.pack(">4xII", 32, 32)  # as in Sony's files, it is larger than that
+        file.properties[number] = [
+            p._replace(body=stated) if p.name == b"ispe" else p for p in file.properties[number]
+        ]
 
     path = changed(
         heic(tmp_path / "a.heic", warm(height=128, width=128), thumbnails=[64], quality=80), damage
     )
     copy, notes = copied(path)
     thumbnail = np.asarray(pillow_heif.open_heif(copy)[0].get_thumbnail(0))
-    assert difference(decoded(thumbnail), scene(128, 128)[::2, ::2]) < 3.5 and not notes
+    assert thumbnail.shape == (32, 32, 3) and not notes
+    assert difference(*(each.mean(axis=(0, 1)) for each in (decoded(thumbnail), scene(128, 128)))) < 1.5
 
     copy, notes = copied(
         changed(path, lambda file: file.properties[file.primary].append(Property(b"irot", b"\1")))
