@@ -179,6 +179,12 @@ def test_an_avif_of_limited_range_or_premultiplied_keeps_its_look(tmp_path):
         assert difference(decoded(shown(copy)), scene(**SIZE)) < 2
 
 
+def test_an_avif_with_an_unknown_code_point_is_read_by_its_profile(tmp_path):
+    path = save(tmp_path / "a.avif", warm(space=ADOBE_RGB, **SIZE), icc_profile=PROFILE, subsampling="4:4:4")
+    path.write_bytes(path.read_bytes().replace(b"nclx\0", b"nclx\1"))
+    assert difference(decoded(shown(copied(path)[0]), ADOBE_RGB), scene(**SIZE)) < 3
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [

@@ -1,9 +1,12 @@
 """AVIF's codec, AV1, through libavif."""
 
+from enum import Enum
+
 import imagecodecs
 import numpy as np
 
 from truewhite.color import Array
+from truewhite.formats.cicp import UNSPECIFIED
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.heif.coding import RGB_MATRIX, Coding, Colors
 
@@ -16,7 +19,10 @@ def coding_of(file: bytes, configuration: bytes, colors: Colors | None) -> Codin
     with decoder_errors("damaged AVIF"):
         info = imagecodecs.avif_info(file)
         chroma = int(info["pixelformat"].name.removeprefix("YUV"))
-    colors = Colors(int(info["primaries"]), int(info["transfer"]), int(info["matrix"]))
+    # Code points that the library does not know come as plain numbers. Viewers take those for unspecified.
+    points = (info[name] for name in ("primaries", "transfer", "matrix"))
+    primaries, transfer, matrix = (int(p) if isinstance(p, Enum) else UNSPECIFIED for p in points)
+    colors = Colors(primaries, transfer, matrix)
     return Coding(info["bitspersample"], chroma, colors, colors.matrix == RGB_MATRIX)
 
 
