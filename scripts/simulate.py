@@ -42,6 +42,14 @@ def with_cast(scene: Array, temperature: float, tint: float = 0) -> Array:
     return np.asarray(scene @ (SRGB.from_xyz() @ cast @ SRGB.to_xyz()).T.astype(scene.dtype))
 
 
+def camera_jpeg(scene: Array, contrast: float, quality: int = 90) -> Array:
+    """The pixels of a camera's JPEG of a scene in linear sRGB. Each channel gets an S-curve by itself."""
+    steep = (scene.clip(0) / 0.18) ** contrast
+    toned = np.minimum(1.15 * steep / (steep + 5), 1)
+    coded = imagecodecs.jpeg8_encode(np.rint(SRGB.curve.encode(toned) * 255).astype(np.uint8), quality)
+    return np.asarray(imagecodecs.jpeg8_decode(coded))
+
+
 def chart_picture(colors: Array) -> Array:
     """24 colours (24, 3) as a ColorChecker on a dark table. The first's middle is at row 147, column 177."""
     patches = colors.reshape(4, 1, 6, 1, 3).repeat(60, 1).repeat(60, 3)

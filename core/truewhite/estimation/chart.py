@@ -1,27 +1,43 @@
-"""Finding a colour chart's square patches in a photo, and its row of greys among them.
+"""Finding the row of greys among a colour chart's patches.
 
 The greys are recognised by their even steps from light to dark, so part of a chart will do, from any maker.
+Greys of just one colour need only a few patches beside them. Those that differ more need a colourful grid.
 Without a chart, a grey card in the middle of the photo is used. `profiles/chart_photo.py` fits a whole
 ColorChecker to the same patches.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from truewhite.color import Array
 from truewhite.errors import TruewhiteError
+from truewhite.estimation.chart_patches import (
+    BLURS,
+    REACHES,
+    Patch,
+    cells_of,
+    find_framed_patches,
+    find_patches,
+    grids,
+)
 from truewhite.estimation.chroma import to_chroma
 from truewhite.estimation.measurement import Measurement
+from truewhite.estimation.sample import PUREST, Sample
 from truewhite.estimation.sampling import overview
 from truewhite.formats.reading import Photo
 
 _SAME_COLOR = 0.07  # in chroma
 _STEP = (1.2, 3.3)  # how much darker each grey is than the one before
-_MOST_PATCHES = 400
+_SAME_ON_GRID, _STEP_ON_GRID = 0.12, (1.1, 5)
+_DRIFT = (0.5, 0.2)  # how much more two greys may differ, along a cast and across it, as shares of the cast
+_FEWEST_PATCHES = 6
+_PLENTY = 5  # greys in a row
+_COLORFUL = 0.25  # in chroma, from grey
 _SEARCH_SIDES = (800, 2000)  # in pixels; the second is for a chart that is small in the frame
-BLURS = (0.6, 1.0, 2.0, 3.5)  # in pixels; noisy photos need more
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +53,11 @@ class Greys:
         return Measurement("chart", self.light, note)
 
 
-@dataclass(frozen=True, eq=False)
-class Patch:
-    middle: Array  # x, y
-    side: float
-    color: Array
-
-
 def greys_of(photo: Photo) -> Greys:
     """The chart in a photo, or else the card that fills its middle."""
     for side in _SEARCH_SIDES:
         small = overview(photo, side)
-        if greys := _find_grey_row(small.rgb, small.usable):
+        if greys := _find_grey_row(small):
             return greys
         if max(small.usable.shape) < side - 1:  # that was all of its pixels
             break
@@ -59,37 +68,72 @@ def greys_of(photo: Photo) -> Greys:
     )
 
 
-def _find_grey_row(rgb: Array, usable: Array) -> Greys | None:
-    attempts = (find_patches(rgb, usable, blur) for blur in BLURS)
-    found = [(ramp, patches) for patches in attempts for ramp in _grey_rows(patches)]
+def _find_grey_row(small: Sample) -> Greys | None:
+    found = []
+    for blur in BLURS:
+        patches = find_patches(small.rgb, small.usable, blur)
+        ramps = _even_rows([patch for patch in patches if patch.is_usable])
+        found += [(ramp, patches) for ramp in (*ramps, *_rows_on_grids(patches, small))]
+    for reach in REACHES:
+        if not any(len(ramp) >= _PLENTY for ramp, _ in found):
+            patches = find_framed_patches(small.rgb, small.usable, reach)
+            found += [(ramp, patches) for ramp in _rows_on_grids(patches, small)]
     if not found:
         return None
     ramp, patches = max(found, key=lambda each: _length_and_evenness(each[0]))
-    return Greys(_light_of(ramp), _area_of(ramp, patches, usable.shape), is_chart=True)
+    area = _area_of(ramp, patches, small.usable.shape)
+    return Greys(_light_of(ramp, small.info.is_raw), area, is_chart=True)
 
 
-def find_patches(rgb: Array, usable: Array, blur: float, longest: float = 1.8) -> list[Patch]:
-    """The even rectangles in a picture (height, width, 3), up to `longest` times as long as wide."""
-    floor = 0.03 * float(np.abs(rgb).mean()) + 1e-9
-    logs = np.log(np.maximum(cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), blur), 0) + floor)
-    slope = np.hypot(*(cv2.Sobel(logs, -1, *axis) / 8 for axis in ((1, 0), (0, 1)))).mean(axis=2)
-    even = cv2.morphologyEx((slope < 0.03 / blur).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    patches = []
-    for outline in cv2.findContours(even, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        (x, y), sides, _ = cv2.minAreaRect(outline)
-        # A negative area is the outside of an even region, and a positive one a hole in it.
-        area = -cv2.contourArea(outline, oriented=True)
-        if min(sides) >= 4 and max(sides) < longest * min(sides) and area > 0.72 * sides[0] * sides[1]:
-            reach = 0.3 * min(sides)
-            inner = tuple(slice(max(0, round(at - reach)), round(at + reach) + 1) for at in (y, x))
-            if usable[inner].mean() > 0.9:
-                patches.append(Patch(np.array([x, y]), area**0.5, rgb[inner][usable[inner]].mean(axis=0)))
-    return sorted(patches, key=lambda patch: -patch.side)[:_MOST_PATCHES]
+def _rows_on_grids(patches: list[Patch], small: Sample) -> Iterator[list[Patch]]:
+    """Rows that darken step by step, on a grid whose many colours show that it is a chart.
+
+    That lets their greys differ more, and each cell counts even if noise or dirt hid its patch.
+    """
+    for grid in grids(patches, _FEWEST_PATCHES):
+        cells = cells_of(grid, small.rgb, small.usable, _FEWEST_PATCHES)
+        for line in (*cells, *cells[:, ::-1], *cells.T, *cells.T[:, ::-1]):
+            follows = [_is_next_grey(*pair, small.info.is_raw) for pair in pairwise(line)]
+            for ramp in map(list, np.split(line, np.flatnonzero(np.logical_not(follows)) + 1)):
+                is_ramp = len(ramp) >= 3 and sum(patch.is_usable for patch in ramp) >= 2
+                if is_ramp and _is_amid_colors(ramp[1], [patch for patch in cells.flat if patch]):
+                    yield ramp
 
 
-def _grey_rows(patches: list[Patch]) -> list[list[Patch]]:
+def _is_next_grey(lighter: Patch | None, darker: Patch | None, is_raw: bool) -> bool:
+    """A camera's tone curve strengthens a cast in the dark greys, and weakens it in the light ones."""
+    if not (lighter and darker):
+        return False
+    if (
+        not _STEP_ON_GRID[0] * darker.color.sum()
+        < lighter.color.sum()
+        < _STEP_ON_GRID[1] * darker.color.sum()
+    ):
+        return False
+    first, second = _chroma_of([lighter, darker]) @ (1, 1j)
+    cast = 0 if is_raw else (first + second) / 2
+    drift = (second - first) * np.exp(-1j * np.angle(cast))  # along the cast, and across it
+    along, across = _SAME_ON_GRID + np.multiply(_DRIFT, abs(cast))
+    return bool(np.hypot(drift.real / along, drift.imag / across) < 1)
+
+
+def _is_amid_colors(grey: Patch, patches: list[Patch]) -> bool:
+    """Whether many patches clearly differ from it, and lie on all sides of it."""
+    others = (_chroma_of(patches) - _chroma_of([grey])) @ (1, 1j)
+    hues = np.sort(np.angle(others[np.abs(others) > _COLORFUL]))
+    if len(hues) < max(4, len(patches) / 4):
+        return False
+    return bool(np.diff(hues, append=hues[0] + 2 * np.pi).max() < np.pi)
+
+
+def _chroma_of(patches: list[Patch]) -> Array:
+    colors = np.array([patch.color for patch in patches])
+    return to_chroma(np.maximum(colors, PUREST * colors.max(axis=1, keepdims=True)).clip(1e-9))
+
+
+def _even_rows(patches: list[Patch]) -> list[list[Patch]]:
     """Rows of three or more patches of one colour that darken step by step, with others beside them."""
-    if len(patches) < 6:
+    if len(patches) < _FEWEST_PATCHES:
         return []
     middles, sides = np.array([p.middle for p in patches]), np.array([p.side for p in patches])
     colors = np.array([p.color for p in patches])
@@ -98,7 +142,7 @@ def _grey_rows(patches: list[Patch]) -> list[list[Patch]]:
     alike = np.abs(np.log(sides / sides[:, None])) < 0.5
     follows = alike & (distances < 3 * sides) & (darker > _STEP[0]) & (darker < _STEP[1])
     follows &= np.linalg.norm(chroma - chroma[:, None], axis=2) < _SAME_COLOR
-    has_neighbours = (alike & (distances < 6 * sides)).sum(axis=1) >= 6
+    has_neighbours = (alike & (distances < 6 * sides)).sum(axis=1) >= _FEWEST_PATCHES
 
     ramps = []
     for first, second in np.argwhere(follows & has_neighbours):
@@ -116,14 +160,18 @@ def _grey_rows(patches: list[Patch]) -> list[list[Patch]]:
 
 
 def _length_and_evenness(ramp: list[Patch]) -> tuple[int, float]:
-    return len(ramp), -float(to_chroma(np.array([patch.color for patch in ramp])).std(axis=0).sum())
+    return len(ramp), -float(_chroma_of(ramp).std(axis=0).sum())
 
 
-def _light_of(ramp: list[Patch]) -> Array:
-    """A chart's white is yellowish and its dark greys take the colour of flare, so they count for less."""
-    colors = np.array([patch.color for patch in ramp])
-    weights = np.r_[0.25, np.ones(len(ramp) - 1)] * np.sqrt(colors[:, 1])
-    return np.asarray(np.exp(np.average(np.log(colors), axis=0, weights=weights)))
+def _light_of(ramp: list[Patch], is_raw: bool) -> Array:
+    """A chart's white is yellowish and its dark greys take the colour of flare, so they count for less.
+
+    In a rendered picture the greys differ, and the second is the one that photographers balance on.
+    """
+    colors, is_usable = np.array([patch.color for patch in ramp]), [patch.is_usable for patch in ramp]
+    white, power = (0.25, 0.5) if is_raw else (0.15, 2)
+    weights = np.r_[white, np.ones(len(ramp) - 1)][is_usable] * colors[is_usable, 1] ** power
+    return np.asarray(np.exp(np.average(np.log(colors[is_usable]), axis=0, weights=weights)))
 
 
 def _area_of(ramp: list[Patch], patches: list[Patch], shape: tuple[int, ...]) -> Array:

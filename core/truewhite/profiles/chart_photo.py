@@ -4,8 +4,8 @@ The square patches come from the finder that `--method chart` uses. A grid is la
 6 by 4 cells whose colours are most like a ColorChecker's are taken for the chart.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -15,7 +15,14 @@ from truewhite.color import Array
 from truewhite.color.spaces import SRGB
 from truewhite.color.xyz import D50, lab_to_xyz
 from truewhite.errors import TruewhiteError
-from truewhite.estimation.chart import BLURS, Patch, find_patches
+from truewhite.estimation.chart_patches import (
+    BLURS,
+    REACHES,
+    find_framed_patches,
+    find_patches,
+    grids,
+    transformed,
+)
 from truewhite.estimation.sampling import overview
 from truewhite.formats.picture import UNTAGGED_FLOAT, Picture
 from truewhite.formats.reading import Photo
@@ -63,47 +70,17 @@ def patches_in(photo: Photo, expected: Array) -> tuple[Array, Array]:
 def _find_chart(rgb: Array, expected: Array) -> Array | None:
     """The corners (24, 4, 2) of the part of each patch to measure."""
     smooth, size = cv2.blur(rgb, (3, 3)), np.array(rgb.shape[1::-1])
-    for blur in (*BLURS, 6):  # a tilted chart has long patches, and clipped ones count too
-        for to_pixels in _grids(find_patches(rgb, np.ones(rgb.shape[:2], bool), blur, longest=3)):
-            corners = _transformed(_CELLS[:, None] + _SAMPLED, to_pixels)
+    usable = np.ones(rgb.shape[:2], bool)
+    even = (find_patches(rgb, usable, blur, longest=3) for blur in (*BLURS, 6))  # tilted patches are long
+    for patches in chain(even, (find_framed_patches(rgb, usable, reach) for reach in REACHES)):
+        for grid in grids(patches, _FEWEST_PATCHES):
+            corners = transformed(_CELLS[:, None] + _SAMPLED, grid.to_pixels)
             x, y = np.clip(np.rint(corners.mean(axis=1)), 0, size - 1).astype(int).T
             likeness = _likeness(smooth[y, x][_CHART_PLACES], expected)
             chart: Array = corners[_CHART_PLACES[likeness.argmax()]]
             if likeness.max() > _LEAST_LIKENESS and ((chart >= 0) & (chart < size)).all():
                 return chart
     return None
-
-
-def _grids(patches: list[Patch]) -> Iterator[Array]:
-    """For each group of patches that lie in rows and columns, the perspective from its cells to pixels."""
-    middles, sides = np.array([p.middle for p in patches]), np.array([p.side for p in patches])
-    is_placed = np.zeros(len(patches), bool)
-    for first, patch in enumerate(patches):
-        alike = np.flatnonzero(np.abs(np.log(sides / patch.side)) < 0.5)
-        if is_placed[first] or len(alike) < _FEWEST_PATCHES:
-            continue
-        # The nearest patch gives one direction of the grid, and the nearest across that gives the other.
-        # Steps are complex numbers here, which have a length and an angle.
-        steps = (middles[alike] - patch.middle) @ (1, 1j)
-        steps = steps[np.abs(steps).argsort()[1:]]
-        across = steps[np.abs(np.cos(np.angle(steps) - np.angle(steps[0]))) < 0.6]
-        if not len(across) or not 1 < abs(steps[0]) <= abs(across[0]) < 4 * patch.side:
-            continue
-        axes = np.array([steps[0], across[0]])
-        to_pixels = np.vstack([np.c_[[axes.real, axes.imag], patch.middle], [0, 0, 1]])
-        for reach in (1, 2, 3, 5, 5):  # each round's perspective places the next ring of patches
-            places = _transformed(middles[alike], np.linalg.pinv(to_pixels))
-            cells = np.rint(places)
-            fits = ((np.abs(places - cells) < 0.25) & (np.abs(cells) <= reach)).all(axis=1)
-            found = cv2.findHomography(cells[fits], middles[alike[fits]])[0] if fits.sum() >= 6 else None
-            to_pixels = to_pixels if found is None else found
-        if fits.sum() >= _FEWEST_PATCHES:
-            is_placed[alike[fits]] = True
-            yield to_pixels
-
-
-def _transformed(points: Array, perspective: Array) -> Array:
-    return cv2.perspectiveTransform(points.reshape(1, -1, 2), perspective).reshape(points.shape)
 
 
 def _likeness(candidates: Array, expected: Array) -> Array:
