@@ -1,6 +1,6 @@
 """AVIF's codec, AV1, through libavif."""
 
-from enum import Enum
+from enum import IntEnum
 
 import imagecodecs
 import numpy as np
@@ -21,7 +21,7 @@ def coding_of(file: bytes, configuration: bytes, colors: Colors | None) -> Codin
         chroma = int(info["pixelformat"].name.removeprefix("YUV"))
     # Code points that the library does not know come as plain numbers. Viewers take those for unspecified.
     points = (info[name] for name in ("primaries", "transfer", "matrix"))
-    primaries, transfer, matrix = (int(p) if isinstance(p, Enum) else UNSPECIFIED for p in points)
+    primaries, transfer, matrix = (int(p) if isinstance(p, IntEnum) else UNSPECIFIED for p in points)
     colors = Colors(primaries, transfer, matrix)
     return Coding(info["bitspersample"], chroma, colors, colors.matrix == RGB_MATRIX)
 

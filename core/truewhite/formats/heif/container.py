@@ -219,7 +219,8 @@ def _read_properties(body: bytes) -> dict[int, list[Property]]:
                 if index > len(listed):
                     raise TruewhiteError("damaged: its header lacks a property of a picture")
                 if index:
-                    own.append(Property(*listed[index - 1], bool(is_essential)))
+                    name, value = listed[index - 1]
+                    own.append(Property(name, value, bool(is_essential)))
     return properties
 
 

@@ -47,7 +47,10 @@ class Image:
     @cached_property
     def coding(self) -> Coding:
         named = self._find(b"colr", b"nclx")
-        colors = Colors(*struct.unpack(">3H", named[4:10]), named[10] > 127) if len(named) > 10 else None
+        colors = None
+        if len(named) > 10:
+            primaries, transfer, matrix, flags = struct.unpack_from(">3HB", named, 4)
+            colors = Colors(primaries, transfer, matrix, is_full_range=flags > 127)
         coding: Coding = self.codec.coding_of(self._alone, self._find(self.codec.CONFIGURATION), colors)
         return coding
 
