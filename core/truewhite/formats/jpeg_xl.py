@@ -16,7 +16,7 @@ from truewhite.formats.source import Buffer, Source
 
 _LARGEST_METADATA = 16 << 20  # of one box, once inflated
 _LAYOUT: dict[str, Any] = {"planar": False, "keeporientation": True}
-_WIDE = _LAYOUT | {"primaries": 9, "transfer": 13}  # Rec. 2020 with the curve of sRGB
+_WIDE: dict[str, Any] = _LAYOUT | {"primaries": 9, "transfer": 13}  # Rec. 2020 with the curve of sRGB
 _LINEAR = 8
 
 
