@@ -266,6 +266,8 @@ def test_what_is_left_out_is_named(tmp_path):
         warp(Code.WarpRectilinear, [np.nan, 0, 0, 0, 0, 0]),
         warp(Code.WarpRectilinear, [1e6, 0, 0, 0, 0, 0]),
         warp(Code.WarpFisheye, [0, 0, 0, 0]),
+        (Code.WarpFisheye, struct.pack(">I6d", 1, 1, 0, 0, 0, np.inf, 0.5)),
+        numbered(Code.MapPolynomial, [0, 1e300], ">f8"),
         (Code.TrimBounds, struct.pack(">4I", 200, 0, 300, 10)),
         (Code.FixVignetteRadial, struct.pack(">7d", -2, 0, 0, 0, 0, 0.5, 0.5)),
         numbered(Code.ScalePerRow, [np.inf]),

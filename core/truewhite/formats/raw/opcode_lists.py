@@ -98,7 +98,8 @@ class Lists:
             if is_stand_in and opcode.code in (Code.WarpRectilinear, Code.WarpFisheye):
                 continue
             try:
-                is_taken = self._take(opcode, stage, data)
+                with np.errstate(all="ignore"):  # its numbers may be anything, so results are checked
+                    is_taken = self._take(opcode, stage, data)
             except ValueError, OverflowError, struct.error:
                 if not opcode.is_optional:
                     raise ValueError(f"the opcode {opcode.name}") from None
@@ -159,8 +160,7 @@ def _apply_to_stored(step: Step, data: Array) -> None:
     columns = np.arange(data.shape[1])
     for top in range(0, len(data), _STRIP):
         values = data[top : top + _STRIP].astype(float)
-        with np.errstate(all="ignore"):
-            step.apply(values, top + np.arange(len(values)), columns)
-            if data.dtype.kind != "f":
-                values = np.rint(values).clip(0, np.iinfo(data.dtype).max)
-            data[top : top + _STRIP] = values
+        step.apply(values, top + np.arange(len(values)), columns)
+        if data.dtype.kind != "f":
+            values = np.rint(values).clip(0, np.iinfo(data.dtype).max)
+        data[top : top + _STRIP] = values

@@ -10,6 +10,7 @@ from truewhite.formats.raw.opcodes import Area, Step
 from truewhite.formats.raw.warp import Frame, Warp
 
 _AREA = struct.Struct(">4i4I")
+_LARGEST = 1e9  # far beyond any real number, and yet no result overflows
 _GRID = 129  # points a side, of a gain map that we work out ourselves
 
 
@@ -89,7 +90,7 @@ def _gains(
     spacing: tuple[float, float] = (1 / (_GRID - 1), 1 / (_GRID - 1)),
 ) -> Step:
     """`gains` is a grid (rows, columns, planes). Its origin and spacing are shares of the frame."""
-    if not (np.isfinite(gains).all() and gains.min() > 0):
+    if not (0 < gains.min() <= gains.max() < _LARGEST):
         raise ValueError("a gain map is out of range")
 
     def change(values: Array, rows: Array, columns: Array, plane: int) -> Array:
@@ -131,8 +132,8 @@ def _numbers(body: bytes, dtype: str, extra: int = 0) -> Array:
     """The list that follows the area and a count."""
     (count,) = struct.unpack_from(">I", body, _AREA.size)
     numbers = np.frombuffer(body, dtype, count + extra, _AREA.size + 4)
-    if not (len(numbers) and np.isfinite(numbers).all()):
-        raise ValueError("an opcode holds no numbers")
+    if not (len(numbers) and np.abs(numbers).max() < _LARGEST):
+        raise ValueError("an opcode holds no usable numbers")
     return numbers
 
 

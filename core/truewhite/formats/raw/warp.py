@@ -125,12 +125,14 @@ class Warp:
 def with_lens(warp: Warp | None, lens: Lens) -> Warp | None:
     """The warp and then this lens. Phones write lenses that move nothing, and those would only cost time."""
     both, places = Warp((*(warp.lenses if warp else ()), lens)), lens.frame.spanned(33)
-    with np.errstate(all="ignore"):
-        sources = np.array([both.source(places, plane) for plane in range(both.planes)])
+    sources = np.array([both.source(places, plane) for plane in range(both.planes)])
     for axis in (-2, -1):
         steps = np.abs(np.diff(sources, axis=axis))
-        if not (steps <= _STEEPEST * np.abs(np.diff(places, axis=axis)) + 1).all() or not steps.any():
+        if not (steps <= _STEEPEST * np.abs(np.diff(places, axis=axis)) + 1).all():
             raise ValueError("a warp is out of range")
+    used = both.source_of(lens.frame)
+    if any(_STEEPEST * len(part) < len(whole) for part, whole in zip(used, lens.frame, strict=True)):
+        raise ValueError("a warp uses next to none of the sensor")
     return both if np.abs(sources - places).max() > 0.01 else None
 
 
