@@ -55,7 +55,8 @@ def find_framed_patches(rgb: Array, usable: Array, reach: int) -> list[Patch]:
 
 def _logs(values: Array, blur: float) -> Array:
     floor = 0.03 * float(np.abs(values).mean()) + 1e-9
-    return np.log(np.maximum(cv2.GaussianBlur(values.astype(np.float32), (0, 0), blur), 0) + floor)
+    smooth = cv2.GaussianBlur(values.astype(np.float32), (0, 0), blur)
+    return np.asarray(np.log(np.maximum(smooth, 0) + floor))
 
 
 def _rectangles(mask: Array, rgb: Array, usable: Array, longest: float) -> list[Patch]:
@@ -110,7 +111,7 @@ def cells_of(grid: PatchGrid, rgb: Array, usable: Array, fewest: int) -> Array:
     left, top, width, height, count = parts[parts[:, cv2.CC_STAT_AREA].argmax()]
     if count < max(fewest, 0.6 * width * height):
         return np.empty((0, 0), object)
-    numbers = np.dstack(np.mgrid[left : left + width, top : top + height]) + corner
+    numbers = np.moveaxis(np.mgrid[left : left + width, top : top + height], 0, -1) + corner
     middles = transformed(numbers.astype(float), grid.to_pixels)
     is_inside = ((middles >= 0) & (middles < np.array(usable.shape[::-1]) - 1)).all(axis=-1)
     cells = np.full(is_inside.shape, None)

@@ -41,8 +41,8 @@ def scale(body: bytes, frame: Frame, axis: int) -> Step:
 
 def gain_map(body: bytes, frame: Frame, warp: Warp | None) -> Step:
     rows, columns, down, across, top, left, planes = struct.unpack_from(">II4dI", body, _AREA.size)
-    gains = np.frombuffer(body, ">f4", rows * columns * planes, _AREA.size + 44).astype(np.float32)
-    gains = gains.reshape(rows, columns, planes)
+    stored = np.frombuffer(body, ">f4", rows * columns * planes, _AREA.size + 44)
+    gains = stored.astype(np.float32).reshape(rows, columns, planes)
     spacing = (down if rows > 1 else 1.0, across if columns > 1 else 1.0)
     if not (np.isfinite([*spacing, top, left]).all() and min(spacing) > 0):
         raise ValueError("a gain map is out of range")

@@ -119,7 +119,8 @@ class Warp:
         """From a small copy of `source_of(area)` to one of `area`. No values are mixed."""
         height, width = copy.shape[:2]
         places = np.rint(self.places_in_copy(area, height, width))
-        return copy[places.imag.astype(int).clip(0, height - 1), places.real.astype(int).clip(0, width - 1)]
+        rows, columns = places.imag.astype(int), places.real.astype(int)
+        return np.asarray(copy[rows.clip(0, height - 1), columns.clip(0, width - 1)])
 
 
 def with_lens(warp: Warp | None, lens: Lens) -> Warp | None:
