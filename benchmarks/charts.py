@@ -23,8 +23,8 @@ from scripts.simulate import camera_jpeg, chart_picture, with_cast
 from truewhite.color import Array
 from truewhite.color.difference import angular_error
 from truewhite.color.spaces import SRGB
-from truewhite.color.xyz import D50
-from truewhite.profiles.patches import colorchecker
+from truewhite.color.xyz import D50, lab_to_xyz
+from truewhite.profiles.patches import chart_lab
 
 # The second grey and the third, as shares of the width and height.
 _REAL = {
@@ -55,7 +55,7 @@ def real_charts() -> Iterator[Chart]:
 
 def drawn_charts() -> Iterator[Chart]:
     """Whole, and cut off at the top or a side."""
-    colors = colorchecker().xyz @ SRGB.from_xyz(D50).T
+    colors = lab_to_xyz(chart_lab()) @ SRGB.from_xyz(D50).T
     whole = (chart_picture(colors).clip(0.02) / colors[19, 1]).astype(np.float32)
     for top, left, right in ((0, 0, 724), (0, 0, 724), (200, 100, 500), (240, 210, 724)):
         yield Chart(whole[top:, left:right], np.array([[251.0, 369], [325, 369]]) - (left, top))
@@ -76,7 +76,7 @@ def shot_again(chart: Chart, kelvins: tuple[int, int], rng: np.random.Generator)
     if not all(((at > 0) & (at < size)).all() for at in greys[0] + [[-0.5], [2.5]] * (greys[1] - greys[0])):
         return shot_again(chart, kelvins, rng)  # three greys must be in view
     smooth = cv2.GaussianBlur(chart.linear, (0, 0), 0.3 / scale)
-    scene = cv2.warpPerspective(smooth, perspective, size.tolist(), borderValue=(0.4, 0.4, 0.4))
+    scene: Array = cv2.warpPerspective(smooth, perspective, size.tolist(), borderValue=(0.4, 0.4, 0.4))
     scene = cv2.GaussianBlur(scene, (0, 0), max(0.4, pitch * scale * rng.uniform(0, 0.05)))
 
     y, x = np.mgrid[: size[1], : size[0]].astype(np.float32) / side - 0.45

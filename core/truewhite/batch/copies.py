@@ -16,6 +16,7 @@ from truewhite.estimation.measure import read_to_measure
 from truewhite.formats import icc
 from truewhite.formats.file_types import module_for, type_of, type_of_copy
 from truewhite.formats.picture import Picture
+from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo
 from truewhite.formats.source import Source
 
@@ -51,6 +52,7 @@ def _write_developed(
 ) -> Copy:
     raw, rendering = read_to_measure(source, job.finding), job.rendering
     raw = with_look(raw, source, rendering.look)
+    assert isinstance(raw, Raw)
     correction = correction_for(raw)
     pixels = apply(raw, correction, rendering, source.threads).pixels
     notes = raw.opcodes.notes
