@@ -17,7 +17,7 @@ def adapt(picture: Picture, veil: Array, matrix: Array, threads: int = 1) -> Non
     """Take the veil off a picture's linear RGB and apply the matrix, in place."""
     transform = on_stored_values(picture, _balancing(picture, veil, _by_matrix(picture, matrix)))
     # Taking a veil off raises the contrast, also between the pixels of a cell.
-    if picture.chroma_cell == (1, 1) or veil.any() or picture.linear_table is None:
+    if picture.chroma_cell == (1, 1) or veil.any() or picture.alpha or picture.linear_table is None:
         recolor(picture, lambda tile, corner: transform(tile), threads)
     else:
         recolor_cells(picture, transform, threads)

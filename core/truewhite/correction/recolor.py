@@ -38,7 +38,7 @@ def recolor(picture: Picture, new_colors: Callable[[Array, Corner], Array], thre
 
 
 def recolor_cells(picture: Picture, transform: Change, threads: int) -> None:
-    """In place, for a JPEG in whose cells of pixels only the brightness will differ.
+    """In place, for a lossy copy in whose cells of pixels only the brightness will differ.
 
     Each pixel moves as far as its cell's mean does, which leaves a half or a quarter of the work.
     """
@@ -47,14 +47,14 @@ def recolor_cells(picture: Picture, transform: Change, threads: int) -> None:
     def work(area: Area) -> None:
         tile = picture.pixels[area]
         if len(tile) % down or tile.shape[1] % across:
-            return _store(transform(tile), tile)
+            _store(transform(tile), tile)
+            return
         old = cv2.resize(tile, None, fx=1 / across, fy=1 / down, interpolation=cv2.INTER_AREA)
-        new = cv2.cvtColor(transform(old), cv2.COLOR_RGB2RGBA)
+        _store(transform(old), new := old.copy())
         for move, distance in ((cv2.add, cv2.subtract(new, old)), (cv2.subtract, cv2.subtract(old, new))):
             wide = cv2.resize(distance, None, fx=across, fy=1, interpolation=cv2.INTER_NEAREST)
             for row in range(down):
                 move(tile[row::down], wide, dst=tile[row::down])
-        return None
 
     for_each(work, tiles_of(picture.pixels.shape, 50_000 * down * across, down), threads)
 

@@ -44,7 +44,7 @@ class Picture:
     orientation: int = 1  # as in EXIF
     is_preview: bool = False  # a small copy of the picture before it
     has_headroom: bool = False  # it is part of a float picture that goes past white
-    chroma_cell: tuple[int, int] = (1, 1)  # rows and columns that will share one colour in its JPEG copy
+    chroma_cell: tuple[int, int] = (1, 1)  # rows and columns that will share one colour in its lossy copy
     capture: Capture = field(default_factory=Capture)
 
     @cached_property

@@ -1,6 +1,7 @@
 """WebP files (RFC 9649). A corrected copy is the original's chunks around newly coded pixels."""
 
 import struct
+from dataclasses import replace
 from typing import BinaryIO
 
 import imagecodecs
@@ -48,7 +49,7 @@ def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> l
     if c2pa.WEBP_CHUNK in found and c2pa.NOTE not in notes:
         notes.append(c2pa.NOTE)
     changed = {_XMP: packet} if packet else {}
-    if recolor(picture):
+    if recolor(replace(picture, chroma_cell=(2, 2)) if b"VP8 " in found else picture):  # lossy is 4:2:0
         for name in {_EXIF, _XMP} & found.keys():
             changed[name] = refresh_previews(changed.get(name, found[name]), recolor, picture.encoding)
         changed |= _recoded(picture.pixels, found)

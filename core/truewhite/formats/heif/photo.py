@@ -70,6 +70,8 @@ def _cropped(picture: Picture, image: Image) -> Picture:
 
 def _recolor_image(image: Image, whole: Picture, recolor: Recolor, copy: Container, threads: int) -> bool:
     """What is cropped off has no say in the estimate, but is corrected too: some viewers show it."""
+    if not image.coding.is_lossless:
+        whole = replace(whole, chroma_cell={420: (2, 2), 422: (1, 2)}.get(image.coding.chroma, (1, 1)))
     shown = _cropped(whole, image)
     if shown.shape == whole.shape:
         is_changed = recolor(whole)
