@@ -7,6 +7,7 @@ ratio in linear sRGB, as its copy of the CIE 1964 observer sees them.
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from truewhite.color import Array, spectra
 from truewhite.color.spaces import SRGB
@@ -46,7 +47,10 @@ def outermost_settings() -> tuple[Array, Array]:
     """
     table, greens = spectra.table("locus"), np.geomspace(*_GREENS, 400)
     places = np.arange(len(table))
-    edges = [(places[[0, -1]], greens, np.linspace(*_EQUALIZERS, 141)), (places, _GREENS, [1])]
+    edges: list[tuple[ArrayLike, ...]] = [
+        (places[[0, -1]], greens, np.linspace(*_EQUALIZERS, 141)),
+        (places, _GREENS, [1]),
+    ]
     place, green, equalizer = np.hstack([np.reshape(np.meshgrid(*edge), (3, -1)) for edge in edges])
     rows = table[place.astype(int)]
     xyz, scale = xy_to_xyz(rows[:, 1:]), (3 - equalizer) / 2

@@ -79,7 +79,7 @@ def _along(block: Array, axis: int) -> tuple[_Planes, _Planes]:
     """The colour differences along one axis, and weights that fall as those differences change."""
     difference = cv2.filter2D(block, -1, _DIFFERENCE if axis else _DIFFERENCE.T)
     change = cv2.filter2D(difference, -1, _SLOPE if axis else _SLOPE.T)
-    roughness = cv2.sepFilter2D(np.abs(change, out=change), -1, _THREE, _THREE, delta=_SMOOTH)
+    roughness: Array = cv2.sepFilter2D(np.abs(change, out=change), -1, _THREE, _THREE, delta=_SMOOTH)
     roughness *= roughness
     return _split(difference), _split(np.divide(1, roughness, out=roughness))
 

@@ -24,7 +24,7 @@ from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.reading import Photo
 from truewhite.formats.source import Source
 
-_SIDE, _SAMPLES = 96, 500
+_SIDE, _SAMPLES = 96, 280
 _LEAST_CORRELATION = 0.85  # of a preview that shows the same view
 _WORST_MATCH = 8  # the median distance in Lab, of a preview that a look can explain
 _LEAST_CHROMA = 0.3  # of the RAW file's; a preview with less is in a black-and-white style
@@ -89,8 +89,9 @@ def _even_areas(ours: Array, theirs: Array) -> tuple[Array, Array]:
         axis=-1
     )
     places = np.flatnonzero(np.isfinite(theirs[..., 0]))
-    places = places[: len(places) - len(places) % (run := max(1, len(places) // _SAMPLES))].reshape(-1, run)
-    chosen = places[np.arange(len(places)), edges.flat[places].argmin(axis=1)]
+    length = max(1, len(places) // _SAMPLES)
+    runs = places[: len(places) // length * length].reshape(-1, length)
+    chosen = runs[np.arange(len(runs)), edges.flat[runs].argmin(axis=1)]
     return ours.reshape(-1, 3)[chosen].astype(float), theirs.reshape(-1, 3)[chosen].astype(float)
 
 
@@ -123,7 +124,7 @@ def _fitted(ours: Array, theirs: Array, white: float) -> Look:
 
     numbers, weights = np.append([0, 0], usual), np.ones(len(ours))
     for _ in range(2):  # the second time, what no look explains counts less: a camera's local contrast
-        numbers = least_squares(residuals, numbers, rounds=4)
+        numbers = least_squares(residuals, numbers, rounds=3)
         distances = np.linalg.norm(errors(numbers)[0], axis=1)
         weights = np.sqrt(2 / np.maximum(distances, 1))
     return Look.of(numbers[2:]) if np.median(distances) < _WORST_MATCH else STANDARD_LOOK

@@ -49,10 +49,11 @@ def recolor_cells(picture: Picture, transform: Change, threads: int) -> None:
         if len(tile) % down or tile.shape[1] % across:
             _store(transform(tile), tile)
             return
-        old = cv2.resize(tile, None, fx=1 / across, fy=1 / down, interpolation=cv2.INTER_AREA)
+        old = cv2.resize(tile, None, fx=1 / across, fy=1 / down)  # halving gives the means
         _store(transform(old), new := old.copy())
         for move, distance in ((cv2.add, cv2.subtract(new, old)), (cv2.subtract, cv2.subtract(old, new))):
-            wide = cv2.resize(distance, None, fx=across, fy=1, interpolation=cv2.INTER_NEAREST)
+            pixels = distance.view(np.int32) if distance[0, 0].nbytes == 4 else distance  # quicker as one
+            wide = cv2.merge([pixels] * across).view(tile.dtype).reshape(len(old), -1, tile.shape[2])
             for row in range(down):
                 move(tile[row::down], wide, dst=tile[row::down])
 

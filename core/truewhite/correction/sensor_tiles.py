@@ -17,7 +17,7 @@ from truewhite.formats.orientation import is_sideways, stored_view
 from truewhite.formats.raw.sensor import Raw
 from truewhite.formats.raw.warp import Frame
 
-_TILE = (240, 504)
+_TILE = (384, 1008)
 _LIBRAW_TILE = (984, 984)  # with the margin, four of LibRaw's own
 Convert = Callable[[Array, Corner], Array]  # from a demosaiced tile to linear colours
 

@@ -41,7 +41,8 @@ def interpolate(block: Array, top: int, left: int, margin: int) -> Array:
 @cache
 def _offset(colors: bytes) -> tuple[int, int] | None:
     pattern = np.frombuffer(colors, np.uint8).reshape(PATTERN.shape)
-    places = product(range(REACH, REACH + len(PATTERN)), repeat=2)
+    steps = range(REACH, REACH + len(PATTERN))
+    places = product(steps, steps)
     return next((place for place in places if (np.roll(PATTERN, place, (0, 1)) == pattern).all()), None)
 
 

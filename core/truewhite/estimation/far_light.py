@@ -44,7 +44,8 @@ def estimate(sample: Sample, model: Path | None) -> Measurement | None:
     assert found.light is not None and found.uncertainty and found.belief and found.two_lights
     light = clip_to_gamut(found.light / gains)
     # Near the limit, the frame may yet be filled by something very colourful.
-    doubt = np.interp(usual, _FAR, (angular_error(plain.light, light), 0)) if plain else 0
+    apart = float(angular_error(plain.light, light)) if plain and plain.light is not None else 0.0
+    doubt = np.interp(usual, _FAR, (apart, 0.0))
     return replace(
         found,
         light=light,
