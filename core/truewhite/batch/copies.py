@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 from truewhite import formats
 from truewhite.batch.jobs import Job
 from truewhite.batch.provenance import make_record
+from truewhite.color.look import STANDARD_LOOK
 from truewhite.color.spaces import SPACES
 from truewhite.correction.apply import apply
 from truewhite.correction.camera_look import with_look
@@ -56,6 +57,8 @@ def _write_developed(
     correction = correction_for(raw)
     pixels = apply(raw, correction, rendering, source.threads).pixels
     notes = raw.opcodes.notes
+    if rendering.look == "camera" and raw.look is STANDARD_LOOK:
+        notes.append("it has no preview that could be matched, so it got the standard look")
     del raw  # frees the sensor data before the picture is coded
     record = bytes(make_record(source, job, used_auto=correction.estimate.method == "auto"))
     profile = icc.write_profile(SPACES[rendering.space])

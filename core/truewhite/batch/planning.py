@@ -44,6 +44,8 @@ def plan_corrections(
         chosen = single if single in FORMATS else None
         if kinds[0] and (type_ := type_of_copy(kinds[0], chosen)) != single:
             why = "keeps its format" if type_ == kinds[0] else "is copied as TIFF, JPEG or PNG"
+            if type_ == kinds[0] != type_of_copy(kinds[0], "tiff"):
+                why += ", or is copied as TIFF, JPEG or PNG"
             raise UsageError(f"{photos[0].path} {why}, so it cannot become {output.name}; give -o a folder")
         like, targets = replace(like, rendering=replace(like.rendering, format=chosen)), [output]
     elif os.path.lexists(output) and not os.path.isdir(output):

@@ -15,26 +15,27 @@ _OFF_DIAGONAL = ~np.eye(3, dtype=bool)
 
 @dataclass(frozen=True)
 class Look:
-    """A mixing of linear Rec. 2020 channels, one curve for all three, and a second mixing.
+    """One curve for the three channels of linear Rec. 2020, and then a mixing of them.
 
     Whatever the numbers are, greys stay grey, black and white stay in place, and no tones change order.
     """
 
     slopes: tuple[float, ...]  # the logarithm of the curve's, at even steps of sRGB levels
-    before: tuple[float, ...] = (0,) * 6  # how much each channel takes from each of the other two
-    after: tuple[float, ...] = (0,) * 6
+    shares: tuple[float, ...]  # how much each channel takes from each of the other two
 
     @classmethod
     def of(cls, numbers: Array) -> Self:
-        return cls(*(tuple(part.tolist()) for part in np.split(numbers, [-12, -6])))
+        return cls(tuple(numbers[:-6].tolist()), tuple(numbers[-6:].tolist()))
 
     @property
     def numbers(self) -> Array:
-        return np.array(self.slopes + self.before + self.after, float)
+        return np.array(self.slopes + self.shares, float)
 
     @property
-    def mixings(self) -> tuple[Array, Array]:
-        return _mixing(self.before), _mixing(self.after)
+    def mixing(self) -> Array:
+        matrix = np.zeros((3, 3))
+        matrix[_OFF_DIAGONAL] = self.shares
+        return np.asarray(matrix + np.diag(1 - matrix.sum(axis=1)))
 
     def curve(self, linear: Array, white: float) -> Array:
         """It takes the place of `tone`, and starts from that."""
@@ -44,22 +45,13 @@ class Look:
 
     def render(self, linear: Array, white: float) -> Array:
         """Of colours (..., 3) in which 1 is `white`."""
-        before, after = self.mixings
-        return np.asarray(self.curve(np.clip(linear @ before.T, 0, 1), white) @ after.T)
-
-
-def _mixing(shares: tuple[float, ...]) -> Array:
-    matrix = np.zeros((3, 3))
-    matrix[_OFF_DIAGONAL] = shares
-    return np.asarray(matrix + np.diag(1 - matrix.sum(axis=1)))
+        return np.asarray(self.curve(linear.clip(0, 1), white) @ self.mixing.T)
 
 
 STANDARD_LOOK = Look(
-    (-0.9, -0.1, 0.3, 0.35, 0.25, 0.05, -0.15, -0.35, -0.55),
-    (0.02, 0.19, -0.07, -0.09, 0.04, -0.03),
-    (-0.07, -0.2, 0.07, 0.1, -0.02, 0.02),
+    (-0.9, -0.1, 0.3, 0.35, 0.25, 0.05, -0.15, -0.35, -0.55), (-0.01, 0.01, -0.01, 0.02, 0.01, 0.01)
 )
 """An S-shaped curve like those of cameras' standard styles, which makes colours about a fifth stronger.
 
-The mixings keep it from turning the hues of skin, sky and foliage.
+The mixing keeps it from turning the hue of skin.
 """

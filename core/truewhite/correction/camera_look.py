@@ -10,6 +10,7 @@ from truewhite.color import Array
 from truewhite.color.least_squares import least_squares
 from truewhite.color.look import STANDARD_LOOK, Look
 from truewhite.color.spaces import LINEAR_REC2020, SRGB
+from truewhite.color.tone import tone
 from truewhite.color.xyz import D65, lab_to_xyz, xyz_to_lab
 from truewhite.correction.apply import apply
 from truewhite.correction.decide import decide
@@ -30,8 +31,10 @@ _WORST_MATCH = 8  # the median distance in Lab, of a preview that a look can exp
 _LEAST_CHROMA = 0.3  # of the RAW file's; a preview with less is in a black-and-white style
 _TO_XYZ, _TO_SRGB = SRGB.to_xyz(), SRGB.from_xyz() @ LINEAR_REC2020.to_xyz()
 _SKIN = lab_to_xyz([[75, 11, 15], [65, 18, 18], [52, 16, 24], [38, 14, 15]], D65)
+_LAMPS = np.array([[0.02, 0.02, 1], [0.25, 0.25, 1], [1, 0.2, 0.2], [0.2, 1, 0.2]])  # few samples show them
 # How much these count, beside an error of 1 in Lab all over the picture:
-_PER_DEGREE_OF_SKIN, _PER_BEND, _PER_CHANGE, _PER_GAIN = 0.2, 0.3, 1.5, 1.0
+_PER_DEGREE = np.repeat([0.2, 0.04], [len(_SKIN), len(_LAMPS)])  # by which those hues turn
+_PER_BEND, _PER_CHANGE, _PER_GAIN = 0.3, 1.5, 1.0
 
 
 def with_look(photo: Photo, source: Source, look: str = "camera") -> Photo:
@@ -102,20 +105,24 @@ def _fitted(ours: Array, theirs: Array, white: float) -> Look:
     if chroma.mean() < _LEAST_CHROMA * np.hypot(*plain[:, 1:].T).mean():
         return STANDARD_LOOK
     tolerance = 1 + 0.025 * np.outer(chroma, [0, 1, 1])  # as in CIE's newer measures of difference
-    skin = _SKIN @ LINEAR_REC2020.from_xyz().T
-    skin_hues, usual, count = _hues(_lab(skin)), STANDARD_LOOK.numbers, len(STANDARD_LOOK.slopes)
+    held = np.vstack([_SKIN @ LINEAR_REC2020.from_xyz().T / white, _LAMPS])
+    hues, usual, count = (
+        _hues(_lab(tone(held.clip(0, 1), white))),
+        STANDARD_LOOK.numbers,
+        len(STANDARD_LOOK.slopes),
+    )
 
     def errors(numbers: Array) -> tuple[Array, Array]:
-        colors = np.vstack([ours * np.exp([numbers[0], 0, numbers[1]]), skin / white])
+        colors = np.vstack([ours * np.exp([numbers[0], 0, numbers[1]]), held])
         lab = _lab(Look.of(numbers[2:]).render(colors, white))
-        return (lab[: len(ours)] - wanted) / tolerance, _hues(lab[len(ours) :]) - skin_hues
+        return (lab[: len(ours)] - wanted) / tolerance, _hues(lab[len(ours) :]) - hues
 
     def residuals(numbers: Array) -> Array:
         (off, turned), change = errors(numbers), numbers[2:] - usual
         return np.concatenate(
             [
                 (off * weights[:, None]).ravel() / len(off) ** 0.5,
-                _PER_DEGREE_OF_SKIN * turned,
+                _PER_DEGREE * turned,
                 _PER_BEND * np.diff(change[:count], append=change[:count].mean()),
                 _PER_CHANGE * change[count:],
                 _PER_GAIN * numbers[:2],

@@ -1,5 +1,7 @@
 """Developing sensor data: gains, demosaicing, the camera's matrix, and a tone curve."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -7,7 +9,7 @@ from truewhite.color import Array
 from truewhite.color.look import Look
 from truewhite.color.spaces import LINEAR_REC2020, SPACES, RgbSpace
 from truewhite.color.tone import tone
-from truewhite.correction.highlights import whiten_blown
+from truewhite.correction.highlights import pale_past_white, whiten_blown
 from truewhite.correction.options import LinearRendering, Rendering
 from truewhite.correction.sensor_tiles import Convert, render_tiles
 from truewhite.correction.shares import Shares, blend
@@ -29,21 +31,25 @@ def develop(
     lights = np.array(light_map.lights(as_rgb(light)) if light_map else [light])
     gains, white = _exposed(raw, np.array([_gains_for(raw, each) for each in lights]), rendering.exposure)
     look = raw.look if rendering.look == "camera" else None
-    from_xyz = look.mixings[0] @ LINEAR_REC2020.from_xyz() if look else space.from_xyz()
+    from_xyz = (LINEAR_REC2020 if look else space).from_xyz()
     matrices = [
         from_xyz @ raw.matrices.balanced_to_xyz(each) @ _to_balanced_rgb(raw, each) * min(white, 1)
         for each in lights
     ]
     convert = _blending(raw, gains, matrices, light_map) if light_map else _by_matrix(matrices[0])
-    if look:
-        convert = _with_look(convert, look, white, space)
+    finish = _with_look(look, white, space) if look else None
+
+    def finished(block: Array, corner: Corner) -> Array:
+        linear = pale_past_white(convert(block, corner))
+        return finish(linear) if finish else linear
+
     table = encoding_table(
         lambda linear: space.curve.encode(linear[:, :1] if look else tone(linear[:, :1], white)),
         white_level,
         np.min_scalar_type(white_level),
     )
     # Of two lights' gains the lower come first, so that no colour clips sooner than it must.
-    pixels = render_tiles(raw, gains.min(axis=0), convert, table, threads)
+    pixels = render_tiles(raw, gains.min(axis=0), finished, table, threads)
     return Picture(pixels, space_encoding(space), white_level)
 
 
@@ -88,11 +94,11 @@ def _blending(raw: Raw, gains: Array, matrices: list[Array], light_map: LightMap
     return convert
 
 
-def _with_look(convert: Convert, look: Look, white: float, space: RgbSpace) -> Convert:
-    """`convert` has made the look's first mixing, in one matrix with the camera's."""
+def _with_look(look: Look, white: float, space: RgbSpace) -> Callable[[Array], Array]:
+    """`Look.render` for tiles, from Rec. 2020 to linear colours in `space`."""
     table = look.curve(table_inputs(), white).astype(np.float32)
-    matrix = space.from_xyz() @ LINEAR_REC2020.to_xyz() @ look.mixings[1]
-    return lambda block, corner: cv2.transform(encode_by_table(convert(block, corner), table), matrix)
+    matrix = space.from_xyz() @ LINEAR_REC2020.to_xyz() @ look.mixing
+    return lambda linear: cv2.transform(encode_by_table(linear, table), matrix)
 
 
 def _to_balanced_rgb(raw: Raw, light: Array) -> Array:

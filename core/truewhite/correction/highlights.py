@@ -1,5 +1,7 @@
 """Keeping the clipped parts of a photo from taking a cast."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -8,6 +10,7 @@ from truewhite.color import Array
 BLOWN = (0.86, 0.97)  # between these linear levels in its weakest channel, a pixel goes to blown white
 _SCATTER = 0.018  # JPEG coding leaves blown whites this far under 1
 _NEARLY_BLOWN = 0.6  # from this level in a sensor's first colour to clip, its others are drawn down to 1
+_FAR_PAST_WHITE = 1.5  # a vivid surface that is rightly exposed stays under it
 _SQUARE = np.ones(
     (3, 3), np.uint8
 )  # it reaches that colour from the other sites, and a highlight from its rim
@@ -63,3 +66,16 @@ def whiten_blown(block: Array, gains: Array) -> Array:
     limit = cv2.addWeighted(level, -slope, level, 0, 1 + slope)
     cv2.min(block, limit if block.ndim == 2 else cv2.merge([limit] * block.shape[2]), dst=block)
     return block
+
+
+def pale_past_white(linear: Array) -> Array:
+    """Of developed colours, in place. One that is far past white in a channel grows paler as it brightens.
+
+    A lamp would otherwise be a flat disc of one pure colour.
+    """
+    if linear.max() > _FAR_PAST_WHITE:
+        strongest = reduce(cv2.max, cv2.split(linear))
+        share = (1 - _FAR_PAST_WHITE / np.maximum(strongest, _FAR_PAST_WHITE)) ** 2
+        linear.clip(0, 1, out=linear)
+        linear += cv2.merge([share] * 3) * (1 - linear)
+    return linear

@@ -5,6 +5,14 @@ from contextlib import contextmanager
 
 from truewhite.errors import TruewhiteError
 
+_ZEROS = bytes(256)
+
+
+def refuse_zero_filled(coded: bytes | memoryview) -> None:
+    """An interrupted copy can have its full length. HEVC, AV1 and lossy WebP decode its zeros in silence."""
+    if coded[-len(_ZEROS) :] == _ZEROS:
+        raise TruewhiteError("damaged: the picture breaks off into zeros")
+
 
 @contextmanager
 def decoder_errors(cause: str) -> Iterator[None]:

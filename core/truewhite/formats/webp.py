@@ -11,7 +11,7 @@ from truewhite.color import Array
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.formats import icc
 from truewhite.formats.contents import Contents, encoding_of
-from truewhite.formats.decoders import decoder_errors
+from truewhite.formats.decoders import decoder_errors, refuse_zero_filled
 from truewhite.formats.jpeg import refresh_previews
 from truewhite.formats.metadata import c2pa, exif, xmp
 from truewhite.formats.picture import Picture, Recolor
@@ -32,6 +32,7 @@ def read(source: Source) -> Picture:
         raise NothingToBalance("animated WebP is not supported")
     source.reserve_for(*_size(found), bytes_per_pixel=24 if _LOSSLESS in found else 10)
     encoding = encoding_of(own.profile, "WebP")
+    refuse_zero_filled(found.get(_LOSSY, b""))  # lossless data may rightly end so
     with decoder_errors("damaged WebP"):
         pixels = np.asarray(imagecodecs.webp_decode(source.data, 0))
     alpha = 3 if pixels.shape[2] == 4 else None

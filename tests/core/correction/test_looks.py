@@ -5,7 +5,7 @@ import tifffile
 
 import truewhite
 from benchmarks.looks import differences
-from scripts.simulate import camera_light
+from scripts.simulate import camera_light, digitize, mosaic, save_dng
 from tests.helpers import LIGHT, SHARED, decoded, difference, dng, encoded, needs_shared, run, still_life
 from tests.reviews import color_difference, reviewing, xyz_of
 from truewhite.color.look import STANDARD_LOOK, Look
@@ -87,6 +87,20 @@ def test_a_preview_that_cannot_be_matched_gives_the_standard_look(tmp_path, kind
     if kind == "damaged":
         path.write_bytes(path.read_bytes().replace(b"\xff\xc0\0\x11", b"\xff\xc0\0\x02"))
     assert (as_camera(path) == as_camera(shot(tmp_path / "b.dng"))).all()
+    assert (
+        "standard look"
+        in truewhite.correct(path, tmp_path / "out", method="as-shot", look="camera")[0].message
+    )
+
+
+@pytest.mark.parametrize("look", truewhite.LOOKS)
+def test_a_blue_lamp_stays_blue_and_pales_as_it_brightens(tmp_path, look):
+    lamp = np.linspace(0.1, 0.95, 120)[:, None] * np.ones((40, 1, 1)) * [0.02, 0.25, 1]
+    path = save_dng(tmp_path / "a.dng", digitize(mosaic(lamp)))
+    lab = xyz_to_lab(as_camera(path, method="auto", temperature=2600, look=look)[20] @ SRGB.to_xyz().T, D65)
+    hues = np.degrees(np.arctan2(lab[:, 2], lab[:, 1])) % 360
+    assert hues.min() > 275 and hues.max() < 312  # sRGB's blue has 306, and its magenta 328
+    assert lab[110, 0] > lab[60, 0] + 10
 
 
 def test_it_is_the_same_in_every_space_and_call(tmp_path):

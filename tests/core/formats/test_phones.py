@@ -319,6 +319,14 @@ def test_hdr_is_refused_and_animations_and_grey_are_skipped(tmp_path):
             truewhite.read(tmp_path / name)
 
 
+@pytest.mark.parametrize("name", ["a.heic", "a.avif", "a.webp"])
+def test_a_copy_that_was_filled_up_with_zeros_is_refused(tmp_path, name):
+    path = save(tmp_path / name, np.random.default_rng(0).integers(0, 255, (96, 96, 3), np.uint8))
+    path.write_bytes(path.read_bytes()[:-1000] + bytes(1000))
+    with pytest.raises(TruewhiteError, match="breaks off into zeros"):
+        truewhite.read(path)
+
+
 def test_cut_and_huge_files_are_refused(tmp_path):
     (tmp_path / "a.jxl").write_bytes(imagecodecs.jpegxl_encode(warm(**SIZE), 90, effort=1))
     for path in (*(save(tmp_path / name, warm(**SIZE)) for name in WRITTEN), tmp_path / "a.jxl"):

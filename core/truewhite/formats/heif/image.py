@@ -17,6 +17,7 @@ from truewhite.errors import NothingToBalance, TruewhiteError, unsupported
 from truewhite.formats import cicp, icc
 from truewhite.formats.boxes import Fields
 from truewhite.formats.contents import encoding_of
+from truewhite.formats.decoders import refuse_zero_filled
 from truewhite.formats.depth import filled, with_bits
 from truewhite.formats.heif.coding import Coding, Colors
 from truewhite.formats.heif.container import Container, Property, read_container
@@ -70,6 +71,8 @@ class Image:
             raise NothingToBalance("a greyscale picture has no RGB colour to balance")
         is_tagged = self._own_profile or self.coding.colors.transfer != cicp.UNSPECIFIED
         encoding = untagged if untagged and not is_tagged else encoding_of(self.profile, self.codec.NAME)
+        for number in self.tiles:
+            refuse_zero_filled(self.file.items[number].data)
         pixels = self.codec.decode(self._alone, source.threads)
         if (
             pixels.ndim != 3
