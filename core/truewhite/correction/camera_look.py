@@ -34,7 +34,8 @@ _SKIN = lab_to_xyz([[75, 11, 15], [65, 18, 18], [52, 16, 24], [38, 14, 15]], D65
 _LAMPS = np.array([[0.02, 0.02, 1], [0.25, 0.25, 1], [1, 0.2, 0.2], [0.2, 1, 0.2]])  # few samples show them
 # How much these count, beside an error of 1 in Lab all over the picture:
 _PER_DEGREE = np.repeat([0.2, 0.04], [len(_SKIN), len(_LAMPS)])  # by which those hues turn
-_PER_BEND, _PER_CHANGE, _PER_GAIN = 0.3, 1.5, 1.0
+_PER_BEND, _PER_CHANGE = 0.3, 1.0
+_PER_GAIN, _PER_UNKNOWN_GAIN = 20.0, 1.0  # to the white balance, if the file records one and if not
 
 
 def with_look(photo: Photo, source: Source, look: str = "camera") -> Photo:
@@ -50,7 +51,11 @@ def fit_look(photo: Raw, preview: Picture) -> Look:
     white = float(small.encoding.decode(np.ones(1))[0])
     ours = _in_rec2020(small) / white
     pairs = _lined_up(ours, _in_rec2020(preview), photo.orientation)
-    return _fitted(*pairs, white) if pairs else STANDARD_LOOK
+    return (
+        _fitted(*pairs, white, _PER_GAIN if photo.info.as_shot else _PER_UNKNOWN_GAIN)
+        if pairs
+        else STANDARD_LOOK
+    )
 
 
 def _in_rec2020(picture: Picture) -> Array:
@@ -98,7 +103,7 @@ def _even_areas(ours: Array, theirs: Array) -> tuple[Array, Array]:
     return ours.reshape(-1, 3)[chosen].astype(float), theirs.reshape(-1, 3)[chosen].astype(float)
 
 
-def _fitted(ours: Array, theirs: Array, white: float) -> Look:
+def _fitted(ours: Array, theirs: Array, white: float, per_gain: float) -> Look:
     """The fit may change the white balance, and that part is left out. So no cast gets into the look."""
     wanted, plain = _lab(theirs), _lab(ours * white)
     chroma = np.hypot(*wanted[:, 1:].T)
@@ -125,13 +130,13 @@ def _fitted(ours: Array, theirs: Array, white: float) -> Look:
                 _PER_DEGREE * turned,
                 _PER_BEND * np.diff(change[:count], append=change[:count].mean()),
                 _PER_CHANGE * change[count:],
-                _PER_GAIN * numbers[:2],
+                per_gain * numbers[:2],
             ]
         )
 
     numbers, weights = np.append([0, 0], usual), np.ones(len(ours))
     for _ in range(2):  # the second time, what no look explains counts less: a camera's local contrast
-        numbers = least_squares(residuals, numbers, rounds=3)
+        numbers = least_squares(residuals, numbers, rounds=4)
         distances = np.linalg.norm(errors(numbers)[0], axis=1)
         weights = np.sqrt(2 / np.maximum(distances, 1))
     return Look.of(numbers[2:]) if np.median(distances) < _WORST_MATCH else STANDARD_LOOK
