@@ -81,8 +81,9 @@ def shot_again(chart: Chart, kelvins: tuple[int, int], rng: np.random.Generator)
 
     y, x = np.mgrid[: size[1], : size[0]].astype(np.float32) / side - 0.45
     across, down, corners = rng.uniform(-0.7, 0.7), rng.uniform(-0.7, 0.7), rng.uniform(0, 1.5)
-    scene *= np.exp(across * x + down * y - corners * (x**2 + y**2))[..., None]
-    scene += np.float32(rng.uniform(0, 0.03))  # flare
+    shading: Array = np.exp(across * x + down * y - corners * (x**2 + y**2))[..., None]
+    flare: Array = np.array(rng.uniform(0, 0.03), np.float32)
+    scene = np.asarray(scene * shading + flare, np.float32)
     kelvin = 1 / rng.uniform(1 / kelvins[1], 1 / kelvins[0])
     scene = with_cast(scene, kelvin, rng.normal(0, 12)) * np.float32(rng.uniform(0.12, 0.55))
     grain = cv2.GaussianBlur(rng.standard_normal(scene.shape, np.float32), (0, 0), 0.6)

@@ -4,6 +4,7 @@ With words, only the jobs whose title holds one. A peer that is not installed is
 Debian: apt-get install libraw-bin rawtherapee darktable gimp
 """
 
+import compileall
 import os
 import shlex
 import shutil
@@ -164,6 +165,8 @@ def _cases() -> list[Case]:
 def main(count: int, words: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         _write_inputs(work := Path(name))
+        for folder in ("core", "plugin"):  # as an installation does
+            compileall.compile_dir(ROOT / folder, quiet=2)
         print(f"{CORES} cores, {count} files; the ratio is the peer's time over ours")
         for photo in (ROOT / "sample_images/astronaut_tungsten.dng", work / "a.dng", work / "a.tif"):
             print(f"estimate after decoding, {photo.name}: {1000 * after_decoding(photo):.1f} ms")
