@@ -91,7 +91,7 @@ def test_a_stored_file_gives_the_numbers_that_it_gave(answer):
 @cases("conversions")
 def test_a_profile_converts_pictures_as_it_did(answer):
     truewhite(f"{answer['command']} -o today.tif")
-    np.testing.assert_allclose(tifffile.imread("today.tif"), tifffile.imread(answer["output"]), atol=6)
+    np.testing.assert_allclose(tifffile.imread("today.tif"), tifffile.imread(answer["output"]), atol=2)
 
 
 @each_release

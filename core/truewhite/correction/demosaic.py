@@ -28,7 +28,8 @@ def is_own_method(pattern: Array) -> bool:
 
 def demosaic(block: Array, pattern: Array) -> Array:
     """From a balanced float32 block whose corner has `pattern`, to (height, width, colours)."""
-    root = cv2.sqrt(_positive(block + np.float32(PEDESTAL)))
+    lifted = cv2.addWeighted(block, 1 / (1 + PEDESTAL), block, 0, PEDESTAL / (1 + PEDESTAL))
+    root = cv2.sqrt(_positive(lifted))
     if is_bayer(pattern):
         colors = bayer.interpolate(root, pattern)[_INNER]
     elif offset := x_trans.offset_of(pattern):
@@ -37,7 +38,7 @@ def demosaic(block: Array, pattern: Array) -> Array:
         peak = max(1, float(root.max()))
         colors = raw.through_libraw(root / peak, pattern, "VNG")[_INNER] * peak
     roots = _positive(colors.reshape(len(colors), -1))
-    roots *= roots
+    cv2.multiply(roots, roots, dst=roots, scale=1 + PEDESTAL)
     roots -= np.float32(PEDESTAL)
     return roots.reshape(colors.shape)
 
