@@ -11,9 +11,8 @@ BLOWN = (0.86, 0.97)  # between these linear levels in its weakest channel, a pi
 _SCATTER = 0.018  # JPEG coding leaves blown whites this far under 1
 _NEARLY_BLOWN = 0.6  # from this level in a sensor's first colour to clip, its others are drawn down to 1
 _FAR_PAST_WHITE = 1.5  # a vivid surface that is rightly exposed stays under it
-_SQUARE = np.ones(
-    (3, 3), np.uint8
-)  # it reaches that colour from the other sites, and a highlight from its rim
+# It reaches that colour from a mosaic's other sites, and a highlight from its rim.
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
 def floor_matrix(matrix: Array, luminance: Array) -> Array:

@@ -18,3 +18,8 @@ def encoding_of(profile: bytes, format_name: str) -> Encoding:
     """An HDR picture's profile names its real curve in a tag, and otherwise only imitates it."""
     cicp.refuse_hdr(int.from_bytes(icc.tags_of(profile).get(b"cicp", b"")[9:10]), format_name)
     return icc.read_profile(profile)
+
+
+def exif_in(box: bytes) -> bytes:
+    """HEIF and JPEG XL both start it with the distance to its TIFF header."""
+    return box[4 + int.from_bytes(box[:4]) :]

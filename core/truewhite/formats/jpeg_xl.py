@@ -8,7 +8,7 @@ import numpy as np
 
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.formats.boxes import boxes
-from truewhite.formats.contents import Contents, encoding_of
+from truewhite.formats.contents import Contents, encoding_of, exif_in
 from truewhite.formats.decoders import decoder_errors
 from truewhite.formats.depth import filled
 from truewhite.formats.picture import Picture
@@ -45,10 +45,9 @@ def read(source: Source) -> Picture:
 
 def contents(data: Buffer) -> Contents:
     (info, _), found = _info(data), _metadata_boxes(data)
-    block = found.get(b"Exif", b"")
     has_others = set(info["extrachannels"]) - {imagecodecs.JPEGXL.CHANNEL.ALPHA}
     extras = ("gain map",) * (b"jhgm" in found) + ("extra channels",) * bool(has_others)
-    exif = block[4 + int.from_bytes(block[:4]) :]
+    exif = exif_in(found.get(b"Exif", b""))
     return Contents(info["iccprofile"] or b"", exif, found.get(b"xml ", b""), extras)
 
 

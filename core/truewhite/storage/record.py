@@ -146,10 +146,11 @@ def _locate(data: Buffer) -> Span:
         chunks = takewhile(lambda chunk: chunk[0] != b"IDAT", segments.png_chunks(data))
         body = [body for name, body in chunks if name == segments.RECORD_CHUNK][-1]
         return body.start, body.stop
-    if type_by_start(data) == "webp":
+    type_ = type_by_start(data)
+    if type_ == "webp":
         body = [body for name, body in segments.webp_chunks(data) if name == segments.RECORD_CHUNK][-1]
         return body.start, body.stop
-    if type_by_start(data) in ("heic", "avif"):
+    if type_ in ("heic", "avif"):
         free = (each.body for each in boxes(data) if each.name == RECORD_BOX)
         body = [
             body for body in free if data[body.start : body.start + 16].startswith(segments.RECORD_PREFIX)

@@ -10,7 +10,7 @@ import numpy as np
 
 from truewhite.errors import NothingToBalance, TruewhiteError
 from truewhite.formats.boxes import RECORD_BOX, box, boxes
-from truewhite.formats.contents import Contents
+from truewhite.formats.contents import Contents, exif_in
 from truewhite.formats.heif.container import Container, read_container
 from truewhite.formats.heif.image import ALPHA_TYPES, CODECS, Image, auxiliary_type
 from truewhite.formats.jpeg import refresh_previews
@@ -36,7 +36,7 @@ def contents(data: Buffer) -> Contents:
     image = _main_image(data)
     file = image.file
     exif, packet = (file.items[n].data if n else b"" for n in (_about(file, b"Exif"), _about(file, _XMP)))
-    return Contents(image.profile, exif[4 + int.from_bytes(exif[:4]) :], packet, _extras(file, data))
+    return Contents(image.profile, exif_in(exif), packet, _extras(file, data))
 
 
 def rewrite(source: Source, out: BinaryIO, recolor: Recolor, record: bytes) -> list[str]:
